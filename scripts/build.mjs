@@ -1,0 +1,42 @@
+// Bundles the CLI, the library and each helper program (src/**/NAME.entry.ts) into dist/.
+import { execFileSync } from 'node:child_process';
+import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+// Nearly every command loads these, and bundling them halves start-up.
+const inlined = new Set(['commander', 'zod', 'yaml', 'picomatch', 'fastest-levenshtein', 'magic-string']);
+const shared = {
+  bundle: true,
+  platform: 'node',
+  format: 'esm',
+  target: 'node20',
+  outdir: 'dist',
+  logLevel: 'warning',
+  external: Object.keys(dependencies).filter((name) => !inlined.has(name)),
+  banner: {
+    js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
+  },
+};
+const programs = readdirSync('src', { recursive: true })
+  .filter((file) => file.endsWith('.entry.ts'))
+  .map((file) => ({ in: join('src', file), out: basename(file, '.entry.ts') }));
+
+rmSync('dist', { recursive: true, force: true });
+await Promise.all([
+  build({ ...shared, splitting: true, entryPoints: { proofhouse: 'src/cli/main.ts', index: 'src/index.ts' } }),
+  // Helper programs run inside sandboxes, so each is one file that needs no chunk beside it.
+  build({ ...shared, entryPoints: programs }),
+]);
+chmodSync('dist/proofhouse.js', 0o755);
+
+if (process.argv.includes('--types')) {
+  const flags = ['--declaration', '--emitDeclarationOnly', '--incremental', 'false', '--tsBuildInfoFile', 'null'];
+  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', ...flags, '--outDir', 'dist/types'], {
+    stdio: ['ignore', 2, 2],
+  });
+}

@@ -1,0 +1,57 @@
+// How every command prints its result and picks its exit code.
+import { styleText } from 'node:util';
+import type { Command } from 'commander';
+import type { Context } from '../core/context.ts';
+import { explain, ProofhouseError, systemCode, UsageError } from '../core/errors.ts';
+import { inert } from '../core/text.ts';
+import { terminalProgress } from './progress.ts';
+
+export const EXIT = { good: 0, bad: 1, usage: 2, noVerdict: 3, waiting: 4 } as const;
+export type Exit = (typeof EXIT)[keyof typeof EXIT];
+
+export interface Response {
+  json: object;
+  /** Plain text, with the verdict on its first line. It is made inert here, so it carries no colour. */
+  text: string;
+  exit: Exit;
+}
+
+const COLOURS = { 0: 'green', 1: 'red', 2: 'red', 3: 'yellow', 4: 'cyan' } as const;
+
+/** Runs a command's job and prints its response or its error. Ctrl-C aborts the job and waits for it to clean up. */
+export async function respond(command: Command, job: (context: Required<Context>) => Promise<Response>): Promise<void> {
+  const asJson = command.optsWithGlobals().json === true;
+  const progress = terminalProgress(process.stderr);
+  const interrupt = new AbortController();
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    process.on(name, () => interrupt.abort(new Error(`Interrupted by ${name}.`)));
+  }
+  try {
+    const { json, text, exit } = await job({ cwd: process.cwd(), progress, signal: interrupt.signal });
+    progress.status(undefined);
+    process.stdout.write(asJson ? `${JSON.stringify(json)}\n` : present(text, exit));
+    process.exitCode = exit;
+  } catch (error) {
+    progress.status(undefined);
+    printError(error, asJson, interrupt.signal.aborted);
+  }
+}
+
+function present(text: string, exit: Exit): string {
+  if (text === '') return '';
+  const [first = '', ...rest] = inert(text).trimEnd().split('\n');
+  const coloured = process.stdout.isTTY && process.stdout.hasColors();
+  return `${[coloured ? styleText(['bold', COLOURS[exit]], first) : first, ...rest].join('\n')}\n`;
+}
+
+/** A fault of proofhouse itself keeps its stack; any other failure is a message. */
+export function printError(error: unknown, asJson: boolean, interrupted = false): void {
+  const known = error instanceof ProofhouseError;
+  const code = known ? error.code : interrupted ? 'interrupted' : systemCode(error) ? 'machine' : 'internal';
+  const full = systemCode(error) === 'ENOSPC' ? '\nThe disk is full. Free some space and run the command again.' : '';
+  const message = explain(error) + full;
+  const shown = code === 'internal' && error instanceof Error ? (error.stack ?? message) : message;
+  process.stderr.write(`proofhouse: ${inert(shown)}\n`);
+  if (asJson) process.stdout.write(`${JSON.stringify({ error: { code, message } })}\n`);
+  process.exitCode = error instanceof UsageError ? EXIT.usage : EXIT.noVerdict;
+}

@@ -1,0 +1,46 @@
+// The one place that picks a target.
+import { resolve } from 'node:path';
+import { codeFormat, codeTarget } from '../code/target.ts';
+import { CONFIG_FILE } from '../config/config.ts';
+import type { Project } from '../config/project.ts';
+import type { Target, Targets } from '../core/target.ts';
+import { gaugePolicyFiles } from '../gauge/policy-files.ts';
+import { kernelFormat, kernelPolicyFiles, kernelTarget, kernelTargetOf } from '../kernel/target.ts';
+
+export interface TargetChoice {
+  kernel?: string;
+  /** Tournament files. */
+  config?: string[];
+}
+
+/** A kernel where one, or a tournament, is named. Otherwise the code. */
+export function pickTarget(project: Project, choice: TargetChoice, stateDir?: string): Target {
+  if (choice.kernel === undefined && !choice.config?.length) return codeTarget(project);
+  return kernelTarget(project, {
+    file: choice.kernel === undefined ? undefined : resolve(project.cwd, choice.kernel),
+    tournaments: choice.config?.length ? choice.config.map((file) => resolve(project.cwd, file)) : undefined,
+    stateDir,
+  });
+}
+
+/** Finds each record's target. `kernel` stands in for the current file of any kernel. */
+export function targetsOf(project: Project, kernel?: string): Targets {
+  const opened = new Map<string, Target>();
+  const file = kernel === undefined ? undefined : resolve(project.cwd, kernel);
+  return {
+    formats: [codeFormat(), kernelFormat()].filter((format) => format !== undefined),
+    of(subject) {
+      const key = JSON.stringify(subject);
+      const target =
+        opened.get(key) ?? (subject.kind === 'code' ? codeTarget(project) : kernelTargetOf(project, subject, file));
+      opened.set(key, target);
+      return target;
+    },
+  };
+}
+
+/** Every file that judges under this project's config, root-relative. */
+export function policyFiles(project: Project): string[] {
+  const named = [...codeTarget(project).policyFiles(), ...kernelPolicyFiles(project), ...gaugePolicyFiles(project)];
+  return [...new Set([CONFIG_FILE, ...named])].toSorted();
+}

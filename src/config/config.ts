@@ -1,0 +1,33 @@
+import * as z from 'zod';
+import { checkSource, parseSource } from './document.ts';
+import { agentsSection } from './sections/agents.ts';
+import { evidenceSection } from './sections/evidence.ts';
+import { kernelSection } from './sections/kernel.ts';
+import { ledgerSection } from './sections/ledger.ts';
+import { rulesSection } from './sections/rules.ts';
+import { runtimeSection } from './sections/runtime.ts';
+
+export const CONFIG_FILE = 'proofhouse.yaml';
+
+export const configSchema = z.strictObject({
+  $schema: z.string().optional(),
+  format: z.literal(1).default(1),
+  ...rulesSection,
+  ...runtimeSection,
+  ...agentsSection,
+  ...ledgerSection,
+  ...evidenceSection,
+  ...kernelSection,
+});
+
+export type Config = z.output<typeof configSchema>;
+
+/** No file is the same as an empty one. */
+export function parseConfig(content: Uint8Array | undefined, name = CONFIG_FILE): Config {
+  const source = parseSource(content ?? '', name);
+  const { value } = source;
+  // A section whose entries are all commented out reads as null.
+  const isMap = value !== null && typeof value === 'object' && !Array.isArray(value);
+  const filled = isMap ? Object.fromEntries(Object.entries(value).filter(([, item]) => item !== null)) : value;
+  return checkSource({ ...source, value: filled }, configSchema);
+}

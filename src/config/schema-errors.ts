@@ -1,0 +1,99 @@
+import { distance } from 'fastest-levenshtein';
+import type * as z from 'zod';
+
+export type KeyPath = readonly PropertyKey[];
+
+export interface SchemaFault {
+  path: KeyPath;
+  message: string;
+  /** The fault lies in the last key of the path, not in its value. */
+  atKey?: boolean;
+}
+
+/** ` Did you mean "x"?`, or nothing when no name is near. */
+export function suggest(word: string, names: Iterable<string>): string {
+  const near = [...names]
+    .map((name) => ({ name, cost: distance(word.toLowerCase(), name.toLowerCase()) }))
+    .filter(({ cost }) => cost <= Math.max(2, word.length / 3) && cost < word.length)
+    .toSorted((a, b) => a.cost - b.cost)[0];
+  return near ? ` Did you mean "${near.name}"?` : '';
+}
+
+/** `steps[0].expect`. */
+export function showPath(path: KeyPath): string {
+  return path.map((key, at) => (typeof key === 'number' ? `[${key}]` : `${at ? '.' : ''}${String(key)}`)).join('');
+}
+
+/** Checks a value against a schema, with faults worded for the person who wrote it. */
+export function checkValue<T>(schema: z.ZodType<T>, value: unknown): { value: T } | { faults: SchemaFault[] } {
+  const result = schema.safeParse(value, { error: wording });
+  return result.success ? { value: result.data } : { faults: faultsOf(result.error.issues, []) };
+}
+
+const KINDS: Record<string, string> = {
+  object: 'a map',
+  record: 'a map',
+  array: 'a list',
+  tuple: 'a list',
+  string: 'text',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+};
+
+function kindOf(value: unknown): string {
+  if (value === null) return 'nothing';
+  if (typeof value === 'object') return Array.isArray(value) ? 'a list' : 'a map';
+  return typeof value === 'string' ? 'text' : JSON.stringify(value);
+}
+
+function wording(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.input === undefined && issue.code !== 'custom') return 'is missing.';
+  switch (issue.code) {
+    case 'unrecognized_keys': {
+      const known = Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {});
+      const help = (key: string): string => suggest(key, known) || ` The keys here are ${known.join(', ')}.`;
+      return issue.keys.map((key) => `is not a known key.${help(key)}`).join('\n');
+    }
+    case 'invalid_type': {
+      const quote = issue.expected === 'string' && typeof issue.input !== 'object' ? ' Put it in quotes.' : '';
+      return `should be ${KINDS[issue.expected] ?? issue.expected}, but is ${kindOf(issue.input)}.${quote}`;
+    }
+    case 'invalid_value': {
+      const values = issue.values.map(String);
+      const near = typeof issue.input === 'string' ? suggest(issue.input, values) : '';
+      return `should be ${values.length > 1 ? 'one of ' : ''}${values.join(', ')}.${near}`;
+    }
+    default:
+      return undefined;
+  }
+}
+
+function faultsOf(issues: readonly z.core.$ZodIssue[], prefix: KeyPath): SchemaFault[] {
+  const faults = issues.flatMap((issue): SchemaFault[] => {
+    const path = [...prefix, ...issue.path];
+    if (issue.code === 'unrecognized_keys') {
+      const messages = issue.message.split('\n');
+      return issue.keys.map((key, at) => ({
+        path: [...path, key],
+        message: messages[at] ?? issue.message,
+        atKey: true,
+      }));
+    }
+    if (issue.code === 'invalid_key') return faultsOf(issue.issues, path).map((fault) => ({ ...fault, atKey: true }));
+    if (issue.code === 'invalid_union' && issue.errors.length > 0) return nearestBranch(issue.errors, path);
+    return [{ path, message: issue.message }];
+  });
+  // A misspelled key usually causes the other faults, so it comes first.
+  return faults.toSorted((a, b) => Number(b.atKey ?? false) - Number(a.atKey ?? false));
+}
+
+/** Of a union's branches, reports the one that the writer most likely meant. */
+function nearestBranch(branches: z.core.$ZodIssue[][], path: KeyPath): SchemaFault[] {
+  const wrongKind = (issues: z.core.$ZodIssue[]): boolean =>
+    issues.some((issue) => issue.code === 'invalid_type' && issue.path.length === 0);
+  const fitting = branches.filter((issues) => !wrongKind(issues));
+  return (fitting.length > 0 ? fitting : branches)
+    .map((issues) => faultsOf(issues, path))
+    .reduce((best, faults) => (faults.length < best.length ? faults : best));
+}

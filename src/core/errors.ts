@@ -1,0 +1,33 @@
+/** A failure that is no verdict on the target. The message says what and where; `hint` says what to do next. */
+export abstract class ProofhouseError extends Error {
+  /** Stable and kebab-case, for programs. */
+  readonly code: string;
+  readonly hint: string | undefined;
+
+  constructor(code: string, message: string, hint?: string) {
+    super(message);
+    this.code = code;
+    this.hint = hint;
+  }
+}
+
+/** The user's mistake: bad usage or input. Nothing was changed. */
+export class UsageError extends ProofhouseError {
+  override readonly name: string = 'UsageError';
+}
+
+/** The machine's failure: a missing program, a full disk, a sandbox that does not start. */
+export class MachineError extends ProofhouseError {
+  override readonly name: string = 'MachineError';
+}
+
+/** Any thrown value as text for a person, with its hint. */
+export function explain(error: unknown): string {
+  if (error instanceof ProofhouseError && error.hint) return `${error.message}\n${error.hint}`;
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The code of a failed system call, such as `ENOENT`. */
+export function systemCode(error: unknown): string | undefined {
+  return error instanceof Error && 'errno' in error && 'code' in error ? String(error.code) : undefined;
+}

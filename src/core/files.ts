@@ -1,0 +1,69 @@
+import { randomBytes } from 'node:crypto';
+import * as fs from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { systemCode } from './errors.ts';
+
+/** Marks a half-written file that a kill left behind. Such files belong to no version. */
+export const PARTIAL_SUFFIX = '.proofhouse-partial';
+
+/** The file's bytes, or `undefined` where there is no file. */
+export function readIfPresent(file: string): Buffer | undefined {
+  try {
+    return fs.readFileSync(file);
+  } catch (error) {
+    if (['ENOENT', 'ENOTDIR', 'EISDIR'].includes(systemCode(error) ?? '')) return undefined;
+    throw error;
+  }
+}
+
+/** Replaces a file whole or not at all, keeping its mode unless one is given. */
+export function writeAtomic(file: string, content: string | Uint8Array, mode?: number): void {
+  const existing = fs.lstatSync(file, { throwIfNoEntry: false });
+  const kept = mode ?? (existing?.isFile() ? existing.mode & 0o777 : undefined);
+  viaPartial(file, content, kept, (partial) => fs.renameSync(partial, file));
+}
+
+/** Creates a file whole, unless it exists. Of several processes that race, exactly one gets `true`. */
+export function createAtomic(file: string, content: string | Uint8Array, mode?: number): boolean {
+  try {
+    viaPartial(file, content, mode, (partial) => fs.linkSync(partial, file));
+    return true;
+  } catch (error) {
+    if (systemCode(error) === 'EEXIST' && fs.lstatSync(file, { throwIfNoEntry: false })) return false;
+    throw error;
+  }
+}
+
+function viaPartial(
+  file: string,
+  content: string | Uint8Array,
+  mode: number | undefined,
+  publish: (partial: string) => void,
+): void {
+  fs.mkdirSync(dirname(file), { recursive: true });
+  const name = `.${basename(file).slice(0, 40)}.${randomBytes(4).toString('hex')}${PARTIAL_SUFFIX}`;
+  const partial = join(dirname(file), name);
+  try {
+    fs.writeFileSync(partial, content, { mode, flush: true });
+    if (mode !== undefined) fs.chmodSync(partial, mode);
+    publish(partial);
+  } finally {
+    fs.rmSync(partial, { force: true });
+  }
+}
+
+/** Files and links below a folder, relative to it, sorted. Links are not followed; a missing folder is empty. */
+export function listFiles(dir: string): string[] {
+  if (!fs.statSync(dir, { throwIfNoEntry: false })?.isDirectory()) return [];
+  return fs
+    .readdirSync(dir, { withFileTypes: true })
+    .flatMap((entry) =>
+      entry.isDirectory() ? listFiles(join(dir, entry.name)).map((path) => `${entry.name}/${path}`) : [entry.name],
+    )
+    .toSorted();
+}
+
+/** The text of every stored JSON file. */
+export function storedJson(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}

@@ -1,0 +1,33 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+/** proofhouse's folders outside the repository. Agents and probes see none of them. */
+export interface Home {
+  keys: string;
+  runs: string;
+  cache: string;
+}
+
+export function home(env: NodeJS.ProcessEnv = process.env): Home {
+  if (env.PROOFHOUSE_HOME) {
+    const base = resolve(env.PROOFHOUSE_HOME);
+    return { keys: join(base, 'keys'), runs: join(base, 'runs'), cache: join(base, 'cache') };
+  }
+  const mac = process.platform === 'darwin';
+  const folder = (variable: string, linux: string, library: string): string =>
+    join(env[variable] || join(homedir(), mac ? `Library/${library}` : linux), 'proofhouse');
+  return {
+    keys: join(folder('XDG_CONFIG_HOME', '.config', 'Application Support'), 'keys'),
+    runs: join(folder('XDG_STATE_HOME', '.local/state', 'Application Support'), 'runs'),
+    cache: folder('XDG_CACHE_HOME', '.cache', 'Caches'),
+  };
+}
+
+/** A file that ships with proofhouse, such as `briefs/attack.md` or `dist/proofhouse.js`. */
+export function packageFile(path: string): string {
+  let dir = dirname(fileURLToPath(import.meta.url));
+  while (!existsSync(join(dir, 'package.json')) && dir !== dirname(dir)) dir = dirname(dir);
+  return join(dir, path);
+}

@@ -1,0 +1,111 @@
+import type { ZodType } from 'zod';
+import type { Json } from './digest.ts';
+import type { Authority, Gap, GuardResult, Replay, Reproduction, Rule, Trial, Version } from './words.ts';
+
+/** Names a target inside a record. Only the targets, and the place that picks one, look inside. */
+export type Subject = { kind: string; [key: string]: Json | undefined };
+
+/** A version as a record holds it. The target adds what it needs to rebuild it. */
+export type PackedVersion = { digest: Version; [key: string]: Json | undefined };
+
+/** The schemas of the parts of a record that belong to one kind of target. */
+export interface RecordFormat {
+  subject: ZodType;
+  version: ZodType;
+  transcript: ZodType;
+  detector: ZodType;
+}
+
+/** A dependency folder that a copy borrows: `from` is absolute, `path` is relative to the copy's root. */
+export interface LentFolder {
+  from: string;
+  path: string;
+}
+
+/** What shows the stop condition: the user's command, the builder's transcript, or the target's own search. */
+export type StopSource =
+  | { kind: 'command'; command: string }
+  | { kind: 'transcript'; transcript: Json }
+  | { kind: 'search' };
+
+export interface SearchOptions {
+  seconds?: number;
+  seed?: number;
+  /** A budget in tries in place of seconds, which makes the search repeatable. */
+  tries?: number;
+}
+
+export interface TrialOptions {
+  authority: Authority;
+  /** Known beside the target's own: the contract's `work` and `stop`. */
+  rules: Rule[];
+}
+
+/** What a target tells agents about itself. */
+export interface Briefing {
+  /** The schema of one entry of an attacker's `attacks`. */
+  attack: ZodType;
+  /** Markdown: how to write an attack, with an example. */
+  attackGuide: string;
+}
+
+/**
+ * The seam between what is attacked and everything else. The loop, the ledger and the gate never ask which kind they
+ * hold. A target's failure is a result; only the user's and the machine's failures are thrown.
+ */
+export interface Target {
+  readonly subject: Subject;
+  /** Whether a record with this subject is about this target. */
+  owns(subject: Subject): boolean;
+  rules(): Rule[];
+  briefing(): Briefing;
+  toolchain(): Promise<Record<string, string>>;
+  /** Root-relative files that judge this target, which no turn may change. The config itself is not listed. */
+  policyFiles(): string[];
+
+  /** The version in the user's tree now. */
+  snapshot(): Promise<Version>;
+  /** The version at a git revision. */
+  at(revision: string): Promise<Version>;
+  /** Makes a version portable. `files` are named by their content and go in the ledger's `versions` folder. */
+  pack(version: Version): Promise<{ packed: PackedVersion; files: Record<string, Uint8Array> }>;
+  /** Rebuilds a packed version and checks it against its digest. `read` opens one of its `files`. */
+  restore(packed: PackedVersion, read: (name: string) => Uint8Array | undefined): Promise<Version>;
+
+  /** Runs attacks that fit `briefing().attack`, with repeats and controls. A target may add smoke trials of its own. */
+  trial(attacks: Json[], version: Version, options: TrialOptions): Promise<Trial[]>;
+  /** Runs a transcript once, with no control. */
+  replay(reproduction: Reproduction, version: Version): Promise<Replay>;
+  /** The built-in attacker. What it returns is only a claim, until `trial` has run it. */
+  search(version: Version, options: SearchOptions): Promise<{ attacks: Json[]; gaps: Gap[] }>;
+  /** Runs what must keep working: `checks`, or `must_allow`. */
+  guard(version: Version): Promise<GuardResult[]>;
+  /** Whether `{kind: 'search'}` can be stop evidence, so that nobody need be asked for any. */
+  readonly searchIsEvidence: boolean;
+  /** Runs stop evidence, with no control of its own. */
+  evidence(source: StopSource, version: Version, options: TrialOptions): Promise<Trial>;
+
+  /** A unified diff, and the root-relative paths that differ. */
+  diff(from: Version, to: Version): Promise<{ text: string; paths: string[] }>;
+  /** Writes a disposable copy into an empty folder: no record, no generated test, no history. */
+  copy(version: Version, dir: string): Promise<LentFolder[]>;
+  /** Undoes a try in the user's tree: each path that differs between the two gets its content from `before`. */
+  putBack(before: Version, after: Version): Promise<void>;
+  /** Where builders may not simply edit in place. Both calls can be repeated after a kill. */
+  readonly editing?: {
+    /** Before a build or repair turn. Returns what the builder must be told. */
+    open(): Promise<string>;
+    /** After it, before the next snapshot. */
+    close(): Promise<void>;
+    /** Fields for the final report, such as the file that was written. */
+    result(): Record<string, string>;
+  };
+  /** The built-in builder, where there is one: changes the user's tree so that all of these are closed. */
+  amend?(known: Reproduction[]): Promise<{ rootCause: string; summary: string } | { blocked: string }>;
+}
+
+/** Finds the target of any record. */
+export interface Targets {
+  formats: RecordFormat[];
+  of(subject: Subject): Target;
+}

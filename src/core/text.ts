@@ -1,0 +1,53 @@
+// Text from users, agents and targets stays text, wherever it is shown.
+
+/** Control characters other than tab and newline, and those that reorder or break a line. */
+const ACTIVE = /[^\P{Cc}\t\n]|[\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Spells out whatever a terminal would obey. */
+export function inert(text: string): string {
+  return text
+    .replaceAll('\r\n', '\n')
+    .replace(ACTIVE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** One inert line of at most `limit` characters. */
+export function oneLine(text: string, limit = 200): string {
+  const line = inert(text).replace(/\s+/g, ' ').trim();
+  return line.length > limit ? `${line.slice(0, limit - 1).toWellFormed()}…` : line;
+}
+
+/** One line that Markdown shows as it is: no markup, HTML, link or mention. */
+export function markdownText(text: string, limit = 400): string {
+  return oneLine(text, limit)
+    .replace(/[\\`*_[\]|~#!$]|:(?=\/\/)|(?<=www)\./gi, '\\$&')
+    .replace(/[&<>@]/g, (char) => ({ '&': '&amp;', '<': '&lt;', '>': '&gt;' })[char] ?? '@&#8203;');
+}
+
+/** A Markdown code block that its content cannot close. */
+export function markdownBlock(text: string, language = ''): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${inert(text).trimEnd()}\n${fence}`;
+}
+
+/** One word for `sh`. */
+export function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** Keeps the start and the end of a long text, and says how much is missing. */
+export function clip(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const half = Math.floor(limit / 2);
+  const kept = `${text.slice(0, half)}\n[… ${text.length - 2 * half} characters left out …]\n${text.slice(-half)}`;
+  return kept.toWellFormed();
+}
+
+export function indent(text: string, prefix = '  '): string {
+  return text.replace(/^(?=.)/gm, prefix);
+}
+
+/** `1 record`, `2 records`. */
+export function count(amount: number, noun: string, plural = `${noun}s`): string {
+  return `${amount.toLocaleString('en-US')} ${amount === 1 ? noun : plural}`;
+}

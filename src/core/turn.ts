@@ -1,0 +1,105 @@
+// The one interface between the loop and every agent.
+import type { Json } from './digest.ts';
+import type { LentFolder } from './target.ts';
+import type { Authority, Reproduction, Rule, Trial, Version } from './words.ts';
+
+export type Role = 'build' | 'attack' | 'judge' | 'repair';
+
+/** A finding as judges and repairers see it: the attacker's claim beside what proofhouse observed. */
+export interface BriefFinding extends Pick<
+  Trial,
+  'result' | 'title' | 'cites' | 'rule' | 'claim' | 'expected' | 'observed'
+> {
+  id: string;
+  /**
+   * What the judge's decisions mean for it.
+   * - `attack`, `exploit` (an earlier record that is not closed), `evidence` (the stop evidence failed): as usual.
+   * - `gap` (a flaky or unavailable probe): `record` dismisses it; anything else leaves it blocking.
+   * - `stop-probe` (the builder's proposed evidence): `record` accepts it as showing the stop condition; anything else refuses it.
+   * - `dispute` (a repairer says that the finding is wrong): `record` upholds the dispute; anything else rejects it.
+   */
+  kind: 'attack' | 'exploit' | 'evidence' | 'gap' | 'stop-probe' | 'dispute';
+  probe: Json;
+  exploit?: string;
+  dispute?: string;
+  /** For a repair: each earlier try, and why proofhouse refused it. */
+  failedTries?: { summary: string; refused: string; diff: string }[];
+}
+
+/** All that an agent is told. It is the JSON at `$PROOFHOUSE_BRIEF`, and the prompt is written from it alone. */
+export interface Brief {
+  role: Role;
+  workdir: string;
+  work: string;
+  stop: string;
+  constraints: string[];
+  authority: Authority;
+  rules: Rule[];
+  diff: string;
+  findings?: BriefFinding[];
+  finding?: BriefFinding;
+  /** For a build: the user's command for the stop condition, or else whether a `stopProbe` is owed. */
+  stopCheck?: string;
+  needsStopProbe?: boolean;
+  /** For a build turn that is only asked for a `stopProbe`: why the last one did not count. */
+  stopProbeRefused?: string;
+  /** From the target, for a build or a repair: where to make changes. */
+  instructions?: string;
+  /** Why this turn's last reply was sent back. */
+  replyError?: string;
+}
+
+export interface Usage {
+  inputTokens?: number;
+  outputTokens?: number;
+  /** Absent where the agent reports no cost. */
+  usd?: number;
+}
+
+export interface Turn {
+  /** The agent adds `workdir`: only it knows where the folder will appear. */
+  brief: Omit<Brief, 'workdir'>;
+  /** The project's own path. */
+  root: string;
+  /** A disposable copy to work in. Without one, the turn works in the user's tree. */
+  copy?: { dir: string; lent: LentFolder[] };
+  /** An empty folder of this turn's own, outside the run's folder, that the agent may see and write. */
+  scratch: string;
+  /** A folder in the run's folder for the prompt and the agent's output. The agent never sees it. */
+  logs: string;
+  /** What is left of the run's money. */
+  maxUsd?: number;
+  /** Aborts on Ctrl-C and when the run's time is up. */
+  signal: AbortSignal;
+  /** What is wrong with a reply, if anything. */
+  check(reply: unknown): string | undefined;
+  /** Runs an attack for the agent to see. The result counts for nothing. */
+  tryAttack(attack: unknown): Promise<Trial[]>;
+  /** What the agent is doing, and what the turn has cost so far. */
+  onActivity(text: string, usage?: Usage): void;
+  /** For built-in agents only: the version in hand, and every failure that a repair must leave closed. */
+  version: Version;
+  known: Reproduction[];
+}
+
+export type TurnResult = { usage?: Usage } &
+  /** Not yet checked. Text is parsed as a document. */
+  (
+    | { kind: 'reply'; reply: unknown }
+    /** Handed off: both are paths. */
+    | { kind: 'waiting'; brief: string; prompt: string }
+    /** It crashed, hung or said nothing. */
+    | { kind: 'failed'; reason: string }
+    /** A rate limit or an overloaded service: wait, and take the same turn again. */
+    | { kind: 'wait'; reason: string; seconds?: number }
+    /** It cannot work until the user acts, as with a bad login. */
+    | { kind: 'blocked'; reason: string; fix: string }
+  );
+
+export interface Agent {
+  readonly name: string;
+  /** What proofhouse cannot enforce for this agent in this role. Said at the start, and in the report. */
+  limits(role: Role): string[];
+  /** No process of the turn is left when this settles. It rejects with the signal's reason if aborted. */
+  take(turn: Turn): Promise<TurnResult>;
+}

@@ -1,0 +1,84 @@
+// The product's words as types. The target's own data (a transcript, a detector) is opaque JSON outside it.
+import type { Json } from './digest.ts';
+
+export const AUTHORITIES = ['read-only', 'write', 'full'] as const;
+export type Authority = (typeof AUTHORITIES)[number];
+
+/** A requirement with an id. */
+export interface Rule {
+  id: string;
+  text: string;
+}
+
+/** The SHA-256, in hex, of one exact state of a target. Its content is kept in the cache, so it outlives the process. */
+export type Version = string;
+
+/** What was expected beside what was seen, as plain text for people and judges. */
+export interface Comparison {
+  expected: string;
+  observed: string;
+}
+
+/** `claimed` is an attack that states a finding and has no steps: there was nothing to run. */
+export type TrialResult = 'held' | 'broke' | 'flaky' | 'vacuous' | 'unavailable' | 'claimed';
+
+/** What proofhouse saw when it ran one attack itself. `observed` holds real output, also when it held. */
+export interface Trial extends Comparison {
+  result: TrialResult;
+  /** The hypothesis, or the objective's text. */
+  title: string;
+  /** `smoke` shows that the target works at all. */
+  category: string;
+  /** The id that the attack cites. */
+  cites?: string;
+  /** The cited rule, where it is a known one. */
+  rule?: Rule;
+  /** Why a break matters, in the attacker's words. */
+  claim?: { severity?: string; path?: string; expected?: string };
+  transcript: Json;
+  /** Present when it broke. */
+  detector?: Json;
+  /** Why this break can never be recorded, such as its use of the network. */
+  unrecordable?: string;
+  /** Set on an `unavailable` trial that more authority would let run. */
+  needs?: Authority;
+  /** A transcript told step by step, where that reads better than its output. */
+  timeline?: { step: string; changes: string[] }[];
+}
+
+/** An attack that could not be made. A blocking one keeps a round from being clean. */
+export interface Gap {
+  attack: string;
+  blocker: string;
+  blocking: boolean;
+}
+
+/** All that is needed to replay a proven failure. */
+export interface Reproduction {
+  rule: Rule;
+  transcript: Json;
+  detector: Json;
+  /** The programs it was found with, by name and version. */
+  toolchain: Record<string, string>;
+}
+
+/** Only `closed` passes the gate: a detector that merely went quiet is `lapsed`. */
+export type Replay =
+  | ({ status: 'open' } & Comparison)
+  | ({ status: 'lapsed' } & Comparison)
+  /** `cites` is a rule's id. `by` says what closed it, where the target can tell, and `move` where, from 1. */
+  | { status: 'closed'; cites: string; by?: string; move?: number }
+  | { status: 'error'; message: string };
+
+/** One thing that must keep working. Only `passed` is a pass. */
+export interface GuardResult {
+  name: string;
+  status: 'passed' | 'failed' | 'unavailable';
+  observed: string;
+}
+
+/** One reason why a verdict is not `pass`. */
+export interface Problem {
+  code: string;
+  message: string;
+}
