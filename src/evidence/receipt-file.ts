@@ -1,0 +1,28 @@
+import { closeSync, constants, fstatSync, lstatSync, openSync, readSync } from 'node:fs';
+import { systemCode } from '../core/errors.ts';
+import { MAX_RECEIPT_BYTES } from './format.ts';
+
+export interface FileRefusal {
+  status: 'refused';
+  code: 'linked' | 'not-a-file' | 'unreadable';
+  message: string;
+}
+
+/** Reads a file that anyone may have planted: it follows no link, waits on no pipe, and stops one byte past the limit. */
+export function readReceiptFile(file: string): Buffer | FileRefusal {
+  try {
+    const stat = lstatSync(file);
+    if (stat.isSymbolicLink()) return { status: 'refused', code: 'linked', message: 'It is a link.' };
+    if (!stat.isFile()) return { status: 'refused', code: 'not-a-file', message: 'It is not a regular file.' };
+    const descriptor = openSync(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    try {
+      const bytes = Buffer.alloc(Math.min(fstatSync(descriptor).size, MAX_RECEIPT_BYTES + 1));
+      return bytes.subarray(0, readSync(descriptor, bytes));
+    } finally {
+      closeSync(descriptor);
+    }
+  } catch (error) {
+    if (systemCode(error) === undefined) throw error;
+    return { status: 'refused', code: 'unreadable', message: `It cannot be read (${systemCode(error)}).` };
+  }
+}
