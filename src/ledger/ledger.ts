@@ -1,7 +1,17 @@
+import { join } from 'node:path';
 import type { Project } from '../config/project.ts';
-import { MachineError } from '../core/errors.ts';
+import { digestOf } from '../core/digest.ts';
+import { UsageError } from '../core/errors.ts';
+import { createAtomic, readIfPresent, storedJson, writeAtomic } from '../core/files.ts';
 import type { Target, Targets } from '../core/target.ts';
-import type { Replay, Reproduction, Trial, Version } from '../core/words.ts';
+import type { Reproduction, Trial, Version } from '../core/words.ts';
+import { tryGit, zeroSeparated } from '../exec/git.ts';
+import { updateChangelog, type ReplayNote } from './changelog.ts';
+import { eventPath, type Acceptance, type LedgerEvent } from './event.ts';
+import { entryOf, readFolder, standingNow, type Entry, type Folder } from './folder.ts';
+import { whileLocked } from './lock.ts';
+import { fingerprint, idOf, numberOf, recordJsonSchema, type ExploitRecord } from './record.ts';
+import { readTests, runnerOf, writeTests } from './tests.ts';
 
 /** A record that no event has superseded. `reproduction` is its replacement probe, where it has one. */
 export interface LiveExploit {
@@ -9,7 +19,14 @@ export interface LiveExploit {
   title: string;
   reproduction: Reproduction;
   /** Set while an `accept` event holds. */
-  accepted?: { reason: string; until: string };
+  accepted?: Acceptance;
+}
+
+interface Proof {
+  target: Target;
+  version: Version;
+  trial: Trial;
+  foundBy: string;
 }
 
 /** What the loop and the recording commands need. */
@@ -20,18 +37,136 @@ export interface Ledger {
    * Keeps a trial that broke on `version` and cites a known rule, with its test and its changelog line.
    * The same failure is never kept twice, and a call that a kill cut short can be repeated.
    */
-  record(proof: {
-    target: Target;
-    version: Version;
-    trial: Trial;
-    foundBy: string;
-  }): Promise<{ id: string; fresh: boolean }>;
-  /** Can be repeated with the same arguments. */
-  supersede(ids: string[], reason: string): void;
+  record(proof: Proof): Promise<{ id: string; fresh: boolean }>;
+  /** Can be repeated with the same arguments. `probe` takes over on current versions. */
+  supersede(ids: string[], reason: string, probe?: Reproduction): void;
+  accept(id: string, acceptance: Acceptance): void;
   /** Maps changelog lines to what a replay just showed. `repair` says what was done, where the replay cannot tell. */
-  noteReplays(replays: { id: string; replay: Replay; repair?: string }[]): void;
+  noteReplays(replays: ReplayNote[]): void;
 }
 
-export function openLedger(_project: Project, _targets: Targets): Ledger {
-  throw new MachineError('not-built', 'The ledger is not built yet.');
+/** Packed versions must reach every clone byte for byte, and reviewers need not read them. */
+const ATTRIBUTES = ['versions/* -text linguist-generated=true', 'SCHEMA.json linguist-generated=true'];
+
+export function readLedger({ root, config }: Project, only?: string): Folder {
+  return readFolder(join(root, config.exploits), config.exploits, only);
+}
+
+export function openLedger(project: Project, targets: Targets): Ledger {
+  return {
+    live(target) {
+      const { entries, faults } = readLedger(project);
+      if (faults[0]) throw new UsageError(faults[0].code, faults.map((fault) => fault.message).join('\n'));
+      return entries.flatMap((entry) => {
+        const { id, title, target: subject } = entry.record;
+        const standing = standingNow(entry);
+        if (standing.kind === 'superseded' || !target.owns(subject)) return [];
+        return [{ id, title, reproduction: standing.reproduction, accepted: standing.accepted }];
+      });
+    },
+    record: (proof) => record(project, targets, proof),
+    supersede: (ids, reason, probe) => addEvents(project, ids, { event: 'supersede', reason, probe }),
+    accept: (id, acceptance) => addEvents(project, [id], { event: 'accept', ...acceptance }),
+    noteReplays(replays) {
+      if (replays.length === 0) return;
+      whileLocked(join(project.root, project.config.exploits), () => {
+        const entries = readLedger(project).entries.filter(({ record }) => replays.some(({ id }) => id === record.id));
+        updateChangelog(project, entries, replays);
+      });
+    },
+  };
+}
+
+async function record(project: Project, targets: Targets, proof: Proof): Promise<{ id: string; fresh: boolean }> {
+  const { target, version, trial, foundBy } = proof;
+  const { rule, transcript, detector, title } = trial;
+  if (trial.result !== 'broke' || detector === undefined || trial.unrecordable) {
+    const why = trial.unrecordable ?? `its result is ${trial.result}, not broke`;
+    throw new UsageError('unrecordable', `This cannot be recorded: ${why}`);
+  }
+  if (!rule) {
+    const hint = 'Cite a rule of proofhouse.yaml, or write rule: { id: NAME, text: WHAT MUST HOLD }.';
+    throw new UsageError('unknown-rule', 'A record needs a known rule.', hint);
+  }
+  const failure = digestOf([transcript, detector]);
+  const twinIn = (folder: Folder): Entry | undefined =>
+    folder.entries.find(
+      (entry) =>
+        digestOf([entry.record.transcript, entry.record.detector]) === failure &&
+        target.owns(entry.record.target) &&
+        standingNow(entry).kind === 'live',
+    );
+
+  const dir = join(project.root, project.config.exploits);
+  const twin = twinIn(readLedger(project));
+  if (twin) {
+    whileLocked(dir, () => writeCompanions(project, twin.record.id));
+    return { id: twin.record.id, fresh: false };
+  }
+  // Packing can refuse, so it comes before the first write.
+  const { packed, files } = await target.pack(version);
+  const toolchain = await target.toolchain();
+  const found = { title, target: target.subject, rule, version: packed, transcript, detector, toolchain, foundBy };
+  return whileLocked(dir, () => {
+    const folder = readLedger(project);
+    const raced = twinIn(folder);
+    if (raced) return { id: raced.record.id, fresh: false };
+    writeFolderFiles(dir, targets);
+    for (const [name, bytes] of Object.entries(files)) writeAtomic(join(dir, 'versions', name), bytes);
+    const id = append(folder, { ...found, foundAt: new Date().toISOString() });
+    writeCompanions(project, id);
+    warnIfIgnored(project, [`${id}.json`, ...Object.keys(files).map((name) => `versions/${name}`)]);
+    return { id, fresh: true };
+  });
+}
+
+function append(folder: Folder, content: Omit<ExploitRecord, 'format' | 'id'>): string {
+  for (let number = Math.max(0, ...folder.ids.map(numberOf)) + 1; ; number++) {
+    const id = idOf(number);
+    if (createAtomic(join(folder.dir, `${id}.json`), storedJson({ format: 1, id, ...content }))) return id;
+  }
+}
+
+export function writeFolderFiles(dir: string, targets: Targets): void {
+  writeAtomic(join(dir, 'SCHEMA.json'), storedJson(recordJsonSchema(targets.formats)));
+  const attributes = readIfPresent(join(dir, '.gitattributes'))?.toString() ?? '';
+  const missing = ATTRIBUTES.filter((line) => !attributes.includes(line));
+  if (missing.length > 0)
+    writeAtomic(join(dir, '.gitattributes'), `${[attributes.trimEnd(), ...missing].filter(Boolean).join('\n')}\n`);
+}
+
+/** A record's test and its changelog line. It was just seen to break, so the line says open. */
+function writeCompanions(project: Project, id: string): void {
+  const folder = readLedger(project, id);
+  const entry = entryOf(folder, id);
+  const tests = readTests(project, folder);
+  if (tests) writeTests(tests, [entry.record], runnerOf(tests));
+  updateChangelog(project, [entry], [{ id, replay: { status: 'open', expected: '', observed: '' } }]);
+}
+
+function warnIfIgnored({ root, config, progress }: Project, names: string[]): void {
+  const stdin = names.map((name) => `${config.exploits}/${name}\0`).join('');
+  const ignored = tryGit(root, ['check-ignore', '-z', '--stdin'], { stdin });
+  if (ignored)
+    progress.warn(`git ignores ${zeroSeparated(ignored).join(' and ')}, which other clones need. Use "git add -f".`);
+}
+
+type Fact = { event: 'supersede'; reason: string; probe?: Reproduction } | ({ event: 'accept' } & Acceptance);
+
+function addEvents(project: Project, ids: string[], fact: Fact): void {
+  const folder = readLedger(project);
+  const entries = [...new Set(ids)].map((id) => entryOf(folder, id));
+  whileLocked(folder.dir, () => {
+    for (const { record, events } of entries) {
+      const earlier = events.map(({ event }) => event).toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at));
+      const latest = earlier.findLast(({ event }) => event === fact.event);
+      // A clock that is behind a colleague's must not put this event before theirs.
+      const at = new Date(Math.max(Date.now(), latest ? Date.parse(latest.at) + 1 : 0)).toISOString();
+      const event: LedgerEvent = { format: 1, exploit: record.id, ...fact, record: fingerprint(record), at };
+      if (latest && digestOf({ ...latest, at }) === digestOf(event)) continue;
+      createAtomic(join(folder.dir, eventPath(event)), storedJson(event));
+      events.push({ path: eventPath(event), event });
+    }
+    updateChangelog(project, entries);
+  });
 }

@@ -1,0 +1,96 @@
+// The files of one commit. git serves an overwritten object without complaint, so every object is hashed again here.
+import { createHash } from 'node:crypto';
+import { posix } from 'node:path';
+import picomatch from 'picomatch';
+import type { PolicySource } from '../config/project.ts';
+import { MachineError } from '../core/errors.ts';
+import { git, zeroSeparated } from './git.ts';
+
+/** `read` follows links inside the commit, as reading a checkout would. */
+export interface Revision extends PolicySource {
+  commit: string;
+  /** The content of each file directly in a folder, by name, in one call to git. */
+  readFolder(dir: string): Map<string, Buffer>;
+}
+
+const LINK = '120000';
+const MAX_LINKS = 16;
+
+export function openRevision(root: string, commit: string): Revision {
+  const top = /^tree (\w+)/.exec(readObjects(root, [commit])[0]?.toString() ?? '')?.[1] ?? commit;
+  const files = new Map<string, { mode: string; id: string }>();
+  const trees = new Set([top]);
+  for (const line of zeroSeparated(git(root, ['ls-tree', '-r', '-t', '-z', '--full-tree', top]))) {
+    const tab = line.indexOf('\t');
+    const [mode = '', type, id = ''] = line.slice(0, tab).split(' ');
+    if (type === 'tree') trees.add(id);
+    if (type === 'blob') files.set(line.slice(tab + 1), { mode, id });
+  }
+  readObjects(root, [...trees]);
+
+  const contents = new Map<string, Buffer | undefined>();
+  const content = (id: string): Buffer | undefined =>
+    contents.get(id) ?? contents.set(id, readObjects(root, [id])[0]).get(id);
+  const follow = (path: string, links = 0): string => {
+    const parts = path.split('/');
+    for (let length = 1; length <= parts.length && links < MAX_LINKS; length++) {
+      const file = files.get(parts.slice(0, length).join('/'));
+      if (file?.mode !== LINK) continue;
+      return follow(
+        posix.join(...parts.slice(0, length - 1), String(content(file.id)), ...parts.slice(length)),
+        links + 1,
+      );
+    }
+    return path;
+  };
+  const read = (path: string): Buffer | undefined => {
+    const file = files.get(follow(posix.normalize(path)));
+    return file && file.mode !== LINK ? content(file.id) : undefined;
+  };
+
+  return {
+    commit,
+    read,
+    glob(pattern) {
+      const { base, isGlob } = picomatch.scan(pattern);
+      if (!isGlob) return read(base) ? [base] : [];
+      const real = follow(base);
+      const below = [...files.keys()].filter((path) => base === '' || path.startsWith(`${real}/`));
+      const isMatch = picomatch(pattern, { dot: true });
+      return below
+        .map((path) => base + path.slice(real.length))
+        .filter((path) => isMatch(path))
+        .toSorted();
+    },
+    readFolder(dir) {
+      const real = follow(posix.normalize(dir));
+      const inside = [...files].filter(([path]) => posix.dirname(path) === real);
+      const objects = readObjects(
+        root,
+        inside.map(([, { id }]) => id),
+      );
+      return new Map(inside.map(([path], at) => [posix.basename(path), objects[at] ?? Buffer.alloc(0)]));
+    },
+  };
+}
+
+function readObjects(root: string, ids: string[]): Buffer[] {
+  if (ids.length === 0) return [];
+  const output = git(root, ['cat-file', '--batch'], { stdin: `${ids.join('\n')}\n` });
+  let offset = 0;
+  return ids.map((id) => {
+    const start = output.indexOf('\n', offset) + 1;
+    const [, type, size] = output.toString('latin1', offset, start - 1).split(' ');
+    const object = output.subarray(start, start + Number(size));
+    offset = start + object.length + 1;
+    const hash = createHash(id.length === 40 ? 'sha1' : 'sha256').update(`${type} ${size}\0`);
+    if (hash.update(object).digest('hex') !== id) {
+      throw new MachineError(
+        'corrupt-object',
+        `The git object ${id} is missing, or does not hold what its name says.`,
+        'Run "git fsck", and use a fresh clone.',
+      );
+    }
+    return object;
+  });
+}
