@@ -64,3 +64,9 @@ export function recordJsonSchema(formats: RecordFormat[]): object {
 export function fingerprint(record: ExploitRecord): string {
   return digestOf({ ...record, id: undefined });
 }
+
+/** The id that a person means by `EXP-007`, `exp-7` or `7`. */
+export function typedId(text: string): string | undefined {
+  const digits = /^(?:exp-?)?(\d{1,9})$/i.exec(text)?.[1];
+  return digits === undefined ? undefined : idOf(Number(digits));
+}

@@ -1,0 +1,29 @@
+import type { Command } from 'commander';
+import type { ReplayOptions } from '../../commands/replay.ts';
+import { EXIT, respond } from '../respond.ts';
+
+const EXITS = {
+  closed: EXIT.good,
+  superseded: EXIT.good,
+  accepted: EXIT.good,
+  open: EXIT.bad,
+  lapsed: EXIT.bad,
+  error: EXIT.noVerdict,
+} as const;
+
+export function register(program: Command): void {
+  program
+    .command('replay')
+    .description('Replay one record, and say whether it is open or closed')
+    .requiredOption('--exploit <FILE|ID>', 'the record, such as EXP-001')
+    .option('--at <REV|discovery>', 'a git revision, or the version it was found on (default: the working tree)')
+    .option('--kernel <FILE>', "a kernel to use in place of the record's current one")
+    .action((options: ReplayOptions, command: Command) =>
+      respond(command, async (context) => {
+        const { replay } = await import('../../commands/replay.ts');
+        const { replayText } = await import('../../report/replay.ts');
+        const result = await replay({ ...options, ...context });
+        return { json: result, text: replayText(result), exit: EXITS[result.status] };
+      }),
+    );
+}

@@ -1,0 +1,71 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, relative, resolve } from 'node:path';
+import { openProject, type Project } from '../config/project.ts';
+import type { Context } from '../core/context.ts';
+import { UsageError } from '../core/errors.ts';
+import type { Rule } from '../core/words.ts';
+import { commitOf } from '../exec/git.ts';
+import { openRevision } from '../exec/revision.ts';
+import { entryOf, readFolder, standingNow, type Entry, type Folder } from '../ledger/folder.ts';
+import { readLedger } from '../ledger/ledger.ts';
+import { typedId } from '../ledger/record.ts';
+import { replayer, type Outcome } from '../ledger/replay.ts';
+import { schemaFaults } from '../ledger/verify.ts';
+import { targetsOf } from './targets.ts';
+
+export interface ReplayOptions {
+  /** A record's id, or the path of its file. */
+  exploit: string;
+  /** A git revision, or `discovery`. Default: the working tree. */
+  at?: string;
+  /** Stands in for the current file of the record's kernel. */
+  kernel?: string;
+}
+
+export type ReplayResult = { id: string; title: string; rule: Rule } & Outcome;
+
+export async function replay(options: ReplayOptions & Context): Promise<ReplayResult> {
+  const project = openProject(options);
+  const { folder, entry } = findRecord(project, options);
+  const { record } = entry;
+  const standing = standingNow(entry);
+  const run = replayer(folder, targetsOf(project, options.kernel), project.signal);
+  const atDiscovery = options.at === 'discovery';
+  const outcome = await (atDiscovery ? run.atDiscovery(record, standing) : run.current(record, standing, options.at));
+  const { rule } = standing.kind === 'live' && !atDiscovery ? standing.reproduction : record;
+  return { id: record.id, ...outcome, title: record.title, rule };
+}
+
+/** The record that the options name. At a revision it has only the events that the revision has. */
+function findRecord(project: Project, { exploit, at, kernel }: ReplayOptions): { folder: Folder; entry: Entry } {
+  if (at !== undefined && kernel !== undefined)
+    throw new UsageError('usage', '--at and --kernel each name a version.', 'Give one of them.');
+  if (kernel !== undefined && !existsSync(resolve(project.cwd, kernel)))
+    throw new UsageError('unreadable-file', `Cannot read ${kernel}: there is no such file.`, 'Check the path.');
+  const typed = typedId(exploit);
+  const file = resolve(project.cwd, exploit);
+  if (!typed && !existsSync(file))
+    throw new UsageError(
+      'unknown-exploit',
+      `${exploit} is neither an id nor a file.`,
+      'Give an id such as EXP-001, or the path of a record.',
+    );
+  const id = typed ?? basename(file, '.json');
+  const folder = typed
+    ? readLedger(project, id)
+    : readFolder(dirname(file), relative(project.root, dirname(file)) || '.', id);
+  const entry = entryOf(folder, id);
+  const [fault] = schemaFaults(folder, targetsOf(project).formats);
+  if (fault) throw new UsageError(fault.code, fault.message);
+  for (const { message } of folder.faults) project.progress.warn(message);
+  if (at === undefined || at === 'discovery') return { folder, entry };
+  const commit = commitOf(project.root, at);
+  if (!commit)
+    throw new UsageError(
+      'unknown-revision',
+      `This clone has no revision ${at}.`,
+      'Fetch it, or give another, or "discovery".',
+    );
+  const events = entry.events.filter(({ path }) => openRevision(project.root, commit).read(`${folder.name}/${path}`));
+  return { folder, entry: { ...entry, events } };
+}
