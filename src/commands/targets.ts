@@ -13,9 +13,16 @@ export interface TargetChoice {
   config?: string[];
 }
 
+const namesKernel = (choice: TargetChoice): boolean => choice.kernel !== undefined || Boolean(choice.config?.length);
+
+/** Only a kernel has a built-in builder. An installed agent is never picked unasked: it spends the user's money. */
+export function defaultBuilder(choice: TargetChoice): string {
+  return namesKernel(choice) ? 'builtin' : 'handoff';
+}
+
 /** A kernel where one, or a tournament, is named. Otherwise the code. */
 export function pickTarget(project: Project, choice: TargetChoice, stateDir?: string): Target {
-  if (choice.kernel === undefined && !choice.config?.length) return codeTarget(project);
+  if (!namesKernel(choice)) return codeTarget(project);
   return kernelTarget(project, {
     file: choice.kernel === undefined ? undefined : resolve(project.cwd, choice.kernel),
     tournaments: choice.config?.length ? choice.config.map((file) => resolve(project.cwd, file)) : undefined,

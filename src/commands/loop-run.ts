@@ -1,0 +1,74 @@
+// What `loop` and `submit` share: a run's parts, opened the same way in every process that goes on with it.
+import { join } from 'node:path';
+import { pickAgent, type AgentOptions } from '../agents/pick.ts';
+import { parseConfig } from '../config/config.ts';
+import { openProject } from '../config/project.ts';
+import { silent, type Context } from '../core/context.ts';
+import { MachineError } from '../core/errors.ts';
+import { storedJson, writeAtomic } from '../core/files.ts';
+import { openLedger } from '../ledger/ledger.ts';
+import type { Driver, Surroundings } from '../loop/driver.ts';
+import { runDir } from '../loop/runs.ts';
+import type { Session } from '../loop/session.ts';
+import type { Start } from '../loop/state.ts';
+import { resumeCommand } from '../loop/stop-rules.ts';
+import { loopReport, type LoopReport, type Waiting } from '../loop/summary.ts';
+import { progressNotes } from '../report/loop-progress.ts';
+import { pickTarget, policyFiles, targetsOf, type TargetChoice } from './targets.ts';
+
+/** A finished run's report, or the turn that it waits for. */
+export type LoopResult = LoopReport | Waiting;
+
+export interface Setting {
+  /** The config's text when the run started. Policy is fixed from then on. */
+  config: string;
+  /** With absolute paths. */
+  choice: TargetChoice;
+  agentOptions: AgentOptions;
+}
+
+export function openSession(
+  start: Pick<Start, 'run' | 'root' | 'agents'>,
+  setting: Setting,
+  context: Context,
+): Session {
+  const project = openProject({ ...context, cwd: start.root }, parseConfig(Buffer.from(setting.config)));
+  const target = pickTarget(project, setting.choice, runDir(start.run));
+  const pick = (name: string): Session['agents']['build'] => pickAgent(name, project, target, setting.agentOptions);
+  const builder = pick(start.agents.builder);
+  return {
+    project,
+    target,
+    ledger: openLedger(project, targetsOf(project)),
+    agents: { build: builder, repair: builder, attack: pick(start.agents.attacker), judge: pick(start.agents.judge) },
+    policyFiles: () => [...new Set([...policyFiles(project), ...target.policyFiles()])],
+    runDir: runDir(start.run),
+  };
+}
+
+export function surroundings(start: Start, context: Context): Surroundings {
+  const progress = context.progress ?? silent;
+  return {
+    open: (signal) => openSession(start, start.setting as Setting, { progress, signal }),
+    interrupt: context.signal ?? new AbortController().signal,
+    observe: (before, after) => progressNotes(before, after).forEach((note) => progress.note(note)),
+  };
+}
+
+export async function runToRest(driver: Driver, context: Context): Promise<LoopResult> {
+  const { state } = await driver.run().catch((error: unknown) => {
+    if (!context.signal?.aborted) throw error;
+    throw new MachineError(
+      'interrupted',
+      'The run was interrupted, and its processes have ended.',
+      `To go on: ${resumeCommand(driver.position.state)}`,
+    );
+  });
+  const { run } = state.start;
+  const { open, waiting } = state.turn;
+  if (open && waiting) return { run, waiting: { role: open.role, ...waiting } };
+  if (!state.halt) throw new Error(`Run ${run} came to rest with no outcome.`);
+  const report = loopReport(state, state.halt);
+  writeAtomic(join(runDir(run), 'report.json'), storedJson(report));
+  return report;
+}

@@ -1,0 +1,146 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { CONFIG_FILE } from '../config/config.ts';
+import { decodeText } from '../config/decode.ts';
+import { locate } from '../config/project.ts';
+import type { Context } from '../core/context.ts';
+import { MachineError, UsageError } from '../core/errors.ts';
+import { readIfPresent } from '../core/files.ts';
+import type { Role } from '../core/turn.ts';
+import { removeTurnDir } from '../loop/ask.ts';
+import { Driver } from '../loop/driver.ts';
+import { withTreeLock } from '../loop/lock.ts';
+import { findRun, newRunId, pruneRuns, runsOf } from '../loop/runs.ts';
+import { authorityOf, type Contract, type Start } from '../loop/state.ts';
+import { contractText } from '../report/loop-progress.ts';
+import { contractOf, limitsOf, type ContractOptions } from './loop-contract.ts';
+import { openSession, runToRest, surroundings, type LoopResult, type Setting } from './loop-run.ts';
+import { defaultBuilder } from './targets.ts';
+
+export interface LoopOptions extends ContractOptions {
+  /** Fills the roles that are not named. */
+  agent?: string;
+  builder?: string;
+  attacker?: string;
+  judge?: string;
+  /** The kernel to attack, in place of the code. */
+  kernel?: string;
+  /** Its tournament files. */
+  config?: string[];
+  /** For the built-in attacker, in each round. */
+  seconds?: number;
+  seed?: number;
+  turnMinutes?: number;
+  idleMinutes?: number;
+  /** Go on with this run, or with the latest one. Only the three `max…` limits may be given beside it. */
+  resume?: string | true;
+  /** Start although an earlier run in this tree waits for `submit`. */
+  abandon?: boolean;
+}
+
+/** Runs the bounded loop until it ends, or until a turn is handed off. */
+export async function loop(options: LoopOptions & Context): Promise<LoopResult> {
+  const contract = options.resume === undefined ? contractOf(options) : undefined;
+  const { root, cwd } = locate(options);
+  return withTreeLock(root, async () => {
+    const driver = contract ? await startRun(root, cwd, contract, options) : await resumeRun(root, options);
+    return runToRest(driver, options);
+  });
+}
+
+async function startRun(
+  root: string,
+  cwd: string,
+  contract: Contract,
+  options: LoopOptions & Context,
+): Promise<Driver> {
+  const { agent, kernel, config, seconds, seed, turnMinutes, idleMinutes } = options;
+  const setting: Setting = {
+    config: decodeText(readIfPresent(join(root, CONFIG_FILE)) ?? Buffer.alloc(0), CONFIG_FILE),
+    choice: { kernel: kernel && resolve(cwd, kernel), config: config?.map((file) => resolve(cwd, file)) },
+    agentOptions: { search: { seconds, seed }, turnMinutes, idleMinutes },
+  };
+  const named = options.builder ?? agent;
+  const agents = {
+    builder: named ?? defaultBuilder(setting.choice),
+    attacker: options.attacker ?? agent ?? 'builtin',
+    judge: options.judge ?? agent ?? 'builtin',
+  };
+  const run = newRunId(new Date());
+  const session = openSession({ run, root, agents }, setting, options);
+  const { target } = session;
+  // A bad policy file or a corrupt record is named now, before any agent is paid.
+  session.policyFiles();
+  session.ledger.live(target);
+  refuseBesideWaitingRun(root, options.abandon);
+
+  const roles: Role[] = ['build', 'attack', 'judge'];
+  const start: Start = {
+    ...{ run, root, contract, agents, setting },
+    version: await target.snapshot(),
+    searchIsEvidence: target.searchIsEvidence,
+    // An audit has nothing to build, unless a builder was named or must supply the stop evidence.
+    skipBuild:
+      contract.authority === 'read-only' &&
+      named === undefined &&
+      (contract.stopCheck !== undefined || target.searchIsEvidence),
+    limits: [...new Set(roles.flatMap((role) => session.agents[role].limits(role)))],
+  };
+  const driver = Driver.start(start, surroundings(start, options));
+  options.progress?.note(contractText(driver.position.state));
+  pruneRuns(root, new Date());
+  return driver;
+}
+
+function refuseBesideWaitingRun(root: string, abandon = false): void {
+  if (runsOf(root).length === 0) return;
+  let state;
+  try {
+    state = findRun(root).state;
+  } catch (error) {
+    // A damaged journal cannot be resumed, so it is in nobody's way.
+    if (error instanceof MachineError) return;
+    throw error;
+  }
+  const { open, waiting } = state.turn;
+  if (!open) return;
+  if (!waiting || abandon) return removeTurnDir(open.dir);
+  throw new UsageError(
+    'loop-waiting',
+    `Run ${state.start.run} in this tree is waiting for its ${open.role} turn.`,
+    'Answer it with `proofhouse submit`, see it with `proofhouse loop --resume`, or add --abandon to start anew.',
+  );
+}
+
+const BESIDE_RESUME = new Set(['resume', 'maxMinutes', 'maxUsd', 'maxAuthority', 'cwd', 'progress', 'signal']);
+
+async function resumeRun(root: string, options: LoopOptions & Context): Promise<Driver> {
+  const fixed = Object.entries(options).filter(([name, value]) => value !== undefined && !BESIDE_RESUME.has(name));
+  if (fixed.length > 0) {
+    const message = `A resumed run keeps its contract and agents, but ${fixed.map(([name]) => name).join(', ')} was given.`;
+    throw new UsageError(
+      'bad-contract',
+      message,
+      'Beside --resume, give only --max-minutes, --max-usd or --max-authority.',
+    );
+  }
+  const position = findRun(root, options.resume === true ? undefined : options.resume);
+  const { start, halt, finished, turn } = position.state;
+  const limits = limitsOf(options, authorityOf(position.state));
+  const overtaken = runsOf(root).at(-1) !== start.run;
+  if (overtaken && !finished) {
+    throw new UsageError(
+      'run-overtaken',
+      `A later run has worked in this tree since run ${start.run}.`,
+      'Resume the latest run, or start a new one.',
+    );
+  }
+  const driver = new Driver(position, surroundings(start, options));
+  const stillWaiting =
+    turn.waiting !== undefined && existsSync(turn.waiting.prompt) && Object.keys(limits).length === 0;
+  if (stillWaiting || (finished && (overtaken || !halt?.resumable))) return driver;
+  options.progress?.note(contractText(position.state));
+  await driver.cutTurn();
+  driver.commit({ type: 'resumed', limits });
+  return driver;
+}

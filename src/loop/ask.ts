@@ -1,0 +1,72 @@
+// One agent, asked once, in a folder of its own.
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Project } from '../config/project.ts';
+import { checkValue, showPath } from '../config/schema-errors.ts';
+import type { Json } from '../core/digest.ts';
+import { UsageError } from '../core/errors.ts';
+import type { Target, TrialOptions } from '../core/target.ts';
+import type { Agent, Turn, Usage } from '../core/turn.ts';
+import type { TurnEnd } from './events.ts';
+import { readReply } from './replies.ts';
+
+export interface Question extends Pick<Turn, 'brief' | 'version' | 'known' | 'logs' | 'maxUsd' | 'onActivity'> {
+  project: Project;
+  target: Target;
+  trialOptions: TrialOptions;
+  /** From `makeTurnDir`. */
+  dir: string;
+  /** Whether the agent works in the user's tree, and not in a disposable copy. */
+  inTree: boolean;
+}
+
+export type Answer = { end: TurnEnd; usage?: Usage } | { waiting: { brief: string; prompt: string } };
+
+/** Outside the run's folder, which no agent may see. */
+export function makeTurnDir(): string {
+  return realpathSync(mkdtempSync(join(tmpdir(), 'proofhouse-turn-')));
+}
+
+export function removeTurnDir(dir: string): void {
+  try {
+    rmSync(dir, { recursive: true, force: true, maxRetries: 2 });
+  } catch {
+    // An agent can leave a folder that its user may not empty. It is temporary, and no result depends on it.
+  }
+}
+
+export async function ask(agent: Agent, question: Question): Promise<Answer> {
+  const { project, target, brief, version, known, logs, maxUsd, onActivity } = question;
+  const [scratch, dir] = [join(question.dir, 'scratch'), join(question.dir, 'copy')];
+  for (const folder of [scratch, logs, ...(question.inTree ? [] : [dir])]) mkdirSync(folder, { recursive: true });
+  const schema = target.briefing().attack;
+
+  const result = await agent.take({
+    ...{ brief, version, known, logs, maxUsd, onActivity, scratch },
+    root: project.root,
+    signal: project.signal,
+    copy: question.inTree ? undefined : { dir, lent: await target.copy(version, dir) },
+    check(reply) {
+      const read = readReply(reply, brief, schema);
+      return 'error' in read ? read.error : undefined;
+    },
+    async tryAttack(attack) {
+      const checked = checkValue(schema, attack);
+      if ('faults' in checked) {
+        throw new UsageError(
+          'bad-attack',
+          checked.faults.map(({ path, message }) => `${showPath(path) || 'It'} ${message}`).join('\n'),
+        );
+      }
+      // A builder tries its probe on the work as it stands now.
+      return target.trial([attack as Json], question.inTree ? await target.snapshot() : version, question.trialOptions);
+    },
+  });
+
+  if (result.kind === 'waiting') return { waiting: { brief: result.brief, prompt: result.prompt } };
+  const { usage, ...end } = result;
+  if (end.kind !== 'reply') return { end, usage };
+  const reply = readReply(end.reply, brief, schema);
+  return { end: 'error' in reply ? { kind: 'invalid', error: reply.error } : { kind: 'reply', reply }, usage };
+}

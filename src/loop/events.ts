@@ -1,0 +1,83 @@
+// The steps that the state machine asks for, and the events that answer them. Events are the journal's format.
+import type { Json } from '../core/digest.ts';
+import type { StopSource } from '../core/target.ts';
+import type { Role, Usage } from '../core/turn.ts';
+import type { Gap, Trial, Version } from '../core/words.ts';
+import type { Change, Contract, Decision, Finding, Standing, Start } from './state.ts';
+
+export type TurnStep =
+  | { do: 'turn'; role: 'build' }
+  | { do: 'turn'; role: 'attack' }
+  | { do: 'turn'; role: 'judge'; about: 'stop-probe' }
+  | { do: 'turn'; role: 'judge'; about: 'findings' | 'dispute'; findings: Finding[] }
+  | { do: 'turn'; role: 'repair'; finding: Finding };
+
+export type Step =
+  | TurnStep
+  | { do: 'pause'; seconds: number; reason: string }
+  /** Run the stop evidence on the starting version. */
+  | { do: 'control'; source: StopSource }
+  /** See how the user's tree stands: to open a round, or before a repair of `finding`. */
+  | { do: 'survey'; finding?: Finding }
+  | { do: 'trial'; attacks: Json[] }
+  | { do: 'record'; finding: Finding }
+  | { do: 'supersede'; finding: Finding; exploit: string }
+  | { do: 'verify'; finding: Finding; change: Change }
+  | { do: 'undo' }
+  /** Look at the user's tree once more, before the stop rules are applied. */
+  | { do: 'conclude' }
+  | { do: 'finish' }
+  | { do: 'wait' }
+  | { do: 'nothing' };
+
+/** A reply that fits its role's schema. */
+export type Reply =
+  | { is: 'blocked'; needs: 'authority' | 'decision' | 'evidence'; reason: string }
+  | { is: 'build'; summary: string; stopProbe?: Json }
+  | { is: 'attack'; attacks: Json[]; gaps: Gap[] }
+  | { is: 'judge'; decisions: (Decision & { finding: string })[] }
+  | { is: 'repair'; rootCause: string; summary: string; sweep: string }
+  | { is: 'dispute'; text: string };
+
+export type TurnEnd =
+  | { kind: 'reply'; reply: Reply }
+  | { kind: 'invalid'; error: string }
+  | { kind: 'failed'; reason: string }
+  | { kind: 'wait'; reason: string; seconds?: number }
+  | { kind: 'blocked'; reason: string; fix: string }
+  | { kind: 'interrupted' };
+
+/** What proofhouse saw after a repair try that changed something. */
+export interface Verification {
+  standing: Standing;
+  /** A probe that could not be recorded, run again. */
+  retrial?: Trial;
+  /** The exploit is now closed on the version before the try too, so what closed it is in no version. */
+  closedBefore: boolean;
+}
+
+export type Limits = Partial<Pick<Contract, 'maxMinutes' | 'maxUsd' | 'maxAuthority'>>;
+
+export type Event =
+  | { type: 'started'; start: Start }
+  | { type: 'resumed'; limits: Limits }
+  | { type: 'turn-opened'; number: number; role: Role; dir: string; version: Version }
+  | { type: 'turn-waiting'; brief: string; prompt: string }
+  | { type: 'turn-ended'; end: TurnEnd; usage?: Usage; change?: Change; notes: string[]; replyFile?: string }
+  | { type: 'paused' }
+  /** `vacuous`: the stop probe also holds on an empty tree. */
+  | { type: 'controlled'; control: Trial; vacuous: boolean }
+  | { type: 'surveyed'; standing: Standing; passedAtStart: string[] }
+  | { type: 'tried'; trials: Trial[] }
+  | { type: 'recorded'; exploit: string }
+  | { type: 'superseded' }
+  | { type: 'verified'; verification: Verification }
+  | { type: 'undone'; version: Version; kept?: string }
+  /** `moved`: the user's tree is not the version that the round attacked. */
+  | { type: 'concluded'; moved: boolean }
+  | { type: 'expired' }
+  | { type: 'faulted'; reason: string; fix?: string }
+  | { type: 'finished'; receipt?: string; extra: Record<string, string> };
+
+/** A line of the journal. `seconds` is the working time since the line before. */
+export type Entry = Event & { format: 1; at: string; seconds: number };

@@ -1,0 +1,55 @@
+// The last step of a run: the changelog, and the signed receipt.
+import { join } from 'node:path';
+import { digestOf, sha256 } from '../core/digest.ts';
+import { writeAtomic } from '../core/files.ts';
+import { signReceipt } from '../evidence/receipt.ts';
+import type { Event } from './events.ts';
+import { journalFile } from './journal.ts';
+import type { Session } from './session.ts';
+import { authorityOf, findingsOf, type State } from './state.ts';
+import { readFileSync } from 'node:fs';
+
+export function finish(session: Session, state: State): Event {
+  const { project, target, runDir } = session;
+  if (authorityOf(state) !== 'read-only') noteChangelog(session, state);
+
+  const receipt = join(runDir, 'receipt.sigstore.json');
+  const policy = session.policyFiles().map((path) => [path, sha256(project.policy.read(path) ?? '')]);
+  const predicate = {
+    run: state.start.run,
+    outcome: state.halt?.outcome,
+    startingVersion: state.start.version,
+    contract: digestOf(state.contract),
+    policy: digestOf(policy),
+    journal: sha256(readFileSync(journalFile(runDir))),
+    stopEvidence: { result: state.standing?.evidence.result, control: state.stop.control?.result },
+    rounds: state.rounds.map(({ standing, trials = [] }) => ({
+      version: standing.version,
+      probes: digestOf(trials.map(({ transcript }) => transcript)),
+      results: Object.fromEntries(
+        trials.map(({ result }) => [result, trials.filter((trial) => trial.result === result).length]),
+      ),
+    })),
+  };
+  writeAtomic(
+    receipt,
+    signReceipt({ kind: 'loop', subject: { name: `run ${state.start.run}`, version: state.version }, predicate }),
+  );
+  return { type: 'finished', receipt, extra: target.editing?.result() ?? {} };
+}
+
+function noteChangelog({ ledger }: Session, state: State): void {
+  const findings = findingsOf(state);
+  const replays = (state.standing?.records ?? []).flatMap(({ id, replay }) => {
+    const at = findings.findLastIndex(({ exploit }) => exploit === id);
+    // One that was closed along the way was closed by a repair before it.
+    const repair = findings
+      .slice(0, at + 1)
+      .findLast(({ closed }) => closed === 'repaired')
+      ?.tries.at(-1);
+    return at < 0
+      ? []
+      : [{ id, replay, repair: repair && (repair.summary || `a change to ${repair.paths.join(', ')}`) }];
+  });
+  if (replays.length > 0) ledger.noteReplays(replays);
+}

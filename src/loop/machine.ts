@@ -1,0 +1,209 @@
+// The loop as a pure state machine: (state, event) → (state, next step). Nothing here reads a file or a clock.
+import type { StopSource } from '../core/target.ts';
+import type { Event, Step } from './events.ts';
+import { collectFindings, isShownClosed } from './findings.ts';
+import { nextStep } from './next-step.ts';
+import { endTry, judgeTry } from './repairs.ts';
+import { agentFor, authorityOf, type Round, type Standing, type Start, type State } from './state.ts';
+import {
+  blocked,
+  concludeRound,
+  outOfMoney,
+  outOfTime,
+  requireAuthority,
+  resumeCommand,
+  secondsLeft,
+} from './stop-rules.ts';
+import { endTurn, freshTurn, refuseStopProbe } from './turn-ends.ts';
+
+export interface Position {
+  state: State;
+  step: Step;
+}
+
+export function begin(start: Start): Position {
+  const { contract } = start;
+  const command: StopSource | undefined =
+    contract.stopCheck === undefined ? undefined : { kind: 'command', command: contract.stopCheck };
+  const searched = !command && start.searchIsEvidence;
+  const state: State = {
+    start,
+    contract,
+    authority: [{ round: 1, level: contract.authority, reason: 'the contract' }],
+    version: start.version,
+    stop: { source: searched ? { kind: 'search' } : command, settled: searched, refusals: [] },
+    passedChecks: [],
+    rounds: [],
+    turn: freshTurn(),
+    turns: [],
+    replyFiles: [],
+    seconds: 0,
+    notes: [],
+  };
+  return { state, step: nextStep(state) };
+}
+
+/** An event that does not answer the step that was due changes nothing but the time spent. */
+export function advance(previous: State, event: Event & { seconds: number }): Position {
+  const state = structuredClone(previous);
+  state.seconds += event.seconds;
+  apply(state, event);
+  enforceLimits(state);
+  return { state, step: nextStep(state) };
+}
+
+function apply(state: State, event: Event & { seconds: number }): void {
+  if (event.type === 'turn-ended') state.turn.waiting = undefined;
+  const step = nextStep(state);
+  const round = state.rounds.at(-1);
+  switch (event.type) {
+    case 'started':
+      return;
+    case 'resumed':
+      return resume(state, event);
+    case 'turn-opened':
+      if (step.do !== 'turn') return;
+      state.turn.open = { number: event.number, role: step.role, dir: event.dir, version: event.version };
+      if (state.attempt) state.attempt.undoTo ??= event.version;
+      return;
+    case 'turn-waiting':
+      if (state.turn.open) state.turn.waiting = { brief: event.brief, prompt: event.prompt };
+      return;
+    case 'turn-ended': {
+      if (step.do !== 'turn') return;
+      const turn = { round: Math.max(state.rounds.length, 1), role: step.role, agent: agentFor(state, step.role) };
+      state.turns.push({ ...turn, result: event.end.kind, seconds: event.seconds, ...event.usage });
+      return endTurn(state, step, event);
+    }
+    case 'paused':
+      state.turn.pause = undefined;
+      return;
+    case 'controlled':
+      if (step.do === 'control') takeControl(state, step.source, event);
+      return;
+    case 'surveyed':
+      if (step.do !== 'survey') return;
+      state.passedChecks.push(...event.passedAtStart);
+      adopt(state, event.standing);
+      if (!step.finding) openRound(state, event.standing);
+      else if (!step.finding.closed) state.attempt = { finding: step.finding.id, refused: false };
+      return;
+    case 'tried':
+      if (step.do !== 'trial' || !round) return;
+      round.findings = collectFindings(state, round.standing, event.trials);
+      round.trials = event.trials;
+      return;
+    case 'recorded':
+      if (step.do === 'record') step.finding.exploit = event.exploit;
+      return;
+    case 'superseded':
+      if (step.do !== 'supersede' || !step.finding.dispute) return;
+      step.finding.dispute.superseded = true;
+      if (state.standing)
+        state.standing = { ...state.standing, records: state.standing.records.filter(({ id }) => id !== step.exploit) };
+      return;
+    case 'verified':
+      if (step.do !== 'verify' || !state.standing) return;
+      endTry(state, step.finding, judgeTry(step.finding, state.standing, event.verification));
+      if (step.finding.closed) adopt(state, event.verification.standing);
+      return;
+    case 'undone':
+      if (step.do === 'undo') takeUndo(state, event);
+      return;
+    case 'concluded':
+      if (step.do === 'conclude' && round) conclude(state, round, event.moved);
+      return;
+    case 'expired':
+      state.halt ??= outOfTime(state);
+      return;
+    case 'faulted':
+      state.halt ??= blocked(event.reason, `${event.fix ?? 'Remove the cause.'}\nThen: ${resumeCommand(state)}`, true);
+      return;
+    case 'finished':
+      if (step.do === 'finish') state.finished = { receipt: event.receipt, extra: event.extra };
+  }
+}
+
+function resume(state: State, { limits }: Extract<Event, { type: 'resumed' }>): void {
+  state.contract = { ...state.contract, ...limits };
+  if (state.halt?.resumable) state.halt = state.finished = undefined;
+  state.turn = { ...freshTurn(), sentBack: state.turn.sentBack, replyError: state.turn.replyError };
+  if (state.attempt && !state.attempt.reply && !state.attempt.refused) {
+    state.attempt = { finding: state.attempt.finding, refused: false };
+  }
+}
+
+function takeControl(
+  state: State,
+  source: StopSource,
+  { control, vacuous }: Extract<Event, { type: 'controlled' }>,
+): void {
+  state.stop.control = control;
+  if (source.kind !== 'transcript') {
+    state.stop.settled = true;
+  } else if (vacuous) {
+    refuseStopProbe(state, 'It also holds on an empty folder, so it shows nothing about this project.');
+  } else if (control.result === 'claimed') {
+    refuseStopProbe(state, 'It has no steps to run.');
+  } else if (
+    (control.result === 'held' || control.result === 'flaky') &&
+    state.build?.paths.some((path) => !state.replyFiles.includes(path))
+  ) {
+    refuseStopProbe(state, 'It already held on the starting version, so it shows nothing about the change.');
+  }
+}
+
+/** Takes a version as the one that the run goes on from. */
+function adopt(state: State, standing: Standing): void {
+  state.standing = standing;
+  state.version = standing.version;
+  const passed = standing.checks.filter(({ status }) => status === 'passed').map(({ name }) => name);
+  state.passedChecks = [...new Set([...state.passedChecks, ...passed])];
+  for (const finding of state.rounds.at(-1)?.findings ?? []) {
+    if (finding.decision?.decision === 'fix' && isShownClosed(finding, standing)) finding.closed ??= 'elsewhere';
+  }
+}
+
+function openRound(state: State, standing: Standing): void {
+  state.rounds.push({
+    number: state.rounds.length + 1,
+    authority: authorityOf(state),
+    standing,
+    findings: [],
+    over: false,
+  });
+}
+
+function takeUndo(state: State, { version, kept }: Extract<Event, { type: 'undone' }>): void {
+  const finding = state.rounds.at(-1)?.findings.find(({ id }) => id === state.attempt?.finding);
+  const last = finding?.tries.at(-1);
+  if (kept && last && !last.kept && last.diff === state.attempt?.change?.diff) last.kept = kept;
+  else if (kept) state.notes.push(`An unverified change was put back. It is kept in ${kept}`);
+  state.version = version;
+  state.attempt = undefined;
+}
+
+function conclude(state: State, round: Round, moved: boolean): void {
+  const waiting = round.findings.filter(({ decision }) => decision?.decision !== 'record').map(({ trial }) => trial);
+  for (const { needs, title } of [round.standing.evidence, ...waiting]) {
+    if (needs) requireAuthority(state, needs, `a probe needs the network: ${title}`);
+  }
+  if (state.halt) return;
+  state.halt = concludeRound(state, round, moved);
+  round.over = true;
+}
+
+/** Stops the run before a step that its authority, time or money does not cover. */
+function enforceLimits(state: State): void {
+  const step = nextStep(state);
+  if (step.do === 'record' || (step.do === 'survey' && step.finding)) {
+    requireAuthority(state, 'write', `${step.finding?.id} is confirmed, and recording and repairing it changes files.`);
+  }
+  const free = ['undo', 'conclude', 'finish', 'wait', 'nothing'].includes(step.do);
+  // A turn that is open is ended by its own event, which reports what it did.
+  if (!free && !state.turn.open) {
+    state.halt ??= secondsLeft(state) <= 0 ? outOfTime(state) : step.do === 'turn' ? outOfMoney(state) : undefined;
+  }
+  // A try that will not be verified may not stay in the user's tree.
+  if (state.halt?.outcome === 'limit-reached' && state.attempt) state.attempt.refused = true;
+}

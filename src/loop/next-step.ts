@@ -1,0 +1,46 @@
+import type { Step } from './events.ts';
+import { carriedAttacks, isRecordable } from './findings.ts';
+import type { Round, State } from './state.ts';
+
+/** What the run must do now. It follows from the state alone, which is what lets a journal be resumed. */
+export function nextStep(state: State): Step {
+  const { attempt, halt, turn } = state;
+  if (attempt?.refused) return { do: 'undo' };
+  if (halt) return { do: state.finished ? 'nothing' : 'finish' };
+  if (turn.waiting) return { do: 'wait' };
+  if (turn.pause) return { do: 'pause', ...turn.pause };
+  if (!state.build && !state.start.skipBuild) return { do: 'turn', role: 'build' };
+  if (!state.stop.settled) return stopEvidenceStep(state);
+  const round = state.rounds.at(-1);
+  return round && !round.over ? roundStep(state, round) : { do: 'survey' };
+}
+
+function stopEvidenceStep({ stop }: State): Step {
+  if (!stop.source) return { do: 'turn', role: 'build' };
+  return stop.control ? { do: 'turn', role: 'judge', about: 'stop-probe' } : { do: 'control', source: stop.source };
+}
+
+function roundStep(state: State, round: Round): Step {
+  if (!round.attack) return { do: 'turn', role: 'attack' };
+  if (!round.trials) return { do: 'trial', attacks: [...round.attack.attacks, ...carriedAttacks(state)] };
+
+  const undecided = round.findings.filter((finding) => !finding.decision);
+  if (undecided.length > 0) return { do: 'turn', role: 'judge', about: 'findings', findings: undecided };
+
+  const confirmed = round.findings.filter((finding) => finding.decision?.decision === 'fix');
+  const unrecorded = confirmed.find((finding) => isRecordable(finding) && !finding.exploit);
+  if (unrecorded) return { do: 'record', finding: unrecorded };
+
+  for (const finding of round.findings) {
+    const { dispute, exploit } = finding;
+    if (dispute && dispute.upheld === undefined)
+      return { do: 'turn', role: 'judge', about: 'dispute', findings: [finding] };
+    if (dispute?.upheld && exploit && !dispute.superseded) return { do: 'supersede', finding, exploit };
+  }
+
+  const finding = confirmed.find(({ closed }) => !closed);
+  if (!finding) return { do: 'conclude' };
+  if (!state.attempt) return { do: 'survey', finding };
+  const { reply, change } = state.attempt;
+  return reply && change ? { do: 'verify', finding, change } : { do: 'turn', role: 'repair', finding };
+}

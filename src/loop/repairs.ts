@@ -1,0 +1,89 @@
+// Whether a repair try counts, and what follows from it.
+import { count, oneLine } from '../core/text.ts';
+import type { Verification } from './events.ts';
+import { isShownClosed } from './findings.ts';
+import type { Finding, Standing, State, Try } from './state.ts';
+import { blocked } from './stop-rules.ts';
+
+export const MAX_TRIES = 3;
+
+type Verdict = Pick<Try, 'verified' | 'verification' | 'reopened'>;
+
+export function refusal(verification: string, reopened: string[] = []): Verdict {
+  return { verified: false, verification, reopened };
+}
+
+/** A try counts only if its own finding is closed and nothing that worked before it has stopped working. */
+export function judgeTry(finding: Finding, before: Standing, seen: Verification): Verdict {
+  const after = seen.standing;
+  const stillBroken = whyStillBroken(finding, seen);
+  if (stillBroken) return refusal(stillBroken);
+
+  const statusOf = (id: string): string => after.records.find((record) => record.id === id)?.replay.status ?? 'missing';
+  const closed = before.records.filter(({ replay }) => replay.status === 'closed').map(({ id }) => id);
+  const reopened = closed.filter((id) => statusOf(id) !== 'closed');
+  if (reopened.length > 0) {
+    return refusal(
+      `It undoes an earlier repair: ${reopened.map((id) => `${id} is ${statusOf(id)}`).join(', ')}.`,
+      reopened,
+    );
+  }
+  if (before.evidence.result === 'held' && after.evidence.result !== 'held') {
+    return refusal(`The stop evidence held before it, and does not now. ${after.evidence.observed}`);
+  }
+  const passed = before.checks.filter(({ status }) => status === 'passed');
+  for (const { name } of passed) {
+    const now = after.checks.find((check) => check.name === name);
+    if (now?.status !== 'passed')
+      return refusal(`This check passed before it, and does not now: ${name}\n${now?.observed ?? ''}`);
+  }
+  const checked = [
+    finding.trial.result === 'claimed' ? 'There is no probe to run' : `${finding.exploit ?? finding.id} is closed`,
+    closed.length > 0 && `${count(closed.length, 'earlier record')} still closed`,
+    after.evidence.result === 'held' && 'the stop evidence holds',
+    passed.length > 0 && `${count(passed.length, 'check')} still passing`,
+  ];
+  return { verified: true, verification: `${checked.filter(Boolean).join('; ')}.`, reopened: [] };
+}
+
+function whyStillBroken(finding: Finding, { standing, retrial, closedBefore }: Verification): string | undefined {
+  if (finding.trial.result === 'claimed') return undefined;
+  if (retrial) return retrial.result === 'held' ? undefined : `The probe is ${retrial.result}. ${retrial.observed}`;
+  if (isShownClosed(finding, standing)) {
+    const outside =
+      'The probe now holds on the version before this try too, so the repair is in an ignored file, such as an installed dependency. It would be lost on any other machine.';
+    return closedBefore ? outside : undefined;
+  }
+  const replay = standing.records.find(({ id }) => id === finding.exploit)?.replay;
+  if (replay?.status === 'error') return `${finding.exploit} could not be replayed. ${replay.message}`;
+  if (replay && replay.status !== 'closed') return `${finding.exploit} is ${replay.status}. ${replay.observed}`;
+  if (finding.kind === 'evidence') return `The stop evidence still fails. ${standing.evidence.observed}`;
+  const failing = standing.checks.filter(({ status }) => status !== 'passed');
+  return `It still fails. ${failing.map(({ observed }) => observed).join('\n')}`;
+}
+
+/** Ends the try that is under way. A refused one stays the state's attempt until its files are put back. */
+export function endTry(state: State, finding: Finding, verdict: Verdict): void {
+  const { reply, change } = state.attempt ?? {};
+  const { paths = [], testEdits = [], diff = '' } = change ?? {};
+  finding.tries.push({ rootCause: '', summary: '', sweep: '', ...reply, paths, testEdits, diff, ...verdict });
+  if (verdict.verified) {
+    finding.closed = 'repaired';
+    state.attempt = undefined;
+    return;
+  }
+  if (state.attempt) state.attempt.refused = true;
+  if (finding.tries.length < MAX_TRIES) return;
+
+  const name = finding.exploit ? `${finding.id} (${finding.exploit})` : finding.id;
+  const rivals = [...new Set(finding.tries.flatMap(({ reopened }) => reopened))].join(', ');
+  state.halt = rivals
+    ? blocked(
+        `${name} and ${rivals} may not both be able to hold: each try that closed the first reopened the second.`,
+        'Decide which is right, run `proofhouse ledger supersede ID --reason TEXT` on the other, then run the loop again.',
+      )
+    : blocked(
+        `${MAX_TRIES} repairs of ${name} failed. The last: ${oneLine(verdict.verification, 300)}`,
+        "Repair it by hand, or name another builder. Each try is kept in the run's folder.",
+      );
+}

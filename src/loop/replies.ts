@@ -1,0 +1,59 @@
+// Reads what an agent replied, or says what is wrong with it.
+import type { ZodType } from 'zod';
+import { checkSource, parseSource } from '../config/document.ts';
+import { checkValue, showPath } from '../config/schema-errors.ts';
+import type { Json } from '../core/digest.ts';
+import { explain, UsageError } from '../core/errors.ts';
+import { blockedReply, disputeReply, replySchema } from '../core/replies.ts';
+import type { Brief } from '../core/turn.ts';
+import type { Reply } from './events.ts';
+
+type Asked = Pick<Brief, 'role' | 'findings'>;
+
+/** `given` is a value, or the text or bytes of a JSON or YAML file. `attack` is the target's schema of one attack. */
+export function readReply(given: unknown, asked: Asked, attack: ZodType, name = 'reply'): Reply | { error: string } {
+  try {
+    const source = typeof given === 'string' || given instanceof Uint8Array ? parseSource(given, name) : undefined;
+    const value = source ? source.value : given;
+    const check = (schema: ZodType): object =>
+      (source ? checkSource(source, schema) : checkPlain(schema, value)) as object;
+    if (value === null || typeof value !== 'object') return { error: `${name} is not a JSON object.` };
+    return toReply(value as Record<string, Json | undefined>, asked, attack, check);
+  } catch (error) {
+    if (error instanceof UsageError) return { error: explain(error) };
+    throw error;
+  }
+}
+
+function checkPlain(schema: ZodType, value: unknown): unknown {
+  const checked = checkValue(schema, value);
+  if ('value' in checked) return checked.value;
+  throw new UsageError(
+    'bad-reply',
+    checked.faults.map(({ path, message }) => `${showPath(path) || 'The reply'} ${message}`).join('\n'),
+  );
+}
+
+/** Attacks go on exactly as they were written: the target reads them again. */
+function toReply(
+  raw: Record<string, Json | undefined>,
+  asked: Asked,
+  attack: ZodType,
+  check: (schema: ZodType) => object,
+): Reply {
+  if ('blocked' in raw) return { is: 'blocked', ...blockedReply.parse(check(blockedReply)).blocked };
+  if ('dispute' in raw && asked.role === 'repair')
+    return { is: 'dispute', text: disputeReply.parse(check(disputeReply)).dispute };
+  const reply = { is: asked.role, ...check(replySchema(asked.role, attack)) } as Reply;
+  if (reply.is === 'build') return { ...reply, stopProbe: raw.stopProbe ?? undefined };
+  if (reply.is === 'attack') return { ...reply, attacks: raw.attacks as Json[] };
+  if (reply.is === 'judge') {
+    const wanted = (asked.findings ?? []).map(({ id }) => id);
+    const given = reply.decisions.map(({ finding }) => finding);
+    if (given.toSorted().join() !== wanted.toSorted().join()) {
+      const message = `decisions must hold exactly one entry for each of ${wanted.join(', ')}, but holds ${given.join(', ') || 'none'}.`;
+      throw new UsageError('bad-reply', message);
+    }
+  }
+  return reply;
+}

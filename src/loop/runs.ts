@@ -1,0 +1,59 @@
+// The folders of runs, outside the repository.
+import { randomBytes } from 'node:crypto';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { UsageError } from '../core/errors.ts';
+import { readIfPresent } from '../core/files.ts';
+import { home } from '../core/home.ts';
+import { journalFile, readJournal, replayJournal } from './journal.ts';
+import type { Position } from './machine.ts';
+
+const KEPT_RUNS_PER_PROJECT = 20;
+const KEPT_DAYS = 30;
+
+/** Sorts by the time it was made. */
+export function newRunId(now: Date): string {
+  const stamp = now
+    .toISOString()
+    .replace(/[-:.Z]/g, '')
+    .replace('T', '-');
+  return `${stamp}-${randomBytes(2).toString('hex')}`;
+}
+
+export const runDir = (run: string): string => join(home().runs, run);
+
+const allRuns = (): string[] => (existsSync(home().runs) ? readdirSync(home().runs).toSorted() : []);
+
+/** The loops that were started in this tree, oldest first. */
+export function runsOf(root: string): string[] {
+  return allRuns().filter((run) => {
+    const journal = readIfPresent(journalFile(runDir(run)));
+    const firstLine = journal?.subarray(0, journal.indexOf('\n') + 1);
+    return firstLine?.includes(`"root":${JSON.stringify(root)},`);
+  });
+}
+
+/** Where the named run, or else the latest one in this tree, stands. */
+export function findRun(root: string, run?: string): Position {
+  const runs = runsOf(root);
+  const found = run === undefined ? runs.at(-1) : runs.find((id) => id === run);
+  const position = found === undefined ? undefined : replayJournal(readJournal(runDir(found)));
+  if (position) return position;
+  const hint =
+    runs.length > 0 ? `The latest runs here: ${runs.slice(-5).join(', ')}.` : 'Start one with `proofhouse loop`.';
+  throw new UsageError('no-run', `There is no run${run === undefined ? '' : ` named ${run}`} for ${root}.`, hint);
+}
+
+/** Removes this tree's oldest runs, and any run that nothing has touched for a month. */
+export function pruneRuns(root: string, now: Date): void {
+  const touched = (run: string): number => {
+    const stat = [journalFile(runDir(run)), runDir(run)]
+      .map((path) => statSync(path, { throwIfNoEntry: false }))
+      .find(Boolean);
+    return stat?.mtimeMs ?? now.getTime();
+  };
+  const stale = allRuns().filter((run) => now.getTime() - touched(run) > KEPT_DAYS * 86_400_000);
+  for (const run of [...stale, ...runsOf(root).slice(0, -KEPT_RUNS_PER_PROJECT)]) {
+    rmSync(runDir(run), { recursive: true, force: true });
+  }
+}

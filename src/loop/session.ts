@@ -1,0 +1,21 @@
+import type { Project } from '../config/project.ts';
+import type { Target, TrialOptions } from '../core/target.ts';
+import type { Agent, Role } from '../core/turn.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import { contractRules } from './briefs.ts';
+import { authorityOf, type State } from './state.ts';
+
+/** The parts that the driver acts through. */
+export interface Session {
+  project: Project;
+  target: Target;
+  ledger: Ledger;
+  agents: Record<Role, Agent>;
+  /** Every file that judges, root-relative. */
+  policyFiles: () => string[];
+  runDir: string;
+}
+
+export function trialOptions(state: State): TrialOptions {
+  return { authority: authorityOf(state), rules: contractRules(state.contract) };
+}

@@ -1,0 +1,187 @@
+// Everything that a run knows. It is plain data, rebuilt from the journal by `advance`.
+import type { Json } from '../core/digest.ts';
+import type { StopSource } from '../core/target.ts';
+import type { Role, Usage } from '../core/turn.ts';
+import type { Authority, Gap, GuardResult, Replay, Reproduction, Trial, Version } from '../core/words.ts';
+
+export interface Contract {
+  work: string;
+  rounds: number;
+  stop: string;
+  stopCheck?: string;
+  constraints: string[];
+  authority: Authority;
+  maxAuthority: Authority;
+  maxMinutes?: number;
+  maxUsd?: number;
+}
+
+/** What is fixed when a run starts. */
+export interface Start {
+  run: string;
+  root: string;
+  contract: Contract;
+  agents: { builder: string; attacker: string; judge: string };
+  version: Version;
+  searchIsEvidence: boolean;
+  skipBuild: boolean;
+  /** What cannot be enforced in this run. */
+  limits: string[];
+  /** All that is needed to open the same target, policy and agents again. The state machine never reads it. */
+  setting: unknown;
+}
+
+/** A live record, replayed. `reproduction` is kept only where it is not closed. */
+export interface Replayed {
+  id: string;
+  title: string;
+  replay: Replay;
+  reproduction?: Reproduction;
+}
+
+/** How one version stands, apart from any attack. */
+export interface Standing {
+  version: Version;
+  evidence: Trial;
+  records: Replayed[];
+  /** Records that are known to be open, by `failureKey`. */
+  accepted: { id: string; key: string; until: string }[];
+  checks: GuardResult[];
+}
+
+export interface Decision {
+  decision: 'fix' | 'record' | 'defer';
+  restated: string;
+  reason: string;
+  /** The earlier finding that this one repeats. */
+  repeats?: string;
+}
+
+/** What a turn did to the user's tree. */
+export interface Change {
+  version: Version;
+  paths: string[];
+  /** Those of `paths` that are existing tests or settings of a test runner. */
+  testEdits: string[];
+  diff: string;
+}
+
+export interface Try extends Omit<Change, 'version'> {
+  rootCause: string;
+  summary: string;
+  sweep: string;
+  verified: boolean;
+  /** What proofhouse checked, or why it refused the try. */
+  verification: string;
+  /** Records that a try which did close its own finding reopened. */
+  reopened: string[];
+  /** Where a refused try's files are kept. */
+  kept?: string;
+}
+
+export interface Finding {
+  id: string;
+  /** `check` is one of the config's checks that passed earlier in the run and fails now. */
+  kind: 'attack' | 'exploit' | 'evidence' | 'check' | 'gap';
+  trial: Trial;
+  exploit?: string;
+  decision?: Decision;
+  dispute?: { text: string; upheld?: boolean; superseded?: boolean };
+  tries: Try[];
+  /** `elsewhere`: an earlier repair, or the user, closed it. */
+  closed?: 'repaired' | 'elsewhere';
+}
+
+export interface Round {
+  number: number;
+  authority: Authority;
+  /** Of the version that this round attacks. */
+  standing: Standing;
+  attack?: { attacks: Json[]; gaps: Gap[] };
+  trials?: Trial[];
+  findings: Finding[];
+  over: boolean;
+}
+
+/** The repair try that is under way. */
+export interface Attempt {
+  finding: string;
+  /** Where undoing it goes back to. A resume moves this on, since the user may have worked in between. */
+  undoTo?: Version;
+  reply?: { rootCause: string; summary: string; sweep: string };
+  change?: Change;
+  /** Its changes must be put back. */
+  refused: boolean;
+}
+
+/** The turn that is due, across the processes that it may take. */
+export interface PendingTurn {
+  sentBack: number;
+  failures: number;
+  waits: number;
+  replyError?: string;
+  /** Seconds to let pass before it is taken again. */
+  pause?: { seconds: number; reason: string };
+  /** Set while an agent has it. */
+  open?: { number: number; role: Role; dir: string; version: Version };
+  waiting?: { brief: string; prompt: string };
+}
+
+export interface TurnRecord extends Usage {
+  round: number;
+  role: Role;
+  agent: string;
+  result: string;
+  seconds: number;
+}
+
+export type Outcome = 'clean' | 'limit-reached' | 'blocked';
+
+export interface Halt {
+  outcome: Outcome;
+  reason: string;
+  nextAction: string;
+  /** `--resume` may go on from here, once its cause is gone. */
+  resumable: boolean;
+}
+
+export interface State {
+  start: Start;
+  /** The start's, with any limit that a resume raised. */
+  contract: Contract;
+  authority: { round: number; level: Authority; reason: string }[];
+  /** The user's tree, as last seen. */
+  version: Version;
+  build?: { summary: string } & Omit<Change, 'version'>;
+  stop: { source?: StopSource; control?: Trial; settled: boolean; refusals: string[] };
+  standing?: Standing;
+  /** The checks that have passed on any version that the run kept. */
+  passedChecks: string[];
+  rounds: Round[];
+  attempt?: Attempt;
+  turn: PendingTurn;
+  turns: TurnRecord[];
+  /** Untracked replies that were submitted from inside the tree. Writing one is no change to the work. */
+  replyFiles: string[];
+  seconds: number;
+  notes: string[];
+  halt?: Halt;
+  finished?: { receipt?: string; extra: Record<string, string> };
+}
+
+export function authorityOf(state: State): Authority {
+  return state.authority.at(-1)?.level ?? state.contract.authority;
+}
+
+export function findingsOf(state: State): Finding[] {
+  return state.rounds.flatMap((round) => round.findings);
+}
+
+export function spentUsd(state: State): number {
+  return state.turns.reduce((sum, turn) => sum + (turn.usd ?? 0), 0);
+}
+
+export function agentFor(state: State, role: Role): string {
+  const { builder, attacker, judge } = state.start.agents;
+  return { build: builder, repair: builder, attack: attacker, judge }[role];
+}

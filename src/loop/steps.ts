@@ -1,0 +1,94 @@
+// Carries out each step that is not a turn, and says what happened. Every one can be repeated after a kill.
+import { mkdirSync, mkdtempSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { writeAtomic } from '../core/files.ts';
+import type { StopSource } from '../core/target.ts';
+import { count, oneLine } from '../core/text.ts';
+import type { Event, Step, TurnStep } from './events.ts';
+import { finish } from './finish.ts';
+import { keepCopy } from './seal.ts';
+import { trialOptions, type Session } from './session.ts';
+import type { State } from './state.ts';
+import { survey, verify } from './survey.ts';
+
+export type OwnStep = Exclude<Step, TurnStep | { do: 'wait' } | { do: 'nothing' }>;
+
+export async function perform(session: Session, state: State, step: OwnStep): Promise<Event> {
+  const { project, target, ledger } = session;
+  const say = (text: string): void => project.progress.status(text);
+  const attacked = state.rounds.at(-1)?.standing.version ?? state.version;
+  switch (step.do) {
+    case 'pause':
+      say(`Waiting ${count(Math.ceil(step.seconds), 'second')}, which spends no round: ${oneLine(step.reason)}`);
+      await sleep(step.seconds * 1000, undefined, { signal: project.signal });
+      return { type: 'paused' };
+    case 'control':
+      say('Running the stop evidence on the starting version');
+      return control(session, state, step.source);
+    case 'survey':
+      if (!step.finding) say('Running the stop evidence, the checks and the records');
+      return survey(session, state, step.finding !== undefined);
+    case 'trial':
+      say(`Running ${count(step.attacks.length, 'attack')}`);
+      return { type: 'tried', trials: await target.trial(step.attacks, attacked, trialOptions(state)) };
+    case 'record': {
+      // A judge may confirm a finding that cites no known rule. It is then held against the work itself.
+      const trial = {
+        ...step.finding.trial,
+        rule: step.finding.trial.rule ?? { id: 'work', text: state.contract.work },
+      };
+      const { id } = await ledger.record({
+        target,
+        version: attacked,
+        trial,
+        foundBy: publicName(state.start.agents.attacker),
+      });
+      return { type: 'recorded', exploit: id };
+    }
+    case 'supersede':
+      ledger.supersede([step.exploit], `${step.finding.decision?.reason} (The dispute: ${step.finding.dispute?.text})`);
+      return { type: 'superseded' };
+    case 'verify':
+      say(`Verifying the repair of ${step.finding.id}`);
+      return verify(session, state, step.finding, step.change);
+    case 'undo':
+      return undo(session, state);
+    case 'conclude': {
+      const now = await target.snapshot();
+      const paths = now === attacked ? [] : (await target.diff(attacked, now)).paths;
+      const onlyReplies = paths.length > 0 && paths.every((path) => state.replyFiles.includes(path));
+      return { type: 'concluded', moved: now !== attacked && !onlyReplies };
+    }
+    case 'finish':
+      return finish(session, state);
+  }
+}
+
+/** A command line may hold paths of this machine, or a key. A record is public. */
+function publicName(agent: string): string {
+  return agent.split(':')[0] ?? agent;
+}
+
+async function control({ target }: Session, state: State, source: StopSource): Promise<Event> {
+  const options = trialOptions(state);
+  const trial = await target.evidence(source, state.start.version, options);
+  // Where it holds from the start, only an empty tree can tell a real probe from one that always holds.
+  const doubted = source.kind === 'transcript' && trial.result === 'held';
+  const [again] = doubted ? await target.trial([source.transcript], state.start.version, options) : [];
+  return { type: 'controlled', control: trial, vacuous: again?.result === 'vacuous' };
+}
+
+async function undo({ project, target, runDir }: Session, { attempt }: State): Promise<Event> {
+  const { undoTo, change, finding } = attempt ?? {};
+  let kept: string | undefined;
+  if (undoTo !== undefined && change && change.version !== undoTo) {
+    const { text, paths } = await target.diff(undoTo, change.version);
+    mkdirSync(join(runDir, 'tries'), { recursive: true });
+    kept = mkdtempSync(join(runDir, 'tries', `${finding}-`));
+    writeAtomic(join(kept, 'try.diff'), text);
+    for (const path of paths) keepCopy(join(project.root, path), join(kept, 'files', path));
+    await target.putBack(undoTo, change.version);
+  }
+  return { type: 'undone', version: await target.snapshot(), kept };
+}

@@ -1,0 +1,155 @@
+// A run as its final report: the JSON that `loop` prints, and that every other rendering starts from.
+import type { Role, Usage } from '../core/turn.ts';
+import type { Authority, Gap, GuardResult, Trial, Version } from '../core/words.ts';
+import { gapsOf } from './findings.ts';
+import {
+  findingsOf,
+  type Contract,
+  type Decision,
+  type Finding,
+  type Halt,
+  type Outcome,
+  type Round,
+  type State,
+  type Try,
+  type TurnRecord,
+} from './state.ts';
+
+export interface FindingReport
+  extends Trial, Partial<Decision>, Pick<Finding, 'id' | 'kind' | 'exploit' | 'dispute' | 'closed'> {
+  repairs: Try[];
+}
+
+export interface RoundReport {
+  round: number;
+  authority: Authority;
+  /** The version that was attacked. */
+  version: Version;
+  attacks: Trial[];
+  findings: FindingReport[];
+  gaps: Gap[];
+}
+
+export interface StopEvidence extends Partial<Pick<Trial, 'result' | 'expected' | 'observed'>> {
+  source: 'stop-check' | 'stop-probe' | 'search' | 'none';
+  /** Whether it held on the run's last version. */
+  holds: boolean;
+  /** Its result on the starting version. */
+  control?: Trial['result'];
+  note?: string;
+}
+
+export interface LoopReport {
+  format: 1;
+  run: string;
+  outcome: Outcome;
+  /** proofhouse ran it and signed it. Only the gate's `reproduced` should decide a merge. */
+  level: 'recorded';
+  reason: string;
+  contract: Contract;
+  agents: { builder: string; attacker: string; judge: string };
+  version: Version;
+  stopEvidence: StopEvidence;
+  authority: { round: number; level: Authority; reason: string }[];
+  build?: { summary: string; paths: string[]; testEdits: string[]; diff: string };
+  rounds: RoundReport[];
+  checks: GuardResult[];
+  exploits: string[];
+  gaps: (Gap & { round: number })[];
+  turns: TurnRecord[];
+  usage: Usage & { seconds: number };
+  /** What could not be enforced, and what was put back. */
+  notes: string[];
+  nextAction: string;
+  receipt?: string;
+  /** The new file, where a kernel was amended. */
+  kernel?: string;
+}
+
+export interface Waiting {
+  run: string;
+  waiting: { role: Role; brief: string; prompt: string };
+}
+
+export function roundReport(round: Round): RoundReport {
+  return {
+    round: round.number,
+    authority: round.authority,
+    version: round.standing.version,
+    attacks: round.trials ?? [],
+    findings: round.findings.map(({ trial, decision, tries, ...finding }) => ({
+      ...finding,
+      ...trial,
+      ...decision,
+      repairs: tries,
+    })),
+    gaps: gapsOf(round),
+  };
+}
+
+export function loopReport(state: State, halt: Halt): LoopReport {
+  const { start, turns } = state;
+  const rounds = state.rounds.filter(({ trials }) => trials).map(roundReport);
+  const total = (field: keyof Usage): number | undefined =>
+    turns.some((turn) => turn[field] !== undefined)
+      ? turns.reduce((sum, turn) => sum + (turn[field] ?? 0), 0)
+      : undefined;
+  const accepted = (state.standing?.accepted ?? []).map(
+    ({ id, until }) => `${id} is known to be open, and accepted until ${until}.`,
+  );
+  const unverified = state.attempt?.change?.paths.length
+    ? [`A repair is in your files and has not been verified: ${state.attempt.change.paths.join(', ')}`]
+    : [];
+  return {
+    format: 1,
+    run: start.run,
+    outcome: halt.outcome,
+    level: 'recorded',
+    reason: halt.reason,
+    contract: state.contract,
+    agents: start.agents,
+    version: state.version,
+    stopEvidence: stopEvidence(state),
+    authority: state.authority,
+    build: state.build,
+    rounds,
+    checks: state.standing?.checks ?? [],
+    exploits: [...new Set(findingsOf(state).flatMap(({ exploit }) => exploit ?? []))].toSorted(),
+    gaps: rounds.flatMap(({ round, gaps }) => gaps.map((gap) => ({ ...gap, round }))),
+    turns,
+    usage: {
+      inputTokens: total('inputTokens'),
+      outputTokens: total('outputTokens'),
+      usd: total('usd'),
+      seconds: Math.round(state.seconds),
+    },
+    notes: [...new Set([...state.notes, ...unverified, ...accepted, ...start.limits])],
+    nextAction: halt.nextAction,
+    receipt: state.finished?.receipt,
+    ...state.finished?.extra,
+  };
+}
+
+function stopEvidence({ stop, standing, start, version }: State): StopEvidence {
+  const source =
+    stop.settled && stop.source
+      ? ({ command: 'stop-check', transcript: 'stop-probe', search: 'search' } as const)[stop.source.kind]
+      : 'none';
+  const { result, expected, observed } = standing?.evidence ?? {};
+  const notes = [
+    stop.control?.result === 'held' && 'It already held on the starting version, so it shows nothing about the change.',
+    source === 'stop-probe' &&
+      start.agents.judge === 'builtin' &&
+      'The built-in judge cannot read the stop condition: it accepted this probe by its control on the starting version alone.',
+  ].filter(Boolean);
+  const holds = result === 'held' && standing?.version === version;
+  return {
+    source,
+    holds,
+    result,
+    expected,
+    observed,
+    control: stop.control?.result,
+    note: notes.join(' ') || undefined,
+  };
+}

@@ -1,0 +1,190 @@
+// What the end of a turn does to the state.
+import { oneLine } from '../core/text.ts';
+import type { Event, Reply, TurnEnd, TurnStep } from './events.ts';
+import { endTry, refusal } from './repairs.ts';
+import { agentFor, authorityOf, type PendingTurn, type State } from './state.ts';
+import { blocked, outOfTime, requireAuthority, resumeCommand, secondsLeft } from './stop-rules.ts';
+
+const MAX_SENT_BACK = 2;
+/** One crash may be chance. */
+const MAX_RETAKES = 1;
+const MAX_STOP_PROBE_ASKS = 3;
+/** Pauses double from the first, so these come to about ten minutes. */
+const MAX_WAITS = 7;
+const FIRST_PAUSE_SECONDS = 5;
+/** With no time limit to wait within, a longer pause is the user's decision. */
+const LONGEST_PAUSE_SECONDS = 3600;
+
+export const STOP_PROBE_ID = 'stop';
+
+export function freshTurn(): PendingTurn {
+  return { sentBack: 0, failures: 0, waits: 0 };
+}
+
+export function endTurn(state: State, step: TurnStep, event: Extract<Event, { type: 'turn-ended' }>): void {
+  const { end, change } = event;
+  state.turn = { ...state.turn, open: undefined, waiting: undefined };
+  state.notes.push(...event.notes);
+  if (event.replyFile) state.replyFiles.push(event.replyFile);
+  if (change) state.version = change.version;
+  if (state.attempt && step.role === 'repair') state.attempt.change = change;
+
+  switch (end.kind) {
+    case 'reply':
+      return takeReply(state, step, end.reply, event);
+    case 'invalid':
+      state.turn.replyError = end.error;
+      if (++state.turn.sentBack > MAX_SENT_BACK)
+        giveUp(state, step, `its reply did not fit, three times: ${end.error}`);
+      return;
+    case 'failed':
+      if (step.role === 'repair' || ++state.turn.failures > MAX_RETAKES) giveUp(state, step, end.reason);
+      return;
+    case 'wait':
+      return wait(state, end);
+    case 'blocked':
+      state.halt = blocked(end.reason, `${end.fix}\nThen: ${resumeCommand(state)}`, true);
+      return;
+    case 'interrupted':
+      return;
+  }
+}
+
+function giveUp(state: State, step: TurnStep, reason: string): void {
+  state.turn = freshTurn();
+  if (step.role === 'repair') return endTry(state, step.finding, refusal(`The turn failed: ${reason}`));
+  const next = `Its output is in the run's folder. Once it works: ${resumeCommand(state)}`;
+  state.halt = blocked(
+    `The ${step.role} turn of ${oneLine(agentFor(state, step.role), 60)} failed: ${reason}`,
+    next,
+    true,
+  );
+}
+
+function wait(state: State, { reason, seconds: asked }: Extract<TurnEnd, { kind: 'wait' }>): void {
+  const seconds = asked ?? FIRST_PAUSE_SECONDS * 2 ** Math.min(state.turn.waits, MAX_WAITS - 1);
+  const unbounded = state.contract.maxMinutes === undefined;
+  if (seconds > secondsLeft(state)) {
+    state.halt = outOfTime(state, `, or would while waiting (${reason})`);
+  } else if (++state.turn.waits > MAX_WAITS || (unbounded && seconds > LONGEST_PAUSE_SECONDS)) {
+    state.halt = blocked(
+      `The agent's service is not taking requests: ${reason}`,
+      `Later: ${resumeCommand(state)}`,
+      true,
+    );
+  } else {
+    state.turn.pause = { seconds, reason };
+  }
+}
+
+function takeReply(
+  state: State,
+  step: TurnStep,
+  reply: Reply,
+  { change }: Extract<Event, { type: 'turn-ended' }>,
+): void {
+  state.turn = freshTurn();
+  switch (reply.is) {
+    case 'blocked':
+      return takeBlocked(state, step, reply);
+    case 'build': {
+      const { paths = [], testEdits = [], diff = '' } = change ?? {};
+      state.build = { summary: state.build?.summary || reply.summary, paths, testEdits, diff };
+      if (state.stop.source) return;
+      if (reply.stopProbe === undefined) refuseStopProbe(state, 'The reply had no stopProbe.');
+      else state.stop.source = { kind: 'transcript', transcript: reply.stopProbe };
+      return;
+    }
+    case 'attack':
+      return takeAttack(state, reply);
+    case 'judge':
+      if (step.role === 'judge') takeDecisions(state, step, reply);
+      return;
+    case 'repair':
+      if (step.role !== 'repair' || !state.attempt) return;
+      state.attempt.reply = { rootCause: reply.rootCause, summary: reply.summary, sweep: reply.sweep };
+      if (!change?.paths.length)
+        endTry(
+          state,
+          step.finding,
+          refusal('It changed no file of the version. Ignored files, policy and the ledger do not count.'),
+        );
+      return;
+    case 'dispute':
+      if (step.role !== 'repair' || !state.attempt) return;
+      if (step.finding.dispute)
+        return endTry(state, step.finding, refusal('A fresh judge has already rejected a dispute of this finding.'));
+      step.finding.dispute = { text: reply.text };
+      state.attempt.refused = true;
+  }
+}
+
+function takeBlocked(state: State, step: TurnStep, { needs, reason }: Extract<Reply, { is: 'blocked' }>): void {
+  if (state.attempt) state.attempt.refused = true;
+  const level = authorityOf(state);
+  if (needs === 'authority' && level !== 'full') {
+    requireAuthority(state, level === 'read-only' ? 'write' : 'full', `the ${step.role} turn asked for it: ${reason}`);
+    return;
+  }
+  const what = {
+    authority: 'more authority than any run has',
+    decision: 'a decision',
+    evidence: 'evidence that it cannot get',
+  }[needs];
+  state.halt = blocked(
+    `The ${step.role} turn needs ${what}: ${reason}`,
+    'Settle that, for instance with --constraint, then run the loop again.',
+    true,
+  );
+}
+
+function takeAttack(state: State, { attacks, gaps }: Extract<Reply, { is: 'attack' }>): void {
+  const round = state.rounds.at(-1);
+  if (round && attacks.length > 0) {
+    round.attack = { attacks, gaps };
+    return;
+  }
+  const why = gaps.map(({ attack, blocker }) => `\n${attack}: ${blocker}`).join('');
+  state.halt = blocked(
+    `The attacker made no attack, so nothing was tested.${why}`,
+    'Remove what stops it, or name another with --attacker, then run the loop again.',
+    true,
+  );
+}
+
+function takeDecisions(
+  state: State,
+  step: Extract<TurnStep, { role: 'judge' }>,
+  { decisions }: Extract<Reply, { is: 'judge' }>,
+): void {
+  if (step.about === 'stop-probe') {
+    const ruling = decisions.find(({ finding }) => finding === STOP_PROBE_ID);
+    if (ruling?.decision === 'record') state.stop.settled = true;
+    else refuseStopProbe(state, `The judge refused it: ${ruling?.reason ?? 'no decision was given'}`);
+    return;
+  }
+  for (const { finding: id, decision, restated, reason } of decisions) {
+    const finding = step.findings.find((candidate) => candidate.id === id);
+    if (!finding) continue;
+    if (finding.dispute) {
+      finding.dispute.upheld = decision === 'record';
+      if (finding.dispute.upheld) finding.decision = { decision, restated, reason: `dispute upheld: ${reason}` };
+    } else {
+      // A gap has nothing to repair: it is dismissed, or it stands.
+      finding.decision = {
+        decision: finding.kind === 'gap' && decision === 'fix' ? 'defer' : decision,
+        restated,
+        reason,
+      };
+    }
+  }
+}
+
+export function refuseStopProbe(state: State, why: string): void {
+  state.stop = { settled: false, refusals: [...state.stop.refusals, why] };
+  if (state.stop.refusals.length < MAX_STOP_PROBE_ASKS) return;
+  state.halt = blocked(
+    `There is no evidence for the stop condition: the builder was asked ${MAX_STOP_PROBE_ASKS} times. ${why}`,
+    'Run the loop again with --stop-check CMD, a command that exits 0 only when the stop condition holds.',
+  );
+}

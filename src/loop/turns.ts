@@ -1,0 +1,96 @@
+// A turn of the loop: seal policy and the ledger, ask the agent, put back what it may not change, see what it did.
+import { join } from 'node:path';
+import { oneLine } from '../core/text.ts';
+import type { Role, Usage } from '../core/turn.ts';
+import { ask, makeTurnDir, removeTurnDir } from './ask.ts';
+import { briefFor } from './briefs.ts';
+import { changeBetween } from './changes.ts';
+import type { Event, TurnEnd, TurnStep } from './events.ts';
+import { seal, unseal } from './seal.ts';
+import { trialOptions, type Session } from './session.ts';
+import { agentFor, authorityOf, spentUsd, type PendingTurn, type State } from './state.ts';
+
+type OpenTurn = NonNullable<PendingTurn['open']>;
+
+const worksInTree = (state: State, role: Role): boolean =>
+  (role === 'build' || role === 'repair') && authorityOf(state) !== 'read-only';
+
+const logsOf = ({ runDir }: Session, { number, role }: OpenTurn): string =>
+  join(runDir, 'turns', `${String(number).padStart(2, '0')}-${role}`);
+
+export async function openTurn(session: Session, state: State, { role }: TurnStep): Promise<Event> {
+  const inTree = worksInTree(state, role);
+  const version = inTree ? await session.target.snapshot() : state.version;
+  if (inTree) await session.target.editing?.open();
+  seal(session);
+  return { type: 'turn-opened', number: state.turns.length + 1, role, dir: makeTurnDir(), version };
+}
+
+/** Lets the agent take the open turn. `onUsage` hears its running cost, which counts even if it is cut short. */
+export async function takeTurn(
+  session: Session,
+  state: State,
+  step: TurnStep,
+  open: OpenTurn,
+  onUsage: (usage: Usage) => void,
+): Promise<Event> {
+  const { project, target, ledger } = session;
+  const inTree = worksInTree(state, step.role);
+  const diff = (await target.diff(state.start.version, open.version)).text;
+  const instructions = inTree ? await target.editing?.open() : undefined;
+  const { rounds, maxUsd } = state.contract;
+  const subject = step.role === 'repair' ? ` ${step.finding.id}, try ${step.finding.tries.length + 1}` : '';
+  const status = `Round ${Math.max(state.rounds.length, 1)}/${rounds}: ${step.role}${subject}, by ${oneLine(agentFor(state, step.role), 40)}`;
+  let usd = spentUsd(state);
+  const show = (activity?: string): void =>
+    project.progress.status(status, [usd > 0 && `$${usd.toFixed(2)}`, activity].filter(Boolean).join(' · '));
+  show();
+
+  const answer = await ask(session.agents[step.role], {
+    ...{ project, target, inTree, dir: open.dir, version: open.version },
+    brief: { ...briefFor(state, step, { rules: target.rules(), diff }), instructions },
+    known:
+      step.role === 'repair'
+        ? ledger.live(target).flatMap(({ accepted, reproduction }) => (accepted ? [] : [reproduction]))
+        : [],
+    logs: logsOf(session, open),
+    maxUsd: maxUsd === undefined ? undefined : maxUsd - spentUsd(state),
+    trialOptions: trialOptions(state),
+    onActivity(activity, usage) {
+      if (usage) onUsage(usage);
+      usd = usage?.usd === undefined ? usd : spentUsd(state) + usage.usd;
+      show(activity);
+    },
+  });
+  if ('waiting' in answer) return { type: 'turn-waiting', ...answer.waiting };
+  return closeTurn(session, state, open, answer.end, answer.usage);
+}
+
+/** Ends the open turn, however it went. It can be repeated after a kill. */
+export async function closeTurn(
+  session: Session,
+  state: State,
+  open: OpenTurn,
+  end: TurnEnd,
+  usage?: Usage,
+): Promise<Extract<Event, { type: 'turn-ended' }>> {
+  const { target } = session;
+  const kept = join(logsOf(session, open), 'put-back');
+  const putBack = unseal(session, kept);
+  const notes =
+    putBack.length > 0
+      ? [
+          `Policy or the ledger changed during a ${open.role} turn, and was put back: ${putBack.join(', ')}. The changed files are kept in ${kept}`,
+        ]
+      : [];
+  let change;
+  if (worksInTree(state, open.role)) {
+    await target.editing?.close();
+    const from = open.role === 'repair' ? (state.standing?.version ?? open.version) : state.start.version;
+    change = await changeBetween(target, from, await target.snapshot());
+  } else if (open.role === 'build' && end.kind === 'reply') {
+    notes.push('The run is read-only, so the builder worked in a copy that was thrown away.');
+  }
+  removeTurnDir(open.dir);
+  return { type: 'turn-ended', end, usage, change, notes };
+}
