@@ -9,7 +9,7 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 // Nearly every command loads these, and bundling them halves start-up.
-const inlined = new Set(['commander', 'zod', 'yaml', 'picomatch', 'fastest-levenshtein', 'magic-string']);
+const inlined = new Set(['commander', 'zod', 'yaml', 'picomatch', 'fastest-levenshtein']);
 const shared = {
   bundle: true,
   platform: 'node',
@@ -29,8 +29,8 @@ const programs = readdirSync('src', { recursive: true })
 rmSync('dist', { recursive: true, force: true });
 await Promise.all([
   build({ ...shared, splitting: true, entryPoints: { proofhouse: 'src/cli/main.ts', index: 'src/index.ts' } }),
-  // Helper programs run inside sandboxes, so each is one file that needs no chunk beside it.
-  build({ ...shared, entryPoints: programs }),
+  // Helper programs run inside sandboxes, so each is one file that needs no chunk and no package beside it.
+  build({ ...shared, entryPoints: programs, external: [] }),
 ]);
 chmodSync('dist/proofhouse.js', 0o755);
 

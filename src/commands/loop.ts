@@ -7,7 +7,7 @@ import type { Context } from '../core/context.ts';
 import { MachineError, UsageError } from '../core/errors.ts';
 import { readIfPresent } from '../core/files.ts';
 import type { Role } from '../core/turn.ts';
-import { removeTurnDir } from '../loop/ask.ts';
+import { removeTurnFolder } from '../loop/ask.ts';
 import { Driver } from '../loop/driver.ts';
 import { withTreeLock } from '../loop/lock.ts';
 import { findRun, newRunId, pruneRuns, runsOf } from '../loop/runs.ts';
@@ -76,7 +76,11 @@ async function startRun(
 
   const roles: Role[] = ['build', 'attack', 'judge'];
   const start: Start = {
-    ...{ run, root, contract, agents, setting },
+    run,
+    root,
+    contract,
+    agents,
+    setting,
     version: await target.snapshot(),
     searchIsEvidence: target.searchIsEvidence,
     // An audit has nothing to build, unless a builder was named or must supply the stop evidence.
@@ -104,7 +108,7 @@ function refuseBesideWaitingRun(root: string, abandon = false): void {
   }
   const { open, waiting } = state.turn;
   if (!open) return;
-  if (!waiting || abandon) return removeTurnDir(open.dir);
+  if (!waiting || abandon) return removeTurnFolder(open.dir);
   throw new UsageError(
     'loop-waiting',
     `Run ${state.start.run} in this tree is waiting for its ${open.role} turn.`,

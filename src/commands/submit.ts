@@ -1,17 +1,22 @@
 import { realpathSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
-import { readUserFile } from '../config/document.ts';
+import { checkSource, parseSource, readUserFile } from '../config/document.ts';
 import { locate } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import { UsageError } from '../core/errors.ts';
+import type { Trial } from '../core/words.ts';
 import { tryGit } from '../exec/git.ts';
+import { tryAttack } from '../loop/ask.ts';
 import { briefFor } from '../loop/briefs.ts';
 import { Driver } from '../loop/driver.ts';
+import type { TurnStep } from '../loop/events.ts';
 import { withTreeLock } from '../loop/lock.ts';
+import type { Position } from '../loop/machine.ts';
 import { nextStep } from '../loop/next-step.ts';
 import { readReply } from '../loop/replies.ts';
 import { findRun, runsOf } from '../loop/runs.ts';
-import { closeTurn } from '../loop/turns.ts';
+import { trialOptions } from '../loop/session.ts';
+import { closeTurn, worksInTree, type OpenTurn } from '../loop/turns.ts';
 import { runToRest, surroundings, type LoopResult } from './loop-run.ts';
 
 export interface SubmitOptions {
@@ -25,35 +30,61 @@ export interface SubmitOptions {
 
 /** Answers the turn that was handed off, and goes on as `loop` would. A reply that does not fit changes nothing. */
 export async function submit(options: SubmitOptions & Context): Promise<LoopResult> {
-  const { root, cwd } = locate(options);
-  const file = options.file === undefined ? undefined : resolve(cwd, options.file);
-  const given = file === undefined ? options.reply : readUserFile(file, options.file);
+  const { root, file, given } = readGiven(options);
   return withTreeLock(root, async () => {
-    const position = findRun(root, options.run);
+    const { position, step, open, prompt } = waitingTurn(root, options.run);
     const { state } = position;
-    const { open, waiting } = state.turn;
-    const step = nextStep({ ...state, turn: { ...state.turn, waiting: undefined } });
-    if (!open || !waiting || step.do !== 'turn' || runsOf(root).at(-1) !== state.start.run) {
-      throw new UsageError(
-        'not-waiting',
-        `Run ${state.start.run} is not waiting for a reply.`,
-        'See where the latest run stands with `proofhouse loop --resume`.',
-      );
-    }
     const driver = new Driver(position, surroundings(state.start, options));
     const asked = briefFor(state, step, { rules: [], diff: '' });
     const reply = readReply(given, asked, driver.steady.target.briefing().attack, options.file);
     if ('error' in reply) {
-      throw new UsageError(
-        'bad-reply',
-        `This is no reply to the ${open.role} turn.\n${reply.error}`,
-        `The run still waits. Correct it and submit again; the format is in ${waiting.prompt}`,
-      );
+      const hint = `The run still waits. Correct it and submit again; the format is in ${prompt}`;
+      throw new UsageError('bad-reply', `This is no reply to the ${open.role} turn.\n${reply.error}`, hint);
     }
     const replyFile = file === undefined ? undefined : untrackedPath(root, file);
     driver.commit({ ...(await closeTurn(driver.steady, state, open, { kind: 'reply', reply })), replyFile });
     return runToRest(driver, options);
   });
+}
+
+/** Runs one attack as the waiting run would, for whoever has its turn to see. The run does not hear of it. */
+export async function tryInWaitingTurn(options: SubmitOptions & Context): Promise<{ trials: Trial[] }> {
+  const { root, given } = readGiven(options);
+  const { position, open } = waitingTurn(root, options.run);
+  const { state } = position;
+  const { open: openSession, interrupt } = surroundings(state.start, options);
+  const { target } = openSession(interrupt);
+  const source =
+    typeof given === 'string' || given instanceof Uint8Array ? parseSource(given, options.file ?? 'probe') : undefined;
+  if (source) checkSource(source, target.briefing().attack);
+  const where = {
+    target,
+    inTree: worksInTree(state, open.role),
+    version: open.version,
+    trialOptions: trialOptions(state),
+  };
+  return { trials: await tryAttack(where, source ? source.value : given) };
+}
+
+function readGiven(options: SubmitOptions & Context): { root: string; file?: string; given: unknown } {
+  const { root, cwd } = locate(options);
+  const file = options.file === undefined ? undefined : resolve(cwd, options.file);
+  return { root, file, given: file === undefined ? options.reply : readUserFile(file, options.file) };
+}
+
+function waitingTurn(
+  root: string,
+  run?: string,
+): { position: Position; step: TurnStep; open: OpenTurn; prompt: string } {
+  const position = findRun(root, run);
+  const { state } = position;
+  const { open, waiting } = state.turn;
+  const step = nextStep({ ...state, turn: { ...state.turn, waiting: undefined } });
+  if (open && waiting && step.do === 'turn' && runsOf(root).at(-1) === state.start.run) {
+    return { position, step, open, prompt: waiting.prompt };
+  }
+  const hint = 'See where the latest run stands with `proofhouse loop --resume`.';
+  throw new UsageError('not-waiting', `Run ${state.start.run} is not waiting for a reply.`, hint);
 }
 
 function untrackedPath(root: string, file: string): string | undefined {

@@ -1,5 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import type * as z from 'zod';
+import { UsageError } from '../core/errors.ts';
 
 export type KeyPath = readonly PropertyKey[];
 
@@ -28,6 +29,16 @@ export function showPath(path: KeyPath): string {
 export function checkValue<T>(schema: z.ZodType<T>, value: unknown): { value: T } | { faults: SchemaFault[] } {
   const result = schema.safeParse(value, { error: wording });
   return result.success ? { value: result.data } : { faults: faultsOf(result.error.issues, []) };
+}
+
+/** A value that came from no file, typed, or an error that names each fault by its path. */
+export function checkData<T>(value: unknown, schema: z.ZodType<T>): T {
+  const checked = checkValue(schema, value);
+  if ('value' in checked) return checked.value;
+  throw new UsageError(
+    'bad-document',
+    checked.faults.map(({ path, message }) => `${showPath(path) || 'It'} ${message}`).join('\n'),
+  );
 }
 
 const KINDS: Record<string, string> = {

@@ -19,7 +19,7 @@ export function oneLine(text: string, limit = 200): string {
 /** One line that Markdown shows as it is: no markup, HTML, link or mention. */
 export function markdownText(text: string, limit = 400): string {
   return oneLine(text, limit)
-    .replace(/[\\`*_[\]|~#!$]|:(?=\/\/)|(?<=www)\./gi, '\\$&')
+    .replace(/[\\`*[\]|~#!$]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\./gi, '\\$&')
     .replace(/[&<>@]/g, (char) => ({ '&': '&amp;', '<': '&lt;', '>': '&gt;' })[char] ?? '@&#8203;');
 }
 

@@ -1,13 +1,12 @@
 // One agent, asked once, in a folder of its own.
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../config/project.ts';
-import { checkValue, showPath } from '../config/schema-errors.ts';
+import { checkData } from '../config/schema-errors.ts';
 import type { Json } from '../core/digest.ts';
-import { UsageError } from '../core/errors.ts';
 import type { Target, TrialOptions } from '../core/target.ts';
 import type { Agent, Turn, Usage } from '../core/turn.ts';
+import type { Trial } from '../core/words.ts';
 import type { TurnEnd } from './events.ts';
 import { readReply } from './replies.ts';
 
@@ -15,7 +14,7 @@ export interface Question extends Pick<Turn, 'brief' | 'version' | 'known' | 'lo
   project: Project;
   target: Target;
   trialOptions: TrialOptions;
-  /** From `makeTurnDir`. */
+  /** From `makeTurnFolder`. */
   dir: string;
   /** Whether the agent works in the user's tree, and not in a disposable copy. */
   inTree: boolean;
@@ -23,12 +22,7 @@ export interface Question extends Pick<Turn, 'brief' | 'version' | 'known' | 'lo
 
 export type Answer = { end: TurnEnd; usage?: Usage } | { waiting: { brief: string; prompt: string } };
 
-/** Outside the run's folder, which no agent may see. */
-export function makeTurnDir(): string {
-  return realpathSync(mkdtempSync(join(tmpdir(), 'proofhouse-turn-')));
-}
-
-export function removeTurnDir(dir: string): void {
+export function removeTurnFolder(dir: string): void {
   try {
     rmSync(dir, { recursive: true, force: true, maxRetries: 2 });
   } catch {
@@ -43,7 +37,13 @@ export async function ask(agent: Agent, question: Question): Promise<Answer> {
   const schema = target.briefing().attack;
 
   const result = await agent.take({
-    ...{ brief, version, known, logs, maxUsd, onActivity, scratch },
+    brief,
+    version,
+    known,
+    logs,
+    maxUsd,
+    onActivity,
+    scratch,
     root: project.root,
     signal: project.signal,
     copy: question.inTree ? undefined : { dir, lent: await target.copy(version, dir) },
@@ -51,17 +51,7 @@ export async function ask(agent: Agent, question: Question): Promise<Answer> {
       const read = readReply(reply, brief, schema);
       return 'error' in read ? read.error : undefined;
     },
-    async tryAttack(attack) {
-      const checked = checkValue(schema, attack);
-      if ('faults' in checked) {
-        throw new UsageError(
-          'bad-attack',
-          checked.faults.map(({ path, message }) => `${showPath(path) || 'It'} ${message}`).join('\n'),
-        );
-      }
-      // A builder tries its probe on the work as it stands now.
-      return target.trial([attack as Json], question.inTree ? await target.snapshot() : version, question.trialOptions);
-    },
+    tryAttack: (attack) => tryAttack(question, attack),
   });
 
   if (result.kind === 'waiting') return { waiting: { brief: result.brief, prompt: result.prompt } };
@@ -69,4 +59,13 @@ export async function ask(agent: Agent, question: Question): Promise<Answer> {
   if (end.kind !== 'reply') return { end, usage };
   const reply = readReply(end.reply, brief, schema);
   return { end: 'error' in reply ? { kind: 'invalid', error: reply.error } : { kind: 'reply', reply }, usage };
+}
+
+/** Runs one attack for an agent to see. A builder tries its probe on the work as it stands now. */
+export async function tryAttack(
+  { target, inTree, version, trialOptions }: Pick<Question, 'target' | 'inTree' | 'version' | 'trialOptions'>,
+  attack: unknown,
+): Promise<Trial[]> {
+  checkData(attack, target.briefing().attack);
+  return target.trial([attack as Json], inTree ? await target.snapshot() : version, trialOptions);
 }

@@ -1,7 +1,7 @@
 // Reads what an agent replied, or says what is wrong with it.
 import type { ZodType } from 'zod';
 import { checkSource, parseSource } from '../config/document.ts';
-import { checkValue, showPath } from '../config/schema-errors.ts';
+import { checkData } from '../config/schema-errors.ts';
 import type { Json } from '../core/digest.ts';
 import { explain, UsageError } from '../core/errors.ts';
 import { blockedReply, disputeReply, replySchema } from '../core/replies.ts';
@@ -16,22 +16,13 @@ export function readReply(given: unknown, asked: Asked, attack: ZodType, name = 
     const source = typeof given === 'string' || given instanceof Uint8Array ? parseSource(given, name) : undefined;
     const value = source ? source.value : given;
     const check = (schema: ZodType): object =>
-      (source ? checkSource(source, schema) : checkPlain(schema, value)) as object;
+      (source ? checkSource(source, schema) : checkData(value, schema)) as object;
     if (value === null || typeof value !== 'object') return { error: `${name} is not a JSON object.` };
     return toReply(value as Record<string, Json | undefined>, asked, attack, check);
   } catch (error) {
     if (error instanceof UsageError) return { error: explain(error) };
     throw error;
   }
-}
-
-function checkPlain(schema: ZodType, value: unknown): unknown {
-  const checked = checkValue(schema, value);
-  if ('value' in checked) return checked.value;
-  throw new UsageError(
-    'bad-reply',
-    checked.faults.map(({ path, message }) => `${showPath(path) || 'The reply'} ${message}`).join('\n'),
-  );
 }
 
 /** Attacks go on exactly as they were written: the target reads them again. */

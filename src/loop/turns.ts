@@ -2,7 +2,8 @@
 import { join } from 'node:path';
 import { oneLine } from '../core/text.ts';
 import type { Role, Usage } from '../core/turn.ts';
-import { ask, makeTurnDir, removeTurnDir } from './ask.ts';
+import { makeTurnFolder } from '../exec/agent-sandbox.ts';
+import { ask, removeTurnFolder } from './ask.ts';
 import { briefFor } from './briefs.ts';
 import { changeBetween } from './changes.ts';
 import type { Event, TurnEnd, TurnStep } from './events.ts';
@@ -10,9 +11,9 @@ import { seal, unseal } from './seal.ts';
 import { trialOptions, type Session } from './session.ts';
 import { agentFor, authorityOf, spentUsd, type PendingTurn, type State } from './state.ts';
 
-type OpenTurn = NonNullable<PendingTurn['open']>;
+export type OpenTurn = NonNullable<PendingTurn['open']>;
 
-const worksInTree = (state: State, role: Role): boolean =>
+export const worksInTree = (state: State, role: Role): boolean =>
   (role === 'build' || role === 'repair') && authorityOf(state) !== 'read-only';
 
 const logsOf = ({ runDir }: Session, { number, role }: OpenTurn): string =>
@@ -23,7 +24,7 @@ export async function openTurn(session: Session, state: State, { role }: TurnSte
   const version = inTree ? await session.target.snapshot() : state.version;
   if (inTree) await session.target.editing?.open();
   seal(session);
-  return { type: 'turn-opened', number: state.turns.length + 1, role, dir: makeTurnDir(), version };
+  return { type: 'turn-opened', number: state.turns.length + 1, role, dir: makeTurnFolder(), version };
 }
 
 /** Lets the agent take the open turn. `onUsage` hears its running cost, which counts even if it is cut short. */
@@ -47,7 +48,11 @@ export async function takeTurn(
   show();
 
   const answer = await ask(session.agents[step.role], {
-    ...{ project, target, inTree, dir: open.dir, version: open.version },
+    project,
+    target,
+    inTree,
+    dir: open.dir,
+    version: open.version,
     brief: { ...briefFor(state, step, { rules: target.rules(), diff }), instructions },
     known:
       step.role === 'repair'
@@ -91,6 +96,6 @@ export async function closeTurn(
   } else if (open.role === 'build' && end.kind === 'reply') {
     notes.push('The run is read-only, so the builder worked in a copy that was thrown away.');
   }
-  removeTurnDir(open.dir);
+  removeTurnFolder(open.dir);
   return { type: 'turn-ended', end, usage, change, notes };
 }

@@ -1,6 +1,6 @@
 // A loop's final report, for a terminal.
 import { clip, count, indent, oneLine } from '../core/text.ts';
-import type { Comparison } from '../core/words.ts';
+import type { Comparison, Trial } from '../core/words.ts';
 import type { TurnRecord } from '../loop/state.ts';
 import type { FindingReport, LoopReport, RoundReport, Waiting } from '../loop/summary.ts';
 import { roundUpdate } from './loop-progress.ts';
@@ -37,6 +37,16 @@ export function loopText(result: LoopReport | Waiting): string {
     .join('\n\n');
 }
 
+/** Attacks that were only tried, with all their output. */
+export function triedText(trials: Trial[]): string {
+  return trials
+    .flatMap((trial) => [
+      `${trial.result}: ${oneLine(trial.title)}`,
+      ...comparisonLines(trial, Infinity).map((line) => indent(line)),
+    ])
+    .join('\n');
+}
+
 function waitingText({ run, waiting: { role, brief, prompt } }: Waiting): string {
   return [
     `Waiting for the ${role} turn of run ${run}`,
@@ -46,9 +56,9 @@ function waitingText({ run, waiting: { role, brief, prompt } }: Waiting): string
   ].join('\n');
 }
 
-function comparisonLines({ expected, observed }: Partial<Comparison>): string[] {
+function comparisonLines({ expected, observed }: Partial<Comparison>, limit = MAX_OUTPUT_SHOWN): string[] {
   const block = (name: string, text?: string): string[] =>
-    text ? [`${name} ${indent(clip(text.trim(), MAX_OUTPUT_SHOWN), ' '.repeat(name.length + 1)).trimStart()}`] : [];
+    text ? [`${name} ${indent(clip(text.trim(), limit), ' '.repeat(name.length + 1)).trimStart()}`] : [];
   return [...block('expected:', expected), ...block('observed:', observed)];
 }
 

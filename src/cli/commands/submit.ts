@@ -1,21 +1,31 @@
 import type { Command } from 'commander';
-import { respond } from '../respond.ts';
+import { EXIT, respond } from '../respond.ts';
 
 export function register(program: Command): void {
   program
     .command('submit')
     .description('answer the turn that a loop handed off, and go on')
     .argument('<reply>', 'the reply as a JSON or YAML file, or - for standard input')
+    .option('--try', 'the file is one attack: run it, show the result, and leave the turn open')
     .option('--run <run>', 'the run that it answers (default: the one that waits in this tree)')
-    .action((file: string, { run }: { run?: string }, command: Command) =>
+    .action((file: string, flags: { run?: string; try?: boolean }, command: Command) =>
       respond(command, async (context) => {
-        const [{ submit }, { loopResponse }] = await Promise.all([
-          import('../../commands/submit.ts'),
-          import('../loop-response.ts'),
-        ]);
-        const given =
-          file === '-' ? { reply: await (await import('node:stream/consumers')).buffer(process.stdin) } : { file };
-        return loopResponse(await submit({ ...given, run, ...context }));
+        const { submit, tryInWaitingTurn } = await import('../../commands/submit.ts');
+        const { buffer } = await import('node:stream/consumers');
+        const options = {
+          ...(file === '-' ? { reply: await buffer(process.stdin) } : { file }),
+          run: flags.run,
+          ...context,
+        };
+        if (!flags.try) return (await import('../loop-response.ts')).loopResponse(await submit(options));
+        const tried = await tryInWaitingTurn(options);
+        const { triedText } = await import('../../report/loop.ts');
+        const result = tried.trials[0]?.result;
+        return {
+          json: tried,
+          text: triedText(tried.trials),
+          exit: result === 'held' ? EXIT.good : result === 'broke' ? EXIT.bad : EXIT.noVerdict,
+        };
       }),
     );
 }
