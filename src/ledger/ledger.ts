@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Project } from '../config/project.ts';
 import { digestOf } from '../core/digest.ts';
 import { UsageError } from '../core/errors.ts';
+import { failureKey } from '../core/failure-key.ts';
 import { createAtomic, readIfPresent, storedJson, writeAtomic } from '../core/files.ts';
 import type { Target, Targets } from '../core/target.ts';
 import type { Reproduction, Trial, Version } from '../core/words.ts';
@@ -88,13 +89,11 @@ async function record(project: Project, targets: Targets, proof: Proof): Promise
     const hint = 'Cite a rule of proofhouse.yaml, or write rule: { id: NAME, text: WHAT MUST HOLD }.';
     throw new UsageError('unknown-rule', 'A record needs a known rule.', hint);
   }
-  const failure = digestOf([transcript, detector]);
+  const failure = failureKey(trial);
   const twinIn = (folder: Folder): Entry | undefined =>
     folder.entries.find(
       (entry) =>
-        digestOf([entry.record.transcript, entry.record.detector]) === failure &&
-        target.owns(entry.record.target) &&
-        standingNow(entry).kind === 'live',
+        failureKey(entry.record) === failure && target.owns(entry.record.target) && standingNow(entry).kind === 'live',
     );
 
   const dir = join(project.root, project.config.exploits);

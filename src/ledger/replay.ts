@@ -1,15 +1,19 @@
 // Replays records. Whatever goes wrong with one is its `error`, so that it hides no other.
-import { explain, ProofhouseError, systemCode } from '../core/errors.ts';
+import { availableParallelism } from 'node:os';
+import type { Project } from '../config/project.ts';
+import { explain, ProofhouseError, systemCode, UsageError } from '../core/errors.ts';
 import type { Target, Targets } from '../core/target.ts';
+import { count } from '../core/text.ts';
 import type { Replay, Version } from '../core/words.ts';
 import type { Acceptance, Standing } from './event.ts';
 import { readVersionFile, type Folder } from './folder.ts';
 import type { ExploitRecord } from './record.ts';
 
-/** A replay, or the event that stands in for one. `code` names what kept a version from being built. */
+/** A replay, or the event that stands in for one. `code` names what kept a version from being built, and
+ * `badInput` says that the repository is at fault, not the machine. */
 export type Outcome =
   | Exclude<Replay, { status: 'error' }>
-  | { status: 'error'; message: string; code?: string }
+  | { status: 'error'; message: string; code?: string; badInput?: boolean }
   | { status: 'superseded'; reason: string }
   | ({ status: 'accepted' } & Acceptance);
 
@@ -45,6 +49,7 @@ export function replayer(folder: Folder, targets: Targets, signal: AbortSignal):
         status: 'error',
         message: explain(error),
         code: error instanceof ProofhouseError ? error.code : undefined,
+        badInput: error instanceof UsageError,
       };
     }
   };
@@ -61,4 +66,30 @@ export function replayer(folder: Folder, targets: Targets, signal: AbortSignal):
       );
     },
   };
+}
+
+/** Replays as many records at once as there are cores. The results keep the order of `items`. */
+export async function inParallel<T, R>(
+  { progress }: Project,
+  items: T[],
+  replay: (item: T) => Promise<R>,
+): Promise<R[]> {
+  const results: R[] = [];
+  const waiting = [...items.entries()].reverse();
+  let done = 0;
+  const work = async (): Promise<void> => {
+    for (let next = waiting.pop(); next; next = waiting.pop()) {
+      progress.status(`Replaying ${count(items.length, 'record')}`, `${done} done`);
+      results[next[0]] = await replay(next[1]).catch((error: unknown) => {
+        waiting.length = 0;
+        throw error;
+      });
+      done++;
+    }
+  };
+  // Every worker ends first, so that no probe outlives a failure.
+  const ended = await Promise.allSettled(Array.from({ length: availableParallelism() }, work));
+  progress.status(undefined);
+  for (const worker of ended) if (worker.status === 'rejected') throw worker.reason;
+  return results;
 }

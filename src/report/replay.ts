@@ -7,23 +7,25 @@ export function labelled(label: string, text: string): string {
   return `${`${label}:`.padEnd(11)}${indent(clip(text.trim(), 4000), ' '.repeat(11)).trimStart()}`;
 }
 
-/** The rule, and what the replay showed. */
-export function outcomeLines(outcome: Outcome, rule: Rule): string[] {
-  const ruleLine = labelled('rule', `${oneLine(rule.id)}: ${oneLine(rule.text, 400)}`);
+export function ruleLine(rule: Rule): string {
+  return labelled('rule', `${oneLine(rule.id)}: ${oneLine(rule.text, 400)}`);
+}
+
+function outcomeLines(outcome: Outcome): string[] {
   switch (outcome.status) {
     case 'open':
     case 'lapsed':
-      return [ruleLine, labelled('expected', outcome.expected), labelled('observed', outcome.observed)];
+      return [labelled('expected', outcome.expected), labelled('observed', outcome.observed)];
     case 'closed':
       return outcome.by
-        ? [ruleLine, labelled('closed by', `${outcome.by}${outcome.move ? `, at move ${outcome.move}` : ''}`)]
-        : [ruleLine];
+        ? [labelled('closed by', `${outcome.by}${outcome.move ? `, at move ${outcome.move}` : ''}`)]
+        : [];
     case 'error':
-      return [ruleLine, labelled('error', outcome.message)];
+      return [labelled('error', outcome.message)];
     case 'superseded':
-      return [ruleLine, labelled('reason', outcome.reason)];
+      return [labelled('reason', outcome.reason)];
     case 'accepted':
-      return [ruleLine, labelled('until', outcome.until), labelled('reason', outcome.reason)];
+      return [labelled('until', outcome.until), labelled('reason', outcome.reason)];
   }
 }
 
@@ -31,7 +33,7 @@ export function replayText(result: { id: string; title: string; rule: Rule } & O
   const lapsed = `It fails, but not as it was recorded. If the probe no longer fits the code, replace it:\nproofhouse ledger supersede ${result.id} --probe FILE --reason TEXT`;
   return [
     `${result.id} ${result.status}: ${oneLine(result.title)}`,
-    indent(outcomeLines(result, result.rule).join('\n')),
+    indent([ruleLine(result.rule), ...outcomeLines(result)].join('\n')),
     ...(result.status === 'lapsed' ? [lapsed] : []),
   ].join('\n');
 }

@@ -1,0 +1,167 @@
+import { resolve } from 'node:path';
+import * as z from 'zod';
+import { readDocument } from '../config/document.ts';
+import { openProject, type Project } from '../config/project.ts';
+import type { Context } from '../core/context.ts';
+import type { Json } from '../core/digest.ts';
+import { UsageError } from '../core/errors.ts';
+import type { Targets } from '../core/target.ts';
+import type { Reproduction, Rule } from '../core/words.ts';
+import { findBase } from '../gate/base.ts';
+import { renumber, type Move } from '../gate/renumber.ts';
+import { today, type LedgerEvent } from '../ledger/event.ts';
+import { entryOf, standingNow, type Entry, type Fault } from '../ledger/folder.ts';
+import { openLedger, readLedger } from '../ledger/ledger.ts';
+import { reproductionShape, typedId, type ExploitRecord } from '../ledger/record.ts';
+import { changelogLines, verifyLedger } from '../ledger/verify.ts';
+import { targetsOf } from './targets.ts';
+
+export interface ListResult {
+  /** `status` is what the events and the changelog say. Only a replay shows that it is so. */
+  exploits: { id: string; status: string; title: string; rule: Rule; foundBy: string; foundAt: string }[];
+  problems: Fault[];
+}
+
+export function listRecords(context: Context): ListResult {
+  const project = openProject(context);
+  const { entries, faults } = readLedger(project);
+  const said = new Map(changelogLines(project)?.map(({ id, says }) => [id, says]));
+  const exploits = entries.map((entry) => {
+    const { id, title, rule, foundBy, foundAt } = entry.record;
+    const standing = standingNow(entry);
+    const status =
+      standing.kind === 'superseded' ? 'superseded' : standing.accepted ? 'accepted' : (said.get(id) ?? 'unknown');
+    return { id, status, title, rule, foundBy, foundAt };
+  });
+  return { exploits, problems: faults };
+}
+
+export type ShowResult = ExploitRecord & {
+  events: LedgerEvent[];
+  /** What runs on current versions, in the form that the target takes from a file. */
+  probe: Json;
+};
+
+export function showRecord(options: { id: string } & Context): ShowResult {
+  const entry = findEntry(openProject(options), options.id);
+  const { record, events } = entry;
+  const standing = standingNow(entry);
+  const { transcript, rule } = standing.kind === 'live' ? standing.reproduction : record;
+  const isMap = typeof transcript === 'object' && !Array.isArray(transcript);
+  const probe = isMap
+    ? { hypothesis: record.title, rule: null, ...transcript }
+    : { hypothesis: record.title, transcript };
+  return { ...record, events: events.map(({ event }) => event), probe: { ...probe, rule: { ...rule } } };
+}
+
+export interface VerifyResult {
+  verdict: 'pass' | 'fail';
+  records: number;
+  problems: Fault[];
+}
+
+export function verifyRecords(options: { strict?: boolean } & Context): VerifyResult {
+  const project = openProject(options);
+  const folder = readLedger(project);
+  const problems = verifyLedger(project, folder, options.strict ? targetsOf(project).formats : undefined);
+  return { verdict: problems.length > 0 ? 'fail' : 'pass', records: folder.ids.length, problems };
+}
+
+export interface SupersedeOptions {
+  ids: string[];
+  reason: string;
+  /** A probe file that takes over on current versions. */
+  probe?: string;
+}
+
+export interface SupersedeResult {
+  superseded: string[];
+  /** What the replacement probe gave on the working tree. */
+  probe?: 'held' | 'broke';
+}
+
+export async function supersede(options: SupersedeOptions & Context): Promise<SupersedeResult> {
+  const project = openProject(options);
+  const reason = reasonOf(options);
+  const records = options.ids.map((id) => findEntry(project, id).record);
+  const targets = targetsOf(project);
+  const ledger = openLedger(project, targets);
+  const superseded = [...new Set(records.map(({ id }) => id))];
+  if (options.probe === undefined) {
+    ledger.supersede(superseded, reason);
+    return { superseded };
+  }
+  const replacements = [];
+  for (const record of records)
+    replacements.push({ record, ...(await tryReplacement(project, targets, record, options.probe)) });
+  for (const { record, reproduction } of replacements) ledger.supersede([record.id], reason, reproduction);
+  return { superseded, probe: replacements[0]?.result };
+}
+
+/** A replacement is run with its control first, since one that cannot fail would switch the record off unnoticed. */
+async function tryReplacement(
+  project: Project,
+  targets: Targets,
+  record: ExploitRecord,
+  file: string,
+): Promise<{ result: 'held' | 'broke'; reproduction: Reproduction }> {
+  const target = targets.of(record.target);
+  const attack = readDocument(resolve(project.cwd, file), target.briefing().attack, file) as Json;
+  const inline = z.object({ rule: reproductionShape.rule }).safeParse(attack).data?.rule;
+  const rules = [inline ?? record.rule];
+  const trials = await target.trial([attack], await target.snapshot(), { authority: 'write', rules });
+  const trial = trials.find(({ category }) => category !== 'smoke') ?? trials[0];
+  if (!trial || trial.unrecordable || (trial.result !== 'held' && trial.result !== 'broke')) {
+    throw new UsageError(
+      'bad-replacement',
+      `${file} cannot take over from ${record.id}: ${trial?.unrecordable ?? `it is ${trial?.result}. ${trial?.observed}`}`,
+      `Change it until "proofhouse probe ${file}" holds.`,
+    );
+  }
+  const { result, transcript, detector, rule = record.rule } = trial;
+  // A probe that holds has no detector of its own. It keeps the old one, under no toolchain, so error texts may differ.
+  const detecting =
+    detector === undefined
+      ? { detector: record.detector, toolchain: {} }
+      : { detector, toolchain: await target.toolchain() };
+  return { result, reproduction: { rule, transcript, ...detecting } };
+}
+
+export interface AcceptOptions {
+  id: string;
+  reason: string;
+  /** `YYYY-MM-DD`: the last day on which it holds, in UTC. */
+  until: string;
+}
+
+export function accept(options: AcceptOptions & Context): { accepted: string; until: string } {
+  const project = openProject(options);
+  const { until } = options;
+  const reason = reasonOf(options);
+  if (!z.iso.date().safeParse(until).success)
+    throw new UsageError('usage', `--until ${until} is not a date.`, `Write it like ${today()}.`);
+  const entry = findEntry(project, options.id);
+  const { id } = entry.record;
+  if (standingNow(entry).kind === 'superseded')
+    throw new UsageError('superseded', `${id} is superseded, so there is nothing to accept.`);
+  if (until < today()) project.progress.warn(`${until} has passed, so this ends any acceptance of ${id}.`);
+  openLedger(project, targetsOf(project)).accept(id, { reason, until });
+  return { accepted: id, until };
+}
+
+export function renumberRecords(options: { base?: string } & Context): { moved: Move[] } {
+  const project = openProject(options);
+  const base = findBase(project, options.base);
+  return { moved: base ? renumber(project, base) : [] };
+}
+
+function findEntry(project: Project, typed: string): Entry {
+  const id = typedId(typed) ?? typed;
+  return entryOf(readLedger(project, id), id);
+}
+
+function reasonOf({ reason }: { reason: string }): string {
+  if (reason.trim() === '')
+    throw new UsageError('usage', '--reason is empty.', 'Say why, for whoever reads the ledger later.');
+  return reason.trim();
+}

@@ -1,0 +1,81 @@
+// Compares the ledger on disk with the base's. git's index, filters and ignore rules have no say in it.
+import { lstatSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { shellWord } from '../core/text.ts';
+import { configIn } from '../exec/base-policy.ts';
+import type { Revision } from '../exec/revision.ts';
+import type { Fault } from '../ledger/folder.ts';
+import type { Base } from './base.ts';
+
+/** By path inside the ledger's folder. */
+export type LedgerFiles = Map<string, Buffer>;
+
+const KEPT = { '': /^EXP-\d{3,}\.json$/, 'events/': /\.json$/, 'versions/': /^[0-9a-f]{16,64}\./ };
+
+/** The records, events and packed versions of a revision, wherever its own config keeps them. */
+export function ledgerAt(revision: Revision, dir = ledgerDirAt(revision)): LedgerFiles {
+  return new Map(
+    Object.entries(KEPT).flatMap(([below, name]) =>
+      [...revision.readFolder(join(dir, below, '.'))]
+        .filter(([file]) => name.test(file))
+        .map(([file, content]) => [below + file, content] as const),
+    ),
+  );
+}
+
+function ledgerDirAt(revision: Revision): string {
+  try {
+    return configIn(revision)?.exploits ?? 'exploits';
+  } catch {
+    // The rest of an old config need not load for its ledger to be found.
+    return /^exploits: *["']?([^\s"']+)/m.exec(String(revision.read('proofhouse.yaml')))?.[1] ?? 'exploits';
+  }
+}
+
+/** Line ends are left out, since a checkout may convert them. */
+export function comparable(content: Buffer | undefined): string | undefined {
+  return content?.toString('latin1').replaceAll('\r\n', '\n');
+}
+
+export interface Comparison {
+  /** What the tree has just as the base has it. */
+  merged: Set<string>;
+  /** What the base gained after this branch left it. */
+  behind: string[];
+  faults: Fault[];
+}
+
+export function compareLedger(root: string, dir: string, base: Base, baseFiles: LedgerFiles): Comparison {
+  const result: Comparison = { merged: new Set(), behind: [], faults: [] };
+  let forkFiles: LedgerFiles | undefined;
+  const addedSinceFork = (path: string): boolean => {
+    const fork = base.fork();
+    return fork !== undefined && !(forkFiles ??= ledgerAt(fork)).has(path);
+  };
+  for (const [path, content] of baseFiles) {
+    const file = `${dir}/${path}`;
+    const id = /^EXP-\d+/.exec(path)?.[0];
+    const fault = (code: string, message: string): void => void result.faults.push({ code, id, file, message });
+    const restore = `The ledger is append-only: restore it from ${base.ref}${id ? ', and use "proofhouse ledger supersede" if it is wrong' : ''}.`;
+    const stat = lstatSync(join(root, file), { throwIfNoEntry: false });
+    if (!stat && addedSinceFork(path)) result.behind.push(path);
+    else if (!stat) {
+      const unsure = base.fork()
+        ? ''
+        : ' If this branch is only behind, merge the base, or fetch their shared history.';
+      fault('record-deleted', `${file} is in the base, and gone here. ${restore}${unsure}`);
+    } else if (!stat.isFile()) fault('record-replaced', `${file} was replaced by a link or a folder. ${restore}`);
+    else if (comparable(readFileSync(join(root, file))) === comparable(content)) result.merged.add(path);
+    else if (id && addedSinceFork(path)) {
+      const renumber = `proofhouse ledger renumber --base ${shellWord(base.ref)}`;
+      fault('id-collision', `The base has another ${id}. Run "${renumber}".`);
+    } else fault('record-edited', `${file} differs from the base's. ${restore}`);
+  }
+  if (lstatSync(join(root, dir), { throwIfNoEntry: false })?.isSymbolicLink())
+    result.faults.push({
+      code: 'record-replaced',
+      file: dir,
+      message: `${dir} is a link. Keep the ledger in a real folder.`,
+    });
+  return result;
+}

@@ -1,0 +1,67 @@
+// The revision that a change is judged against.
+import { MachineError } from '../core/errors.ts';
+import type { Project } from '../config/project.ts';
+import { forkPoint, openBase } from '../exec/base-policy.ts';
+import { commitOf, defaultBranch, tryGit } from '../exec/git.ts';
+import { openRevision, type Revision } from '../exec/revision.ts';
+
+export interface Base {
+  ref: string;
+  files: Revision;
+  /** Where HEAD left the base. A shallow clone may be deepened to find it, so ask only where the trees differ. */
+  fork(): Revision | undefined;
+}
+
+/** `undefined` where there is no history at all. Then every record is new, and every event is a change. */
+export function findBase(project: Project, given: string | undefined, env = process.env): Base | undefined {
+  const { root } = project;
+  const ref = given ?? defaultBase(root, env);
+  if (ref === undefined) return undefined;
+  const files = openBase(root, ref);
+  let fork: { files?: Revision } | undefined;
+  const findFork = (): Revision | undefined => {
+    const commit = forkPoint(root, files.commit) ?? deepenToFork(project, files.commit);
+    return commit === files.commit ? files : commit === undefined ? undefined : openRevision(root, commit);
+  };
+  return {
+    ref: ref.replace(/^refs\/(heads|remotes)\//, ''),
+    files,
+    fork: () => (fork ??= { files: findFork() }).files,
+  };
+}
+
+function remoteOf(root: string): string | undefined {
+  const remotes = tryGit(root, ['remote'])?.toString().split('\n').filter(Boolean) ?? [];
+  return remotes.includes('origin') ? 'origin' : remotes[0];
+}
+
+function defaultBase(root: string, env: NodeJS.ProcessEnv): string | undefined {
+  const remote = remoteOf(root);
+  const requested = env.GITHUB_BASE_REF || env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME;
+  if (requested && remote) return `${remote}/${requested}`;
+  const branch = defaultBranch(root);
+  if (branch || !commitOf(root, 'HEAD')) return branch;
+  // In a clone of one branch, HEAD is the change itself: as its own base it could delete any record.
+  if (!remote) return 'HEAD';
+  throw new MachineError(
+    'missing-base',
+    `This clone does not have the default branch of ${remote}, so there is no base to compare with.`,
+    `Fetch it, as with "git fetch ${remote} main:refs/remotes/${remote}/main", or name a base with --base.`,
+  );
+}
+
+const DEPTHS = ['--deepen=64', '--deepen=2048', '--unshallow'];
+
+/** Fetches history and moves no ref. */
+function deepenToFork({ root, progress }: Project, base: string): string | undefined {
+  const remote = remoteOf(root);
+  for (const depth of DEPTHS) {
+    if (!remote || tryGit(root, ['rev-parse', '--is-shallow-repository'])?.toString().trim() !== 'true') break;
+    progress.status('Fetching history, to tell what this branch changed from what it is behind on');
+    const flags = ['--quiet', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head', '--refmap=', depth];
+    if (!tryGit(root, ['fetch', ...flags, '--', remote, base])) break;
+    const fork = forkPoint(root, base);
+    if (fork) return fork;
+  }
+  return undefined;
+}

@@ -1,0 +1,111 @@
+// What a change asks the gate to believe, and the policy that follows from trusting it or not.
+import { CONFIG_FILE, parseConfig, type Config } from '../config/config.ts';
+import { parseSource } from '../config/document.ts';
+import type { PolicySource, Project } from '../config/project.ts';
+import { canonicalJson, digestOf } from '../core/digest.ts';
+import { UsageError } from '../core/errors.ts';
+import { configIn, underPolicy } from '../exec/base-policy.ts';
+import { comparable } from './append-only.ts';
+import type { Base } from './base.ts';
+
+/** This much of a digest is enough to trust it. It fits in a pull request's label. */
+export const SHORT_DIGEST = 40;
+
+export interface Changes {
+  /** `null` where nothing changed. */
+  digest: string | null;
+  files: string[];
+  trusted: boolean;
+}
+
+/** What counts in a file. In the config, comments and the `kernel` pointer do not. */
+function substance(source: PolicySource, path: string): string | undefined {
+  const content = source.read(path);
+  if (path !== CONFIG_FILE || !content) return comparable(content);
+  try {
+    return canonicalJson({ ...(parseSource(content, path).value as object), kernel: undefined });
+  } catch (error) {
+    if (error instanceof UsageError) return comparable(content);
+    throw error;
+  }
+}
+
+/** Those of `paths` that this branch changed. One that is as it was at the fork is only behind. */
+export function changedFiles(tree: PolicySource, base: Base, paths: Iterable<string>): string[] {
+  return [...new Set(paths)].filter((path) => {
+    const ours = substance(tree, path);
+    if (ours === substance(base.files, path)) return false;
+    const fork = base.fork();
+    return !fork || ours !== substance(fork, path);
+  });
+}
+
+/** Names the content of the changed files, so that a later edit to any of them voids an approval. */
+export function changesOf(tree: PolicySource, paths: string[], trust: string | undefined): Changes {
+  const files = [...new Set(paths)].toSorted();
+  const digest = files.length > 0 ? digestOf(files.map((path) => [path, substance(tree, path) ?? null])) : null;
+  return {
+    digest,
+    files,
+    trusted: trust !== undefined && trust.length >= SHORT_DIGEST && digest?.startsWith(trust) === true,
+  };
+}
+
+type Layout = Pick<Config, 'exploits' | 'tests' | 'changelog'>;
+const layoutOf = ({ exploits, tests, changelog }: Config): Layout => ({ exploits, tests, changelog });
+const withLayout = (project: Project, from: Config): Project => ({
+  ...project,
+  config: { ...project.config, ...layoutOf(from) },
+});
+
+export interface Policies {
+  /** The policy files that this branch changed. */
+  changed: string[];
+  /** Every file that judges, on either side. */
+  named: Set<string>;
+  /** The project as the gate judges it. Throws where that needs a config of the base's that does not load. */
+  judged(trusted: boolean): Project;
+}
+
+export function policiesOf(
+  project: Project,
+  base: Base | undefined,
+  baseHasRecords: boolean,
+  policyFiles: (project: Project) => string[],
+): Policies {
+  const named = new Set(policyFiles(project));
+  if (!base?.files.read(CONFIG_FILE)) {
+    // A first config is taken as it is, but it may not lead the gate away from records that are there already.
+    const defaults = parseConfig(undefined);
+    const moved = baseHasRecords && digestOf(layoutOf(project.config)) !== digestOf(layoutOf(defaults));
+    const judged = (trusted: boolean): Project => (moved && !trusted ? withLayout(project, defaults) : project);
+    return { changed: moved ? [CONFIG_FILE] : [], named, judged };
+  }
+  try {
+    for (const path of policyFiles(underPolicy(project, base.files) ?? project)) named.add(path);
+  } catch (error) {
+    // A base whose policy does not load can still be mended, by a trusted change.
+    if (!(error instanceof UsageError)) throw error;
+  }
+  const changed = changedFiles(project.policy, base, named);
+  const judged = (trusted: boolean): Project => {
+    const policy = underPolicy(project, trusted ? patched(base.files, project.policy, changed) : base.files) ?? project;
+    // A branch that is only behind still has its ledger where it was at the fork.
+    if (trusted || !changed.includes(CONFIG_FILE)) return withLayout(policy, project.config);
+    const fork = base.fork();
+    return withLayout(policy, (fork && fork !== base.files && configIn(fork)) || policy.config);
+  };
+  return { changed, named, judged };
+}
+
+/** The base's files, but for those that the change brings. */
+function patched(base: PolicySource, tree: PolicySource, changed: string[]): PolicySource {
+  return {
+    read: (path) => (changed.includes(path) ? tree : base).read(path),
+    glob: (pattern) =>
+      [
+        ...base.glob(pattern).filter((path) => !changed.includes(path)),
+        ...tree.glob(pattern).filter((path) => changed.includes(path)),
+      ].toSorted(),
+  };
+}

@@ -1,0 +1,110 @@
+// All that the gate settles before it replays anything: whose policy and which events count, and what the base has.
+import { CONFIG_FILE } from '../config/config.ts';
+import type { Project } from '../config/project.ts';
+import { count } from '../core/text.ts';
+import { commitOf } from '../exec/git.ts';
+import { eventSchema, type LedgerEvent } from '../ledger/event.ts';
+import { parseStored, standingNow, type Entry, type Fault, type Folder } from '../ledger/folder.ts';
+import { readLedger } from '../ledger/ledger.ts';
+import { fingerprint } from '../ledger/record.ts';
+import { compareLedger, comparable, ledgerAt, type LedgerFiles } from './append-only.ts';
+import type { Base } from './base.ts';
+import { changedFiles, changesOf, policiesOf, type Changes } from './changes.ts';
+import { fixturesNamed } from './fixtures.ts';
+
+export interface Footing {
+  /** Under the policy that counts. */
+  project: Project;
+  folder: Folder;
+  /** Each record, with only the events that count. */
+  entries: (Entry & { merged: boolean })[];
+  changes: Changes;
+  faults: Fault[];
+  notes: string[];
+}
+
+export function footingOf(
+  tree: Project,
+  base: Base | undefined,
+  trust: string | undefined,
+  policyFiles: (project: Project) => string[],
+): Footing {
+  const baseFiles: LedgerFiles = base ? ledgerAt(base.files) : new Map();
+  const policies = policiesOf(tree, base, baseFiles.size > 0, policyFiles);
+  const isMerged = (folder: Folder, path: string): boolean =>
+    baseFiles.has(path) && comparable(baseFiles.get(path)) === comparable(tree.policy.read(`${folder.name}/${path}`));
+
+  // The digest is taken over the ledger that trusting it would put in force.
+  const proposed = readLedger(tree);
+  const newEvents = proposed.entries.flatMap(({ events }) => events).filter(({ path }) => !isMerged(proposed, path));
+  const fixtures = base
+    ? changedFixtures(
+        tree,
+        base,
+        proposed.entries.filter(({ record }) => baseFiles.has(`${record.id}.json`)),
+        policies.named,
+      )
+    : [];
+  const asked = [
+    ...policies.changed,
+    ...newEvents.map(({ path }) => `${proposed.name}/${path}`),
+    ...fixtures.map(({ file }) => file),
+  ];
+  const changes = changesOf(tree.policy, asked, trust);
+
+  const project = policies.judged(changes.trusted);
+  const folder = project.config.exploits === proposed.name ? proposed : readLedger(project);
+  const { merged, behind, faults } = base
+    ? compareLedger(tree.root, folder.name, base, baseFiles)
+    : { merged: new Set<string>(), behind: [], faults: [] };
+  const waivers = behind.flatMap((path) => waiverIn(path, baseFiles));
+  const entries = folder.entries.map(({ record, events }) => ({
+    record,
+    merged: merged.has(`${record.id}.json`),
+    events: [
+      ...events.filter(({ path }) => changes.trusted || merged.has(path)),
+      ...waivers.filter(({ event }) => event.exploit === record.id && event.record === fingerprint(record)),
+    ],
+  }));
+  const notes = notesOn(tree, base, behind);
+  if (trust && changes.digest && !changes.trusted)
+    notes.push('The digest given to --trust-changes is not that of these changes, so nothing was trusted.');
+  return { project, folder, entries, changes, faults: [...faults, ...(changes.trusted ? [] : fixtures)], notes };
+}
+
+/** An event that was merged after this branch left the base counts too, unless it is a probe for code that the branch lacks. */
+function waiverIn(path: string, baseFiles: LedgerFiles): { path: string; event: LedgerEvent }[] {
+  const content = path.startsWith('events/') && baseFiles.get(path);
+  const parsed = content && parseStored(content, eventSchema);
+  return parsed && 'value' in parsed && !('probe' in parsed.value) ? [{ path, event: parsed.value }] : [];
+}
+
+/** A replay runs on the change's own copy of these, so the base's cannot stand in: they fail until they are trusted. */
+function changedFixtures(tree: Project, base: Base, entries: Entry[], policy: Set<string>): Fault[] {
+  const laws = new Set([...policy].filter((path) => path !== CONFIG_FILE));
+  return entries.flatMap((entry) => {
+    const standing = standingNow(entry);
+    if (standing.kind === 'superseded') return [];
+    const { id } = entry.record;
+    const named = fixturesNamed(standing.reproduction.transcript, laws).filter((path) => base.files.read(path));
+    return changedFiles(tree.policy, base, named).map((file) => ({
+      code: 'fixture-changed',
+      id,
+      file,
+      message: `${file} was changed, and ${id} relies on it, so its replay may no longer show anything.`,
+    }));
+  });
+}
+
+function notesOn(tree: Project, base: Base | undefined, behind: string[]): string[] {
+  if (!base) return ['There is no commit to use as a base, so every record is new.'];
+  const records = behind.filter((path) => !path.includes('/')).length;
+  return [
+    base.files.commit === commitOf(tree.root, 'HEAD') &&
+      'The base is HEAD itself, so only uncommitted changes were compared with it.',
+    !base.files.read(CONFIG_FILE) &&
+      `The base has no config (${CONFIG_FILE}), so policy is read from the working tree.`,
+    records > 0 &&
+      `This branch is behind the base by ${count(records, 'record')}, which only a gate on the merged tree replays.`,
+  ].filter((note) => note !== false);
+}

@@ -1,0 +1,146 @@
+// Runs the gate. It reads no receipt, no cached result and no generated test's outcome.
+import type { Project } from '../config/project.ts';
+import { explain, MachineError, ProofhouseError } from '../core/errors.ts';
+import type { GateFindings } from '../core/gate-check.ts';
+import type { Targets } from '../core/target.ts';
+import { count } from '../core/text.ts';
+import { standingNow, type Fault } from '../ledger/folder.ts';
+import { inParallel, replayer } from '../ledger/replay.ts';
+import { changelogLines, verifyLedger } from '../ledger/verify.ts';
+import { findBase, type Base } from './base.ts';
+import { footingOf, type Footing } from './footing.ts';
+import {
+  countRecords,
+  replayProblems,
+  verdictOf,
+  type GateExploit,
+  type GateProblem,
+  type GateResult,
+  type Replayed,
+} from './verdict.ts';
+
+export interface GateRequest {
+  base?: string;
+  full: boolean;
+  /** `index` counts from 1. */
+  shard: { index: number; of: number };
+  trustChanges?: string;
+}
+
+/** What the gate needs from the parts that know each kind of target. */
+export interface GateParts {
+  targetsOf(project: Project): Targets;
+  policyFiles(project: Project): string[];
+  /** The other checks that policy may ask for. They are dealt out to the shards as records are. */
+  checks: ((project: Project, base: string | undefined) => Promise<GateFindings>)[];
+}
+
+export async function runGate(tree: Project, request: GateRequest, parts: GateParts): Promise<GateResult> {
+  let base: Base | undefined;
+  let footing: Footing;
+  try {
+    base = findBase(tree, request.base);
+    footing = footingOf(tree, base, request.trustChanges, (project) => parts.policyFiles(project));
+  } catch (error) {
+    if (!(error instanceof MachineError)) throw error;
+    const changes = { digest: null, files: [], trusted: false };
+    const counted = ['nothing was replayed'];
+    return { verdict: 'error', exploits: [], problems: [undecided(error)], changes, base: null, counted, notes: [] };
+  }
+  const { project, folder, changes } = footing;
+  const { shard } = request;
+  const dealt = <T>(items: T[]): T[] => items.filter((_, at) => at % shard.of === shard.index - 1);
+  const targets = parts.targetsOf(project);
+  const faults = verifyLedger(project, folder, targets.formats);
+  const ids = dealt(folder.ids);
+  const replayed = await replayAll(footing, targets, new Set(ids), faults, request.full);
+  const findings = [];
+  for (const check of dealt(parts.checks)) findings.push(await findingsOf(check, project, base));
+
+  const problems: GateProblem[] = [
+    ...[...replayed.values()].flatMap((one) => replayProblems(one, project.config.changelog)),
+    ...footing.faults,
+    ...faults,
+    ...findings.flatMap((found) => [
+      ...found.problems,
+      ...found.undecided.map((problem) => ({ ...problem, undecided: true as const })),
+    ]),
+  ];
+  if (verdictOf(problems) === 'fail' && changes.digest && !changes.trusted) {
+    const message = `The base's policy was used: the ${count(changes.files.length, 'changed file')} listed under "changes" did not count.`;
+    problems.push({ code: 'untrusted-changes', message });
+  }
+  const exploits = ids.map((id): GateExploit => {
+    const one = replayed.get(id);
+    return {
+      id,
+      discovery: one?.discovery?.status ?? null,
+      current: one?.current.status ?? 'error',
+      title: one?.title ?? '',
+    };
+  });
+  const accepted = [...replayed.values()].flatMap(({ id, current }) =>
+    current.status === 'accepted'
+      ? [`${id} is known to be open, and accepted until ${current.until}: ${current.reason}`]
+      : [],
+  );
+  const share = shard.of > 1 ? ` of ${folder.ids.length} (shard ${shard.index}/${shard.of})` : '';
+  return {
+    verdict: verdictOf(problems),
+    exploits,
+    problems,
+    changes,
+    base: base ? { ref: base.ref, commit: base.files.commit } : null,
+    counted: [countRecords(exploits, share), ...findings.flatMap((found) => found.counted)],
+    notes: [...accepted, ...footing.notes],
+  };
+}
+
+function undecided(error: ProofhouseError): GateProblem {
+  return { code: error.code, message: explain(error), undecided: true };
+}
+
+async function findingsOf(check: GateParts['checks'][number], project: Project, base?: Base): Promise<GateFindings> {
+  try {
+    return await check(project, base?.files.commit);
+  } catch (error) {
+    project.signal.throwIfAborted();
+    if (!(error instanceof ProofhouseError)) throw error;
+    return { counted: [], problems: [], undecided: [undecided(error)] };
+  }
+}
+
+/** A record that does not fit its schema is left out: it is a fault already. */
+async function replayAll(
+  { project, folder, entries }: Footing,
+  targets: Targets,
+  ids: Set<string>,
+  faults: Fault[],
+  full: boolean,
+): Promise<Map<string, Replayed>> {
+  const invalid = new Set(faults.filter(({ code }) => code === 'invalid-record').map(({ id }) => id));
+  const closedLines = new Set(
+    changelogLines(project)
+      ?.filter(({ says }) => says === 'closed')
+      .map(({ id }) => id),
+  );
+  const run = replayer(folder, targets, project.signal);
+  const runnable = entries.filter(({ record }) => ids.has(record.id) && !invalid.has(record.id));
+  const replayed = await inParallel(project, runnable, async (entry): Promise<Replayed> => {
+    const { record } = entry;
+    const { id, title } = record;
+    const standing = standingNow(entry);
+    const live = standing.kind === 'live' ? standing : undefined;
+    return {
+      id,
+      title,
+      rule: live?.reproduction.rule ?? record.rule,
+      file: `${folder.name}/${id}.json`,
+      current: await run.current(record, standing),
+      discovery: full || !entry.merged ? await run.atDiscovery(record, standing) : undefined,
+      expired: live?.expired,
+      changelogSaysClosed: closedLines.has(id),
+    };
+  });
+  return new Map(replayed.map((one) => [one.id, one]));
+}

@@ -1,0 +1,49 @@
+import { indent, oneLine } from '../core/text.ts';
+import type { Changes } from '../gate/changes.ts';
+import type { GateProblem, GateResult } from '../gate/verdict.ts';
+import { labelled, ruleLine } from './replay.ts';
+
+/** The verdict is never shown without what it counted. */
+export function gateHeadline({ verdict, counted }: GateResult): string {
+  return `${verdict}: ${counted[0]}`;
+}
+
+export function gateScope({ base, counted, notes }: GateResult): string[] {
+  const against = base ? `, against ${base.ref} (${base.commit.slice(0, 12)})` : '';
+  return [...counted.slice(1), `Level: reproduced${against}.`, ...notes].map((line) => oneLine(line, 600));
+}
+
+export function changesHeading({ trusted }: Changes): string {
+  return trusted
+    ? 'Changes to policy and events, counted because their digest is trusted:'
+    : 'Changes to policy and events, which count only once merged or trusted:';
+}
+
+/** The rule, expected beside observed, and the command that shows it again. */
+export function problemDetail({ rule, expected, observed, reproduce }: GateProblem): string {
+  return [
+    rule && ruleLine(rule),
+    expected !== undefined && labelled('expected', expected),
+    observed !== undefined && labelled('observed', observed),
+    reproduce && labelled('reproduce', reproduce),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+export function problemText(problem: GateProblem): string {
+  const [first, ...rest] = `${problem.message}\n${problemDetail(problem)}`.trimEnd().split('\n');
+  return [`[${problem.code}] ${first}`, ...rest.map((line) => indent(line))].join('\n');
+}
+
+export function gateText(result: GateResult): string {
+  const { changes } = result;
+  const trust = changes.trusted ? `Digest: ${changes.digest}` : `To trust them: --trust-changes ${changes.digest}`;
+  return [
+    [gateHeadline(result), ...gateScope(result)].join('\n'),
+    ...result.problems.map(problemText),
+    ...(changes.digest
+      ? [[changesHeading(changes), ...changes.files.map((file) => `  ${oneLine(file)}`), trust].join('\n')]
+      : []),
+  ].join('\n\n');
+}
