@@ -2,35 +2,9 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { shellWord } from '../core/text.ts';
-import { configIn } from '../exec/base-policy.ts';
-import type { Revision } from '../exec/revision.ts';
 import type { Fault } from '../ledger/folder.ts';
+import { ledgerAt, type LedgerFiles } from './base-ledger.ts';
 import type { Base } from './base.ts';
-
-/** By path inside the ledger's folder. */
-export type LedgerFiles = Map<string, Buffer>;
-
-const KEPT = { '': /^EXP-\d{3,}\.json$/, 'events/': /\.json$/, 'versions/': /^[0-9a-f]{16,64}\./ };
-
-/** The records, events and packed versions of a revision, wherever its own config keeps them. */
-export function ledgerAt(revision: Revision, dir = ledgerDirAt(revision)): LedgerFiles {
-  return new Map(
-    Object.entries(KEPT).flatMap(([below, name]) =>
-      [...revision.readFolder(join(dir, below, '.'))]
-        .filter(([file]) => name.test(file))
-        .map(([file, content]) => [below + file, content] as const),
-    ),
-  );
-}
-
-function ledgerDirAt(revision: Revision): string {
-  try {
-    return configIn(revision)?.exploits ?? 'exploits';
-  } catch {
-    // The rest of an old config need not load for its ledger to be found.
-    return /^exploits: *["']?([^\s"']+)/m.exec(String(revision.read('proofhouse.yaml')))?.[1] ?? 'exploits';
-  }
-}
 
 /** Line ends are left out, since a checkout may convert them. */
 export function comparable(content: Buffer | undefined): string | undefined {

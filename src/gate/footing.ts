@@ -3,11 +3,10 @@ import { CONFIG_FILE } from '../config/config.ts';
 import type { Project } from '../config/project.ts';
 import { count } from '../core/text.ts';
 import { commitOf } from '../exec/git.ts';
-import { eventSchema, type LedgerEvent } from '../ledger/event.ts';
-import { parseStored, standingNow, type Entry, type Fault, type Folder } from '../ledger/folder.ts';
+import { standingNow, type Entry, type Fault, type Folder, type StoredEvent } from '../ledger/folder.ts';
 import { readLedger } from '../ledger/ledger.ts';
-import { fingerprint } from '../ledger/record.ts';
-import { compareLedger, comparable, ledgerAt, type LedgerFiles } from './append-only.ts';
+import { compareLedger, comparable } from './append-only.ts';
+import { entriesIn, ledgerAt, type LedgerFiles } from './base-ledger.ts';
 import type { Base } from './base.ts';
 import { changedFiles, changesOf, policiesOf, type Changes } from './changes.ts';
 import { fixturesNamed } from './fixtures.ts';
@@ -37,14 +36,8 @@ export function footingOf(
   // The digest is taken over the ledger that trusting it would put in force.
   const proposed = readLedger(tree);
   const newEvents = proposed.entries.flatMap(({ events }) => events).filter(({ path }) => !isMerged(proposed, path));
-  const fixtures = base
-    ? changedFixtures(
-        tree,
-        base,
-        proposed.entries.filter(({ record }) => baseFiles.has(`${record.id}.json`)),
-        policies.named,
-      )
-    : [];
+  const baseEntries = entriesIn(baseFiles);
+  const fixtures = base ? changedFixtures(tree, base, [...baseEntries.values()], policies.named) : [];
   const asked = [
     ...policies.changed,
     ...newEvents.map(({ path }) => `${proposed.name}/${path}`),
@@ -57,26 +50,18 @@ export function footingOf(
   const { merged, behind, faults } = base
     ? compareLedger(tree.root, folder.name, base, baseFiles)
     : { merged: new Set<string>(), behind: [], faults: [] };
-  const waivers = behind.flatMap((path) => waiverIn(path, baseFiles));
-  const entries = folder.entries.map(({ record, events }) => ({
-    record,
-    merged: merged.has(`${record.id}.json`),
-    events: [
-      ...events.filter(({ path }) => changes.trusted || merged.has(path)),
-      ...waivers.filter(({ event }) => event.exploit === record.id && event.record === fingerprint(record)),
-    ],
-  }));
+  // What was merged after this branch left the base counts too, but for a probe of code that the branch may lack.
+  const mergedSince = (id: string): StoredEvent[] =>
+    baseEntries.get(id)?.events.filter(({ path, event }) => behind.includes(path) && !('probe' in event)) ?? [];
+  const entries = folder.entries.map(({ record, events }) => {
+    const counted = events.filter(({ path }) => changes.trusted || merged.has(path));
+    const inBase = merged.has(`${record.id}.json`);
+    return { record, merged: inBase, events: inBase ? [...counted, ...mergedSince(record.id)] : counted };
+  });
   const notes = notesOn(tree, base, behind);
   if (trust && changes.digest && !changes.trusted)
     notes.push('The digest given to --trust-changes is not that of these changes, so nothing was trusted.');
   return { project, folder, entries, changes, faults: [...faults, ...(changes.trusted ? [] : fixtures)], notes };
-}
-
-/** An event that was merged after this branch left the base counts too, unless it is a probe for code that the branch lacks. */
-function waiverIn(path: string, baseFiles: LedgerFiles): { path: string; event: LedgerEvent }[] {
-  const content = path.startsWith('events/') && baseFiles.get(path);
-  const parsed = content && parseStored(content, eventSchema);
-  return parsed && 'value' in parsed && !('probe' in parsed.value) ? [{ path, event: parsed.value }] : [];
 }
 
 /** A replay runs on the change's own copy of these, so the base's cannot stand in: they fail until they are trusted. */

@@ -5,12 +5,12 @@ import type { Project } from '../config/project.ts';
 import { UsageError } from '../core/errors.ts';
 import { storedJson, writeAtomic } from '../core/files.ts';
 import { commitOf } from '../exec/git.ts';
-import { parseStored, type Entry, type Folder } from '../ledger/folder.ts';
+import type { Entry, Folder } from '../ledger/folder.ts';
 import { readLedger } from '../ledger/ledger.ts';
 import { whileLocked } from '../ledger/lock.ts';
-import { completeRecord, fingerprint, idOf, numberOf } from '../ledger/record.ts';
+import { fingerprint, idOf, numberOf } from '../ledger/record.ts';
 import { readTests, runnerOf, testObstacle, writeTests } from '../ledger/tests.ts';
-import { ledgerAt } from './append-only.ts';
+import { entriesIn, ledgerAt } from './base-ledger.ts';
 import type { Base } from './base.ts';
 import { moveChangelogLines } from './renumber-changelog.ts';
 
@@ -65,14 +65,9 @@ export function renumber(project: Project, base: Base): Move[] {
 
 /** `added` is the ids, before any move, of the records that the base does not have. */
 function plan(folder: Folder, base: Base): { moves: { entry: Entry; to: string }[]; added: string[] } {
-  const baseIds = new Set<string>();
-  const idInBase = new Map<string, string>();
-  for (const [path, content] of ledgerAt(base.files)) {
-    if (path.includes('/')) continue;
-    baseIds.add(path.slice(0, -'.json'.length));
-    const parsed = parseStored(content, completeRecord);
-    if ('value' in parsed) idInBase.set(fingerprint(parsed.value), parsed.value.id);
-  }
+  const baseFiles = ledgerAt(base.files);
+  const baseIds = new Set([...baseFiles.keys()].flatMap((path) => /^EXP-\d+/.exec(path) ?? []));
+  const idInBase = new Map([...entriesIn(baseFiles)].map(([id, { record }]) => [fingerprint(record), id]));
   const added = folder.entries.filter(({ record }) => !idInBase.has(fingerprint(record)));
   const colliding = added.filter(({ record }) => baseIds.has(record.id));
   const fork = colliding.length > 0 && base.fork();
