@@ -6,12 +6,17 @@ import { join } from 'node:path';
 import { sha256 } from '../core/digest.ts';
 import { systemCode, UsageError } from '../core/errors.ts';
 
-export async function withTreeLock<T>(root: string, job: () => Promise<T>): Promise<T> {
+/** Linux has sockets with no file. Elsewhere a kill leaves a file behind, on which nothing answers. */
+const FILELESS = process.platform === 'linux';
+
+function addressOf(root: string): string {
   const name = `proofhouse-${sha256(root).slice(0, 24)}`;
-  // Linux has sockets with no file. Elsewhere a kill leaves a file behind, on which nothing answers.
-  const file = process.platform === 'linux' ? undefined : join(tmpdir(), name);
-  if (file !== undefined && !(await answers(file))) rmSync(file, { force: true });
-  const server = await listen(file ?? `\0${name}`).catch((error: unknown) => {
+  return FILELESS ? `\0${name}` : join(tmpdir(), name);
+}
+
+export async function withTreeLock<T>(root: string, job: () => Promise<T>): Promise<T> {
+  if (!FILELESS && !(await loopIsRunning(root))) rmSync(addressOf(root), { force: true });
+  const server = await listen(addressOf(root)).catch((error: unknown) => {
     if (systemCode(error) !== 'EADDRINUSE') throw error;
     throw new UsageError(
       'loop-running',
@@ -33,9 +38,9 @@ function listen(address: string): Promise<Server> {
   });
 }
 
-function answers(address: string): Promise<boolean> {
+export function loopIsRunning(root: string): Promise<boolean> {
   return new Promise((resolve) => {
-    const socket = connect(address, () => {
+    const socket = connect(addressOf(root), () => {
       socket.destroy();
       resolve(true);
     });
