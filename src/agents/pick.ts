@@ -1,12 +1,18 @@
+import type { Config } from '../config/config.ts';
 import type { Project } from '../config/project.ts';
 import { suggest } from '../config/schema-errors.ts';
 import { UsageError } from '../core/errors.ts';
 import type { SearchOptions, Target } from '../core/target.ts';
 import { oneLine } from '../core/text.ts';
 import type { Agent } from '../core/turn.ts';
+import { acp, gemini, opencode } from './acp-presets.ts';
 import { builtinAgent } from './builtin.ts';
+import { claude } from './claude.ts';
+import { codex } from './codex.ts';
 import { commandAgent } from './command.ts';
+import type { Driver } from './driver.ts';
 import { handoffAgent } from './handoff.ts';
+import { modelAgent } from './model-agent.ts';
 import type { AgentSettings } from './settings.ts';
 
 export interface AgentOptions {
@@ -18,13 +24,19 @@ export interface AgentOptions {
 }
 
 const TURN_MINUTES = 60;
-const KNOWN = ['claude', 'codex', 'gemini', 'opencode', 'handoff', 'builtin'];
+const DRIVERS = new Map(Object.entries({ claude, codex, gemini, opencode }));
+const KNOWN = [...DRIVERS.keys(), 'handoff', 'builtin'];
+
+/** What a name stands for, once the config has been consulted. */
+type Kind = { is: 'builtin' | 'handoff' } | { is: 'cmd' | 'acp'; command: string } | { is: 'known'; driver: Driver };
+
+/** What must be on the machine for an agent to work. */
+export type AgentNeeds = { program: string; from: string; login: string } | { command: string };
 
 /** Starts nothing. An unknown name is a usage error. */
 export function pickAgent(name: string, project: Project, target: Target, options: AgentOptions): Agent {
-  const { agents } = project.config;
-  const entry = Object.hasOwn(agents, name) ? agents[name] : undefined;
-  const use = entry?.use ?? name;
+  const kind = kindOf(name, project.config);
+  const entry = entryOf(name, project.config);
   const settings: AgentSettings = {
     name,
     model: entry?.model,
@@ -34,19 +46,45 @@ export function pickAgent(name: string, project: Project, target: Target, option
     idleMinutes: options.idleMinutes ?? entry?.idle_minutes,
     briefing: () => target.briefing(),
   };
-  if (use === 'builtin') return builtinAgent(name, target, options.search);
-  if (use === 'handoff') return handoffAgent(settings);
-  if (use.startsWith('cmd:')) return commandAgent(commandOf(use), settings);
-  const names = entry ? KNOWN : [...KNOWN, ...Object.keys(agents)];
+  switch (kind.is) {
+    case 'builtin':
+      return builtinAgent(name, target, options.search);
+    case 'handoff':
+      return handoffAgent(settings);
+    case 'cmd':
+      return commandAgent(kind.command, settings);
+    case 'acp':
+      return modelAgent(acp(kind.command), settings);
+    case 'known':
+      return modelAgent(kind.driver, settings);
+  }
+}
+
+/** Starts nothing. `builtin` and `handoff` need nothing, and an unknown name is a usage error. */
+export function agentNeeds(name: string, config: Config): AgentNeeds | undefined {
+  const kind = kindOf(name, config);
+  if ('command' in kind) return { command: kind.command };
+  return 'driver' in kind && kind.driver.needs ? { ...kind.driver.needs, login: kind.driver.login } : undefined;
+}
+
+function entryOf(name: string, { agents }: Config): Config['agents'][string] | undefined {
+  return Object.hasOwn(agents, name) ? agents[name] : undefined;
+}
+
+function kindOf(name: string, config: Config): Kind {
+  const entry = entryOf(name, config);
+  const use = entry?.use ?? name;
+  if (use === 'builtin' || use === 'handoff') return { is: use };
+  const driver = DRIVERS.get(use);
+  if (driver) return { is: 'known', driver };
+  const is = (['cmd', 'acp'] as const).find((prefix) => use.startsWith(`${prefix}:`));
+  const command = use.slice(use.indexOf(':') + 1).trim();
+  if (is && command !== '') return { is, command };
+  if (is) throw new UsageError('unknown-agent', `The agent "${is}:" has no command.`, `Write "${is}:./my-agent".`);
+  const names = entry ? KNOWN : [...new Set([...KNOWN, ...Object.keys(config.agents)])];
   throw new UsageError(
     'unknown-agent',
     `There is no agent "${oneLine(use)}"${entry ? ` for agents.${name} to use` : ''}.${suggest(use, names)}`,
     `${entry ? 'Set its `use` to' : 'Name'} one of ${names.join(', ')}, cmd:COMMAND or acp:COMMAND.`,
   );
-}
-
-function commandOf(use: string): string {
-  const command = use.slice(4).trim();
-  if (command !== '') return command;
-  throw new UsageError('unknown-agent', `The agent "${use}" has no command.`, `Write it as "${use.trim()}./my-agent".`);
 }

@@ -10,7 +10,8 @@ import type { AgentSettings } from './settings.ts';
 
 export interface Program {
   argv: string[];
-  env: Record<string, string>;
+  /** On top of the environment. `undefined` takes a variable out. */
+  env: NodeJS.ProcessEnv;
   own?: OwnFiles;
 }
 

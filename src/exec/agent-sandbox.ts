@@ -77,7 +77,7 @@ export function workdirOf({ root, copy }: Pick<AgentView, 'root' | 'copy'>): str
 }
 
 /** Starts a program in the role's folder, with the user's environment plus `env`. `ended` outlasts all it started. */
-export function startAgent(argv: string[], view: AgentView, extra: Record<string, string>): Started {
+export function startAgent(argv: string[], view: AgentView, extra: NodeJS.ProcessEnv): Started {
   const workdir = workdirOf(view);
   const temp = join(view.scratch, 'tmp');
   rmSync(temp, { recursive: true, force: true });

@@ -1,12 +1,14 @@
 import type { Command } from 'commander';
-import { MachineError } from '../../core/errors.ts';
-import { respond } from '../respond.ts';
+import { EXIT, respond } from '../respond.ts';
 
 export function register(program: Command): void {
   program
     .command('mcp')
     .description('serve the loop to an MCP client over stdio')
-    .action((_options, command: Command) =>
-      respond(command, () => Promise.reject(new MachineError('not-built', 'The MCP server is not built yet.'))),
+    .action((_flags, command: Command) =>
+      respond(command, async (context) => {
+        await (await import('../../commands/mcp.ts')).mcp(context);
+        return { json: {}, text: '', exit: EXIT.good };
+      }),
     );
 }

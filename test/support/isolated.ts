@@ -1,0 +1,24 @@
+// Runs the CLI where the only agent program is the test's own, and the only host is the scripted model.
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { findProgram } from '../../src/exec/agent-sandbox.ts';
+import { CHECKOUT, CLI, start, type Repo } from './repo.ts';
+
+export const MODEL_URL = 'http://127.0.0.1:8411';
+const TOOLS = 'bash bwrap cat cp env git grep ls mkdir rm sed sh sleep touch uname'.split(' ');
+
+/** `programs` are put on an otherwise bare `PATH`. The environment holds nothing of this machine's. */
+export function isolate(repo: Repo, programs: Record<string, string>, env: Record<string, string> = {}) {
+  const bin = join(repo.root, '../bin');
+  const socket = join(repo.root, '../model.sock');
+  mkdirSync(bin);
+  const tools = Object.fromEntries(TOOLS.map((name) => [name, findProgram(name, '/usr/bin:/bin')!]));
+  for (const [name, file] of Object.entries({ ...tools, node: process.execPath, ...programs }))
+    symlinkSync(file, join(bin, name));
+  const loopbackOnly = [tools.bwrap!, '--dev-bind', '/', '/', '--unshare-net', '--die-with-parent'];
+  const carry = [process.execPath, join(CHECKOUT, 'test/support/isolated.mjs'), new URL(MODEL_URL).port, socket];
+  const run = (...args: string[]) =>
+    start([...loopbackOnly, ...carry, process.execPath, CLI, ...args], repo.root, { ...repo.env, ...env, PATH: bin })
+      .done;
+  return { socket, run };
+}
