@@ -22,7 +22,8 @@ export function decodeText(bytes: Uint8Array, name: string): string {
       'Save the file as UTF-8.',
     );
   }
-  return text.replace(/^\ufeff+/, '').replace(/\r+\n|\r/g, '\n');
+  // A file that was converted twice ends its lines with two CRs. The bound keeps a long run of them linear.
+  return text.replace(/^\ufeff+/, '').replace(/\r{1,2}\n|\r/g, '\n');
 }
 
 function encodingOf([first, second]: Uint8Array): string {
@@ -31,11 +32,28 @@ function encodingOf([first, second]: Uint8Array): string {
   return 'utf-8';
 }
 
-/** The inside of a Markdown code fence that wraps the whole text, with line numbers kept. */
-export function unfence(text: string): string {
-  const lines = text.trimEnd().split('\n');
-  const first = lines.findIndex((line) => line.trim() !== '');
-  const fence = /^\s*(`{3,}|~{3,})[\w-]*\s*$/.exec(lines[first] ?? '')?.[1];
-  if (fence === undefined || lines.length - 1 === first || lines.at(-1)?.trim() !== fence) return text;
-  return `${lines.slice(0, -1).with(first, '').join('\n')}\n`;
+const FENCE = /^(`{3,}|~{3,}) *[\w-]* *$/;
+/** A line that may be part of the document, and so cannot be dropped as talk around it. */
+const DATA = /^\s*([{[\]}]|["']?[a-z_$][\w-]*["']?:(\s|$))/;
+
+/**
+ * The inside of a Markdown code fence, as chats and agents wrap a document, with line numbers kept.
+ * Sentences may stand around it. YAML and JSON have no line that starts with a fence, so no sound file is changed.
+ */
+export function unfence(text: string, name: string): string {
+  if (!text.includes('```') && !text.includes('~~~')) return text;
+  const lines = text.split('\n');
+  const start = lines.find((line) => line.trim() !== '') ?? '';
+  const margin = FENCE.test(start.trim()) ? start.length - start.trimStart().length : 0;
+  const fences = lines.flatMap((line, at) => (FENCE.test(line.slice(margin).trimEnd()) ? [at] : []));
+  const [open, close, another] = fences;
+  if (open === undefined) return text;
+  const refuse = (at: number, cause: string): never => {
+    throw new UsageError('bad-syntax', `${name}:${at + 1}: ${cause}`, 'Keep the document alone, with no code fence.');
+  };
+  if (close === undefined) return refuse(open, 'this code fence has no partner, so the text may be cut short.');
+  if (another !== undefined) return refuse(another, 'a second code block starts here.');
+  const stray = lines.findIndex((line, at) => (at < open || at > close) && DATA.test(line));
+  if (stray >= 0) return refuse(stray, 'this stands outside the code fence, and looks like part of the document.');
+  return `${'\n'.repeat(open + 1)}${lines.slice(open + 1, close).join('\n')}\n`;
 }

@@ -22,13 +22,23 @@ export function suggest(word: string, names: Iterable<string>): string {
 
 /** `steps[0].expect`. */
 export function showPath(path: KeyPath): string {
-  return path.map((key, at) => (typeof key === 'number' ? `[${key}]` : `${at ? '.' : ''}${String(key)}`)).join('');
+  // Quotes show a key that is empty, or that holds a line end or a space that cannot be seen.
+  const shown = (key: string): string => (/^$|^ | $|[^\S ]/.test(key) ? JSON.stringify(key) : key);
+  return path
+    .map((key, at) => (typeof key === 'number' ? `[${key}]` : `${at ? '.' : ''}${shown(String(key).slice(0, 200))}`))
+    .join('');
 }
 
 /** Checks a value against a schema, with faults worded for the person who wrote it. */
 export function checkValue<T>(schema: z.ZodType<T>, value: unknown): { value: T } | { faults: SchemaFault[] } {
-  const result = schema.safeParse(value, { error: wording });
-  return result.success ? { value: result.data } : { faults: faultsOf(result.error.issues, []) };
+  try {
+    const result = schema.safeParse(value, { error: wording });
+    return result.success ? { value: result.data } : { faults: faultsOf(result.error.issues, []) };
+  } catch (error) {
+    // A value that came through no file has met no limit on nesting, and can use up the stack.
+    if (error instanceof RangeError) return { faults: [{ path: [], message: 'is too large or nested too deeply.' }] };
+    throw error;
+  }
 }
 
 /** A value that came from no file, typed, or an error that names each fault by its path. */
@@ -55,6 +65,7 @@ const KINDS: Record<string, string> = {
 function kindOf(value: unknown): string {
   if (value === null) return 'nothing';
   if (typeof value === 'object') return Array.isArray(value) ? 'a list' : 'a map';
+  if (typeof value === 'number') return String(value);
   return typeof value === 'string' ? 'text' : JSON.stringify(value);
 }
 
@@ -66,10 +77,13 @@ function wording(issue: z.core.$ZodRawIssue): string | undefined {
       const help = (key: string): string => suggest(key, known) || ` The keys here are ${known.join(', ')}.`;
       return issue.keys.map((key) => `is not a known key.${help(key)}`).join('\n');
     }
-    case 'invalid_type': {
-      const quote = issue.expected === 'string' && typeof issue.input !== 'object' ? ' Put it in quotes.' : '';
-      return `should be ${KINDS[issue.expected] ?? issue.expected}, but is ${kindOf(issue.input)}.${quote}`;
-    }
+    case 'invalid_type':
+      return `should be ${KINDS[issue.expected] ?? issue.expected}, but is ${kindOf(issue.input)}.${retyping(issue.expected, issue.input)}`;
+    case 'too_small':
+      if (['string', 'array'].includes(issue.origin) && issue.minimum === 1) return 'should not be empty.';
+      return `should ${bound(issue.origin, issue.inclusive === false ? 'above' : 'at least', issue.minimum)}.`;
+    case 'too_big':
+      return `should ${bound(issue.origin, issue.inclusive === false ? 'below' : 'at most', issue.maximum)}.`;
     case 'invalid_value': {
       const values = issue.values.map(String);
       const near = typeof issue.input === 'string' ? suggest(issue.input, values) : '';
@@ -78,6 +92,20 @@ function wording(issue: z.core.$ZodRawIssue): string | undefined {
     default:
       return undefined;
   }
+}
+
+/** The usual slip behind a value of the wrong kind. */
+function retyping(expected: string, input: unknown): string {
+  if (expected === 'string') return typeof input === 'object' ? '' : ' Put it in quotes.';
+  if (typeof input !== 'string') return '';
+  if (expected === 'array') return ' Put it in [ ], or on a line that starts with "- ".';
+  if (/^[\w-]+:\S/.test(input) && KINDS[expected] === 'a map') return ' Put a space after the colon.';
+  return /^(true|false|-?[\d.]+)$/.test(input) && KINDS[expected] !== 'a map' ? ' Take the quotes off.' : '';
+}
+
+function bound(origin: string, relation: string, limit: number | bigint): string {
+  const unit = { string: 'characters', array: 'entries' }[origin];
+  return unit ? `have ${relation} ${limit} ${unit}` : `be ${relation} ${limit}`;
 }
 
 function faultsOf(issues: readonly z.core.$ZodIssue[], prefix: KeyPath): SchemaFault[] {
