@@ -1,0 +1,119 @@
+import { statSync } from 'node:fs';
+import { basename, join, relative, resolve } from 'node:path';
+import { openProject, type Project } from '../config/project.ts';
+import type { Context } from '../core/context.ts';
+import { sha256 } from '../core/digest.ts';
+import { explain, ProofhouseError, UsageError } from '../core/errors.ts';
+import { writeAtomic } from '../core/files.ts';
+import { count } from '../core/text.ts';
+import type { Trial } from '../core/words.ts';
+import { tryGit } from '../exec/git.ts';
+import { standingNow } from '../ledger/folder.ts';
+import { readLedger } from '../ledger/ledger.ts';
+import type { ExploitRecord } from '../ledger/record.ts';
+import { discoveryVersion, replayer } from '../ledger/replay.ts';
+import { runDir, runsOf } from '../loop/runs.ts';
+import { reportHtml } from '../report/page/html.tsx';
+import { reportMarkdown } from '../report/page/markdown.ts';
+import type { Overview, RecordOverview, RunOutcome, RunOverview } from '../report/page/overview.ts';
+import { verdictOf } from '../report/page/wording.ts';
+import { runOverview } from './report-run.ts';
+import { targetsOf } from './targets.ts';
+
+export interface ReportOptions {
+  /** Default: the latest run in this tree. Where there is none, the report holds the ledger and the gauges. */
+  run?: string;
+  /** The folder for `report.html` and `report.md`. Default: the run's own, outside the repository. */
+  out?: string;
+  /** A file for the page, in place of the one in `out`. */
+  html?: string;
+  /** A file for the Markdown, in place of the one in `out`. */
+  markdown?: string;
+  /** `false` lists the records without running them. */
+  replay?: boolean;
+}
+
+export interface ReportResult {
+  run?: string;
+  outcome?: RunOutcome;
+  level?: RunOverview['level'];
+  /** What a reader of the verdict must also know, such as that the files have changed since. */
+  warnings: string[];
+  /** Absolute paths. */
+  html: string;
+  markdown: string;
+}
+
+/** Telling a record means running it again on its discovery version, so only the latest are told. */
+const MAX_RECORDS_TOLD = 12;
+
+export async function report(options: ReportOptions & Context): Promise<ReportResult> {
+  const project = openProject(options);
+  const kept = readLedger(project).ids.length + Object.keys(project.config.gauges).length;
+  const ledgerOnly = options.run === undefined && kept > 0 && runsOf(project.root).length === 0;
+  const run = ledgerOnly ? undefined : await runOverview(project, options.run);
+  const { html, markdown } = destinations(project, options, run?.run ?? `ledger-${sha256(project.root).slice(0, 12)}`);
+
+  const overview: Overview = {
+    project: basename(project.root),
+    madeAt: new Date().toISOString(),
+    run,
+    ...(await ledgerOverview(project, options.replay ?? true, ledgerOnly)),
+  };
+  writeAtomic(html, reportHtml(overview));
+  writeAtomic(markdown, reportMarkdown(overview));
+  for (const file of [html, markdown]) warnIfInVersion(project, file);
+  const { warnings } = verdictOf(overview);
+  return { run: run?.run, outcome: run?.outcome, level: run?.level, warnings, html, markdown };
+}
+
+function destinations({ cwd }: Project, options: ReportOptions, run: string): Pick<ReportResult, 'html' | 'markdown'> {
+  const dir = resolve(cwd, options.out ?? runDir(run));
+  if (statSync(dir, { throwIfNoEntry: false })?.isFile())
+    throw new UsageError('usage', `${options.out} is a file.`, 'Give --out a folder, or use --html or --markdown.');
+  const html = resolve(cwd, options.html ?? join(dir, 'report.html'));
+  const markdown = resolve(cwd, options.markdown ?? join(dir, 'report.md'));
+  if (html === markdown) throw new UsageError('usage', `Both reports would go to ${html}.`, 'Name two files.');
+  for (const file of [html, markdown]) {
+    if (statSync(file, { throwIfNoEntry: false })?.isFile() === false)
+      throw new UsageError('not-a-file', `${file} is not a plain file.`, 'Name a file, or give --out a folder.');
+  }
+  return { html, markdown };
+}
+
+async function ledgerOverview(
+  project: Project,
+  replay: boolean,
+  tell: boolean,
+): Promise<Pick<Overview, 'records' | 'problems'>> {
+  const folder = readLedger(project);
+  const targets = targetsOf(project);
+  const replays = replayer(folder, targets, project.signal);
+  const problems = folder.faults.map(({ code, message }) => ({ code, message }));
+  const asFound = async (record: ExploitRecord): Promise<Trial | undefined> => {
+    try {
+      const target = targets.of(record.target);
+      const version = await discoveryVersion(folder, target, record);
+      return (await target.trial([record.transcript], version, { authority: 'read-only', rules: [record.rule] }))[0];
+    } catch (error) {
+      if (!(error instanceof ProofhouseError)) throw error;
+      project.progress.warn(`${record.id} is not shown as it was found: ${explain(error)}`);
+      return undefined;
+    }
+  };
+  const records: RecordOverview[] = [];
+  for (const [at, entry] of folder.entries.entries()) {
+    const { id, title, rule } = entry.record;
+    if (replay) project.progress.status(`Replaying ${count(folder.entries.length, 'record')}`, id);
+    const now = replay ? await replays.current(entry.record, standingNow(entry)) : undefined;
+    const told = now && now.status !== 'superseded' && tell && folder.entries.length - at <= MAX_RECORDS_TOLD;
+    records.push({ id, title, rule, now, found: told ? await asFound(entry.record) : undefined });
+  }
+  return { records, problems };
+}
+
+function warnIfInVersion({ root, progress }: Project, file: string): void {
+  const path = relative(root, file);
+  if (path.startsWith('../') || tryGit(root, ['check-ignore', '--', path])) return;
+  progress.warn(`${path} is in the repository, so it changes the version. Ignore it in git, or write it elsewhere.`);
+}

@@ -1,0 +1,158 @@
+// The report as one page that loads nothing and runs nothing.
+import { createHash } from 'node:crypto';
+import type { VNode } from 'preact';
+import { render } from 'preact-render-to-string';
+import { count, inert } from '../../core/text.ts';
+import type { GaugesOverview, Overview, RecordOverview, RunOverview } from './overview.ts';
+import { Badge, Diff, Fold, Rows, Section, SideBySide, Table } from './parts.tsx';
+import { Round, Story, Title } from './rounds.tsx';
+import { STYLE } from './style.ts';
+import * as words from './wording.ts';
+
+const POLICY = [
+  "default-src 'none'",
+  `style-src 'sha256-${createHash('sha256').update(STYLE).digest('base64')}'`,
+  "base-uri 'none'",
+  "form-action 'none'",
+].join('; ');
+
+export function reportHtml(overview: Overview): string {
+  // Escaping stops markup. This also spells out the characters that hide or reorder text.
+  const spelled = JSON.stringify(overview, (_key, value: unknown) =>
+    typeof value === 'string' ? inert(value) : value,
+  );
+  return `<!doctype html>\n${render(<Page overview={JSON.parse(spelled) as Overview} />)}\n`;
+}
+
+function Page({ overview }: { overview: Overview }): VNode {
+  const { project, run, records, gauges, madeAt } = overview;
+  const verdict = words.verdictOf(overview);
+  return (
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta http-equiv="Content-Security-Policy" content={POLICY} />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <meta name="color-scheme" content="light dark" />
+        <title>{`${verdict.word} · ${project} · proofhouse`}</title>
+        <style dangerouslySetInnerHTML={{ __html: STYLE }} />
+      </head>
+      <body>
+        <main>
+          <p class="masthead">
+            <b>proofhouse</b> <span>{project}</span> {run && <code>{run.run}</code>}
+          </p>
+          <Verdict verdict={verdict} run={run} />
+          {run && <Run run={run} />}
+          <Ledger records={records} />
+          {gauges && <Gauges {...gauges} />}
+          {run && <Small run={run} />}
+          <footer>
+            Made {madeAt.slice(0, 16).replace('T', ' ')} UTC
+            {run && ` · version ${run.version.slice(0, 12)}`}
+          </footer>
+        </main>
+      </body>
+    </html>
+  );
+}
+
+function Verdict({ verdict, run }: { verdict: words.Verdict; run?: RunOverview }): VNode {
+  return (
+    <header class={`verdict ${verdict.tone}`}>
+      <div class="stamp">
+        <h1>{verdict.word}</h1>
+        <p>
+          level <b>{verdict.level}</b>
+        </p>
+      </div>
+      <p class="reason">{verdict.reason}</p>
+      <p class="meaning">{verdict.meaning}</p>
+      {verdict.warnings.map((warning) => (
+        <p class="notice unsure">{warning}</p>
+      ))}
+      {run && <Rows kind="figures" rows={words.figures(run)} />}
+      {run && <Rows rows={[...words.contractRows(run), ['Next', run.nextAction]]} />}
+    </header>
+  );
+}
+
+function Run({ run }: { run: RunOverview }): VNode {
+  const { build } = run;
+  return (
+    <>
+      {run.rounds.map((round) => (
+        <Round round={round} />
+      ))}
+      <Section title="Stop evidence" aside={<Badge word={words.evidenceWord(run)} />}>
+        <Rows rows={words.evidenceRows(run)} />
+        <SideBySide {...run.stopEvidence} />
+      </Section>
+      {build && build.paths.length > 0 && (
+        <Section title="Build" aside={count(build.paths.length, 'file')}>
+          <Rows rows={words.changeRows(build)} />
+          <Diff text={build.diff} folded />
+        </Section>
+      )}
+    </>
+  );
+}
+
+function Ledger({ records }: { records: RecordOverview[] }): VNode {
+  const rows = records.map((record) => [
+    <code>{record.id}</code>,
+    <Badge word={words.statusOf(record)} />,
+    record.title,
+    <small>{words.recordDetail(record)}</small>,
+  ]);
+  return (
+    <Section title="Ledger" aside={words.tally(records.map(words.statusOf)) || '0 records'}>
+      {rows.length > 0 && <Table head={['Record', 'Now', 'Finding', 'Detail']} rows={rows} />}
+      {records.map(
+        (record) =>
+          record.found && (
+            <article>
+              <Title id={`${record.id}, as it was found`} word={record.found.result}>
+                {record.title}
+              </Title>
+              <Story trial={record.found} />
+            </article>
+          ),
+      )}
+    </Section>
+  );
+}
+
+function Gauges({ verdict, level, gauges, rejected }: GaugesOverview): VNode {
+  const rows = gauges.map(({ name, status, measured, target }) => [
+    <code>{name}</code>,
+    <Badge word={status} />,
+    <progress class={words.toneOf(status)} value={measured ?? 0} max={target} />,
+    `${measured ?? 0} of ${target}`,
+  ]);
+  return (
+    <Section title="Gauges" aside={`${verdict} · level ${level}`}>
+      <Table head={['Gauge', 'Status', 'Progress', 'Counted']} rows={rows} />
+      {rejected.map(({ path, code }) => (
+        <p class="notice bad">
+          <b>Rejected</b> {path}: {code}
+        </p>
+      ))}
+    </Section>
+  );
+}
+
+function Small({ run: { notes, turns } }: { run: RunOverview }): VNode {
+  return (
+    <Section title="Notes">
+      <ul>
+        {notes.map((note) => (
+          <li>{note}</li>
+        ))}
+      </ul>
+      <Fold label={count(turns.length, 'turn')}>
+        <Table head={['Round', 'Agent', 'Time', 'Cost']} rows={turns.map(words.turnCells)} />
+      </Fold>
+    </Section>
+  );
+}

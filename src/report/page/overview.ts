@@ -1,0 +1,44 @@
+// All that the HTML page and the pull-request Markdown show.
+import type { Problem, Rule, Trial } from '../../core/words.ts';
+import type { Outcome as Replayed } from '../../ledger/replay.ts';
+import type { Outcome } from '../../loop/state.ts';
+import type { LoopReport } from '../../loop/summary.ts';
+
+/** The last three are no verdict: the run has not ended. */
+export type RunOutcome = Outcome | 'waiting' | 'running' | 'interrupted';
+
+export interface RunOverview extends Omit<LoopReport, 'outcome' | 'level'> {
+  outcome: RunOutcome;
+  /** `unsigned` where no receipt of this user's vouches for the journal. */
+  level: LoopReport['level'] | 'unsigned';
+  /** Whether the target is still at the run's last version. Absent where it could not be read. */
+  current?: boolean;
+}
+
+export interface RecordOverview {
+  id: string;
+  title: string;
+  rule: Rule;
+  /** Absent where the user asked for no replay. */
+  now?: Replayed;
+  /** The record on its discovery version, where no run tells its story. */
+  found?: Trial;
+}
+
+export interface GaugesOverview {
+  verdict: string;
+  level: string;
+  gauges: { name: string; status: string; measured?: number | null; target: number }[];
+  rejected: { path: string; code: string }[];
+}
+
+export interface Overview {
+  project: string;
+  madeAt: string;
+  /** Absent where no loop has run in this tree. */
+  run?: RunOverview;
+  records: RecordOverview[];
+  gauges?: GaugesOverview;
+  /** What could not be read. */
+  problems: Problem[];
+}

@@ -1,0 +1,124 @@
+// The small pieces of the page. Text only ever becomes a child, never an attribute, a link or markup.
+import type { ComponentChildren, VNode } from 'preact';
+import { clip } from '../../core/text.ts';
+import type { Comparison, Trial } from '../../core/words.ts';
+import { toneOf, type Row } from './wording.ts';
+
+const MAX_OUTPUT = 20_000;
+const MAX_DIFF = 100_000;
+/** A longer diff starts folded. */
+const OPEN_DIFF_LINES = 60;
+
+export function Badge({ word }: { word: string }): VNode {
+  return <span class={`badge ${toneOf(word)}`}>{word}</span>;
+}
+
+export function Section(props: { title: string; aside?: ComponentChildren; children: ComponentChildren }): VNode {
+  return (
+    <section>
+      <div class="heading">
+        <h2>{props.title}</h2>
+        <span>{props.aside}</span>
+      </div>
+      {props.children}
+    </section>
+  );
+}
+
+export function Rows({ rows, kind = 'rows' }: { rows: Row[]; kind?: 'rows' | 'figures' }): VNode {
+  return (
+    <dl class={kind}>
+      {rows.map(([label, text]) => (
+        <div>
+          <dt>{label}</dt>
+          <dd>{clip(text, MAX_OUTPUT)}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+export function SideBySide({ expected, observed, result }: Partial<Comparison & Pick<Trial, 'result'>>): VNode | null {
+  if (!expected && !observed) return null;
+  const side = (label: string, text: string | undefined, tone: string): VNode => (
+    <figure class={tone}>
+      <figcaption>{label}</figcaption>
+      <pre>{clip(text?.trim() || 'nothing', MAX_OUTPUT)}</pre>
+    </figure>
+  );
+  return (
+    <div class="comparison">
+      {side('Expected', expected, 'plain')}
+      {side('Observed', observed, toneOf(result ?? ''))}
+    </div>
+  );
+}
+
+export function Timeline({ timeline }: Pick<Trial, 'timeline'>): VNode | null {
+  if (!timeline?.length) return null;
+  return (
+    <ol class="timeline">
+      {timeline.map(({ step, changes }) => (
+        <li>
+          <p>{step}</p>
+          {changes.map((change) => (
+            <code>{change}</code>
+          ))}
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+export function Fold(props: { label: ComponentChildren; open?: boolean; children: ComponentChildren }): VNode {
+  return (
+    <details open={props.open}>
+      <summary>{props.label}</summary>
+      {props.children}
+    </details>
+  );
+}
+
+export function Diff({ text, folded }: { text: string; folded?: boolean }): VNode | null {
+  if (text.trim() === '') return null;
+  const lines = clip(text.trimEnd(), MAX_DIFF).split('\n');
+  return (
+    <Fold label="Diff" open={!folded && lines.length <= OPEN_DIFF_LINES}>
+      <pre class="diff">
+        {lines.map((line, at) => (
+          <span class={lineKind(line, lines[at - 1], lines[at + 1])}>{`${line}\n`}</span>
+        ))}
+      </pre>
+    </Fold>
+  );
+}
+
+/** A removed line may itself start with `--`, so a file's header is known by its pair. */
+function lineKind(line: string, before = '', after = ''): string | undefined {
+  const header = (first: string, second: string): boolean => first.startsWith('--- ') && second.startsWith('+++ ');
+  if (header(line, after) || header(before, line) || /^[^ +-]/.test(line)) return 'about';
+  return { '+': 'added', '-': 'removed' }[line.charAt(0)];
+}
+
+export function Table({ head, rows }: { head: string[]; rows: ComponentChildren[][] }): VNode {
+  return (
+    <table>
+      <thead>
+        <tr>
+          {head.map((label) => (
+            <th scope="col">{label}</th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map((cells) => (
+          <tr>
+            {cells.map((cell) => (
+              <td>{cell}</td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}

@@ -1,0 +1,166 @@
+// The sentences that both forms of the report share. They are plain text: each form escapes them.
+import { count } from '../../core/text.ts';
+import type { TurnRecord } from '../../loop/state.ts';
+import type { FindingReport, RoundReport } from '../../loop/summary.ts';
+import type { Overview, RecordOverview, RunOverview } from './overview.ts';
+
+export type Tone = 'good' | 'bad' | 'unsure' | 'plain';
+export type Row = [label: string, text: string];
+
+const GOOD = /^(clean|held|closed|pass|passed|verified|repaired)$/;
+const BAD = /^(limit-reached|broke|open|lapsed|fail|failed|refused|not repaired|reproduced)$/;
+const PLAIN = /^(superseded|vacuous|dismissed|not replayed|ledger)$/;
+
+/** An unknown word is never good. */
+export function toneOf(word: string): Tone {
+  if (GOOD.test(word)) return 'good';
+  if (BAD.test(word)) return 'bad';
+  return PLAIN.test(word) ? 'plain' : 'unsure';
+}
+
+const filled = (rows: [string, string | undefined | false][]): Row[] =>
+  rows.flatMap(([label, text]): Row[] => (text ? [[label, text]] : []));
+
+/** `3 held, 1 broke`. */
+export function tally(words: string[]): string {
+  return [...new Set(words)].map((word) => `${words.filter((other) => other === word).length} ${word}`).join(', ');
+}
+
+export interface Verdict {
+  word: string;
+  tone: Tone;
+  level: string;
+  reason: string;
+  /** What the level is worth. */
+  meaning: string;
+  warnings: string[];
+}
+
+const LEVELS = {
+  recorded: 'proofhouse ran this and signed it. Only the gate, which runs it all again, should decide a merge.',
+  unsigned: 'No receipt vouches for this run, so it is no evidence.',
+};
+
+export function verdictOf({ run, records, gauges, problems }: Overview): Verdict {
+  const failing = records.filter(({ now }) => now && ['open', 'lapsed', 'error'].includes(now.status));
+  const warnings = [
+    run?.current === false && 'The files have changed since this run, so it says nothing about them as they are now.',
+    run && run.current === undefined && 'Whether the files have changed since this run could not be checked.',
+    run?.outcome === 'clean' && failing.length > 0 && `Not closed now: ${failing.map(({ id }) => id).join(', ')}.`,
+    gauges && gauges.verdict !== 'pass' && 'The gauges do not pass.',
+    ...problems.map(({ message }) => message),
+  ].filter((text) => typeof text === 'string');
+  if (!run) {
+    const reason = `No loop has run in this tree. Its records: ${tally(records.map(statusOf)) || 'none'}.`;
+    const meaning = 'This page is no verdict: `proofhouse gate` gives one.';
+    return { word: 'ledger', tone: 'plain', level: 'unsigned', reason, meaning, warnings };
+  }
+  const doubted = run.outcome === 'clean' && (run.level === 'unsigned' || warnings.length > 0);
+  const tone = doubted ? 'unsure' : toneOf(run.outcome);
+  return { word: run.outcome, tone, level: run.level, reason: run.reason, meaning: LEVELS[run.level], warnings };
+}
+
+export function contractRows({ contract, authority, agents, kernel }: RunOverview): Row[] {
+  const levels = authority.map(({ level, round, reason }, at) =>
+    at === 0 ? level : `${level} from round ${round} (${reason})`,
+  );
+  return filled([
+    ['Work', contract.work],
+    ['Stop', contract.stop],
+    ...contract.constraints.map((text): Row => ['Constraint', text]),
+    ['Authority', levels.join(', then ')],
+    ['Agents', `${agents.builder} builds, ${agents.attacker} attacks, ${agents.judge} judges`],
+    ['New kernel', kernel],
+  ]);
+}
+
+export function figures({ rounds, contract, exploits, usage }: RunOverview): Row[] {
+  const findings = rounds.flatMap(findingsShown);
+  return filled([
+    ['Rounds', `${rounds.length} of ${contract.rounds}`],
+    ['Attacks', String(rounds.flatMap(({ attacks }) => attacks).length)],
+    ['Findings', String(findings.length)],
+    ['Exploits', String(exploits.length)],
+    ['Time', usage.seconds < 120 ? `${usage.seconds} s` : `${Math.round(usage.seconds / 60)} min`],
+    ['Reported cost', usage.usd !== undefined && `$${usage.usd.toFixed(2)}`],
+  ]);
+}
+
+const SOURCES = {
+  'stop-check': "the user's stop check",
+  'stop-probe': "the builder's probe",
+  search: 'a search of every state',
+  none: 'none yet',
+};
+
+export function evidenceRows({ stopEvidence: evidence, contract, checks }: RunOverview): Row[] {
+  return filled([
+    ['Source', SOURCES[evidence.source] + (contract.stopCheck ? `: ${contract.stopCheck}` : '')],
+    ['Control', evidence.control && `${evidence.control} on the starting version`],
+    ['Note', evidence.note],
+    ...checks.map(({ name, status }): Row => [`Check ${status}`, name]),
+  ]);
+}
+
+export function evidenceWord({ stopEvidence: { result, holds } }: RunOverview): string {
+  return result === 'held' && !holds ? 'held on an earlier version' : (result ?? 'not run');
+}
+
+/** A flaky or unavailable probe is told as a gap. */
+export const findingsShown = (round: RoundReport): FindingReport[] =>
+  round.findings.filter(({ kind }) => kind !== 'gap');
+
+export function findingWord({ decision, closed, dispute }: FindingReport): string {
+  if (closed) return closed === 'repaired' ? 'repaired' : 'closed';
+  if (decision === 'record' || dispute?.upheld) return 'dismissed';
+  return decision === undefined ? 'not judged' : decision === 'defer' ? 'deferred' : 'not repaired';
+}
+
+export function findingRows({ rule, cites, claim, decision, result, reason, dispute, closed }: FindingReport): Row[] {
+  const dismissed = decision === 'record' && result === 'broke' ? ', although it was reproduced' : '';
+  const ruling = dispute?.upheld === undefined ? 'Dispute' : `Dispute ${dispute.upheld ? 'upheld' : 'rejected'}`;
+  return filled([
+    ['Rule', rule ? `${rule.id}: ${rule.text}` : cites && `${cites} (not a known rule)`],
+    ['Claim', [claim?.severity, claim?.path].filter(Boolean).join(': ')],
+    ['Judge', decision && `${decision}${dismissed}: ${reason}`],
+    [ruling, dispute?.text],
+    ['Closed', closed === 'elsewhere' && 'by an earlier change'],
+  ]);
+}
+
+type Told = Partial<Record<'rootCause' | 'summary' | 'sweep' | 'verification', string>>;
+
+export function changeRows(change: Told & { paths: string[]; testEdits: string[] }): Row[] {
+  return filled([
+    ['Root cause', change.rootCause],
+    ['Change', change.summary],
+    ['Sweep', change.sweep],
+    ['Files', change.paths.join(', ')],
+    ['Edited tests', change.testEdits.join(', ')],
+    ['Checked', change.verification],
+  ]);
+}
+
+export const statusOf = ({ now }: RecordOverview): string => now?.status ?? 'not replayed';
+
+export function recordDetail({ now, rule }: RecordOverview): string {
+  switch (now?.status) {
+    case 'closed':
+      return now.by ? `by ${now.by}${now.move ? `, at move ${now.move}` : ''}` : `rule ${now.cites}`;
+    case 'error':
+      return now.message;
+    case 'superseded':
+      return now.reason;
+    case 'accepted':
+      return `until ${now.until}: ${now.reason}`;
+    default:
+      return `rule ${rule.id}`;
+  }
+}
+
+export function turnCells({ round, role, agent, result, seconds, ...usage }: TurnRecord): string[] {
+  const tokens = (usage.inputTokens ?? 0) + (usage.outputTokens ?? 0);
+  const cost = usage.usd === undefined ? 'no cost reported' : `$${usage.usd.toFixed(4)}`;
+  const spent = tokens > 0 ? `${count(tokens, 'token')}, ${cost}` : cost;
+  return [`${round} ${role}`, `${agent}: ${result}`, `${seconds.toFixed(1)} s`, agent === 'builtin' ? 'free' : spent];
+}
