@@ -1,0 +1,20 @@
+import type { Command } from 'commander';
+import type { InitOptions } from '../../commands/init.ts';
+import { EXIT, respond } from '../respond.ts';
+
+export function register(program: Command): void {
+  program
+    .command('init')
+    .summary('write a first proofhouse.yaml for this project')
+    .description('Writes a first proofhouse.yaml for this project, and shows your public key. Overwrites nothing.')
+    .option('--skill', 'also install the attack-loop skill for Claude Code and Codex')
+    .option('--ci', 'also write a GitHub workflow that runs the gate')
+    .action((options: InitOptions, command: Command) =>
+      respond(command, async (context) => {
+        const { init } = await import('../../commands/init.ts');
+        const { initText } = await import('../../report/init.ts');
+        const result = await init({ ...options, ...context });
+        return { json: result, text: initText(result), exit: EXIT.good };
+      }),
+    );
+}
