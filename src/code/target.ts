@@ -1,11 +1,128 @@
+// The code target: a git working tree, in any language.
+import { readFileSync } from 'node:fs';
+import * as z from 'zod';
 import type { Project } from '../config/project.ts';
-import { MachineError } from '../core/errors.ts';
-import type { RecordFormat, Target } from '../core/target.ts';
+import { explain, MachineError, UsageError } from '../core/errors.ts';
+import { packageFile } from '../core/home.ts';
+import type { LentFolder, RecordFormat, Target } from '../core/target.ts';
+import type { Replay, Reproduction, Rule, Trial, Version } from '../core/words.ts';
+import { sandbox } from '../exec/sandbox.ts';
+import { guard, stopCheck } from './checks.ts';
+import { ruleFiles, searchCode } from './fuzz/search.ts';
+import { NETWORK, runOnce } from './probe/run.ts';
+import { detectorSchema, probeSchema } from './probe/schema.ts';
+import { parseProbe, runArm, runTrial } from './probe/trial.ts';
+import { replayOfRun } from './probe/verdict.ts';
+import { dependenciesOf } from './stage/dependencies.ts';
+import { stage } from './stage/stage.ts';
+import { toolchainOf } from './stage/toolchain.ts';
+import { checkOut } from './stage/tree.ts';
+import { versionAt } from './versions/commit.ts';
+import { changedPaths } from './versions/manifest.ts';
+import { pack, packedSchema, restore } from './versions/pack.ts';
+import { makePatch } from './versions/patch.ts';
+import { putBack } from './versions/put-back.ts';
+import { snapshot } from './versions/snapshot.ts';
+import { storeOf } from './versions/store.ts';
 
-export function codeFormat(): RecordFormat | undefined {
-  return undefined;
+export function codeFormat(): RecordFormat {
+  return {
+    subject: z.strictObject({ kind: z.literal('code') }),
+    version: packedSchema,
+    transcript: probeSchema,
+    detector: detectorSchema,
+  };
 }
 
-export function codeTarget(_project: Project): Target {
-  throw new MachineError('not-built', 'The code target is not built yet.');
+export function codeTarget(project: Project): Target {
+  const rules = (): Rule[] =>
+    Object.entries(project.config.rules).map(([id, rule]) => ({
+      id,
+      text: typeof rule === 'string' ? rule : rule.text,
+    }));
+  return {
+    subject: { kind: 'code' },
+    owns: ({ kind }) => kind === 'code',
+    rules,
+    briefing: () => ({ attack: probeSchema, attackGuide: attackGuide(project) }),
+    toolchain: () => toolchainOf(project),
+    policyFiles: () => ruleFiles(project),
+
+    snapshot: async () => snapshot(project),
+    at: (revision) => versionAt(project, revision),
+    pack: (version) => pack(project, version),
+    restore: (packed, read) => restore(project, packed, read),
+
+    async trial(attacks, version, options) {
+      const known = { ...options, rules: [...rules(), ...options.rules] };
+      const trials: Trial[] = [];
+      for (const probe of attacks.map(parseProbe)) trials.push(await runTrial(project, probe, version, known));
+      return trials;
+    },
+    replay: (reproduction, version) => replay(project, reproduction, version),
+    search: (version, options) => searchCode(project, version, options),
+    guard: (version) => guard(project, version),
+    searchIsEvidence: false,
+    async evidence(source, version, options) {
+      if (source.kind === 'search')
+        throw new UsageError('no-evidence', 'A search of code is no evidence.', 'Give --stop-check.');
+      const known = [...rules(), ...options.rules];
+      if (source.kind === 'transcript')
+        return runArm(project, parseProbe(source.transcript), version, { ...options, rules: known });
+      return {
+        ...(await stopCheck(project, version, source.command, options.authority)),
+        rule: known.find(({ id }) => id === 'stop'),
+      };
+    },
+
+    async diff(from, to) {
+      const [before, after] = [storeOf(project).load(from), storeOf(project).load(to)];
+      return { text: (await makePatch(project, before, after, 'read')).toString(), paths: changedPaths(before, after) };
+    },
+    copy: (version, dir) => copy(project, version, dir),
+    putBack: (before, after) => putBack(project, before, after),
+  };
+}
+
+function attackGuide({ config }: Project): string {
+  const services = Object.keys(config.services).map((name) => `\`${name}\``);
+  const facts = [
+    ...(config.build ? [`\`${config.build}\` has already been run when a probe starts.`] : []),
+    services.length > 0
+      ? `The services that \`needs\` can name are ${services.join(', ')}.`
+      : 'There are no services for `needs` to name.',
+    ...(sandbox().name === 'bubblewrap' ? [] : ['Each copy is at a path of its own, so use relative paths only.']),
+  ];
+  return `${readFileSync(packageFile('briefs/probe-guide.md'), 'utf8')}\nIn this project: ${facts.join(' ')}\n`;
+}
+
+async function replay(project: Project, reproduction: Reproduction, version: Version): Promise<Replay> {
+  const [probe, detector] = [
+    probeSchema.safeParse(reproduction.transcript),
+    detectorSchema.safeParse(reproduction.detector),
+  ];
+  // With no steps, every expectation would hold.
+  if (!probe.data?.steps?.length || !detector.data)
+    return { status: 'error', message: 'The record holds no probe that can be run.' };
+  if (probe.data.needs?.includes(NETWORK))
+    return { status: 'error', message: 'A probe that needs the network is never replayed.' };
+  const run = await runOnce(project, probe.data, await stage(project, version));
+  return replayOfRun(run, { ...reproduction, detector: detector.data }, async () => {
+    const here = await toolchainOf(project);
+    return Object.entries(reproduction.toolchain).every(([name, found]) => (here[name] ?? found) === found);
+  });
+}
+
+async function copy(project: Project, version: Version, dir: string): Promise<LentFolder[]> {
+  const manifest = storeOf(project).load(version);
+  await checkOut(storeOf(project), manifest, dir);
+  try {
+    const { folders } = await dependenciesOf(project, version);
+    return folders.filter(({ path }) => !manifest.has(path)).map(({ path, from }) => ({ path, from }));
+  } catch (error) {
+    // The code can still be read, and each probe will report the failure.
+    if (!(error instanceof MachineError)) throw error;
+    project.progress.warn(explain(error));
+    return [];
+  }
 }

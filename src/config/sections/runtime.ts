@@ -1,9 +1,55 @@
 import * as z from 'zod';
+import { projectPath } from './path.ts';
+
+const MAX_TIMEOUT_SECONDS = 3600;
+
+const shellText = z.string().refine((text) => !text.includes('\0'), 'may not hold a NUL character.');
+
+export const shellCommand = shellText.refine((text) => text.trim() !== '', 'should be a command.');
+
+export const environment = z.record(
+  z.string().regex(/^[A-Za-z_]\w*$/, 'should be the name of a variable: letters, digits and _.'),
+  z.union([shellText, z.number(), z.boolean()]),
+);
+
+export const port = z.int().min(1).max(65535);
+
+export const timeout = z.number().positive().max(MAX_TIMEOUT_SECONDS).describe('In seconds.');
+
+/** What every step that starts a command may say. */
+export const commandFields = {
+  cwd: projectPath.optional().describe('Relative to the root of the copy.'),
+  env: environment.optional(),
+  timeout: timeout.optional(),
+};
+
+const readiness = {
+  port: port.optional().describe('Ready once this port on localhost takes connections.'),
+  output: z.string().min(1).optional().describe('Ready once it has printed this text.'),
+};
+
+export const serveStep = z
+  .strictObject({ serve: shellCommand, ...readiness, ready: z.strictObject(readiness).optional(), ...commandFields })
+  .refine(
+    (step) => (step.port ?? step.output ?? step.ready?.port ?? step.ready?.output) !== undefined,
+    'needs a `port` or an `output` to wait for.',
+  );
 
 export const runtimeSection = {
-  setup: z.string().optional().describe('Installs dependencies. It has the network.'),
-  build: z.string().optional().describe('Builds a version, with no network.'),
-  checks: z.array(z.string()).default([]).describe('Commands that a repair must keep passing.'),
-  env: z.record(z.string(), z.string()).default({}).describe('Extra environment for probes.'),
-  share: z.array(z.string()).default([]).describe('More ignored dependency folders to lend to probes.'),
+  setup: shellCommand.optional().describe('Installs dependencies. It has the network.'),
+  build: shellCommand.optional().describe('Builds a version, with no network.'),
+  checks: z.array(shellCommand).default([]).describe('Commands that a repair must keep passing.'),
+  env: environment.default({}).describe('Extra environment for probes.'),
+  share: z.array(projectPath).default([]).describe('More ignored dependency folders to lend to probes.'),
+  services: z
+    .record(
+      z.string().refine((name) => name !== 'network', 'is reserved: it asks for authority full.'),
+      serveStep,
+    )
+    .default({})
+    .describe('Serve steps that probes start with `needs`.'),
 };
+
+export function variablesOf(env: z.output<typeof environment> = {}): Record<string, string> {
+  return Object.fromEntries(Object.entries(env).map(([name, value]) => [name, String(value)]));
+}

@@ -1,0 +1,58 @@
+// Commands that must exit 0: the config's `checks`, and the user's `--stop-check`.
+import type { Project } from '../config/project.ts';
+import type { Authority, GuardResult, Trial, Version } from '../core/words.ts';
+import { indent } from '../core/text.ts';
+import { runCommand } from './command.ts';
+import { describeOutput, missingCommand } from './probe/describe.ts';
+import { stage } from './stage/stage.ts';
+
+const CHECK_SECONDS = 1800;
+
+async function check(project: Project, version: Version, command: string, network = false): Promise<GuardResult> {
+  const result = await runCommand(project, version, { command, network, timeoutMs: CHECK_SECONDS * 1000 });
+  if (result.kind !== 'ran')
+    return {
+      name: command,
+      status: result.kind === 'build-failed' ? 'failed' : 'unavailable',
+      observed: result.observed,
+    };
+  // A script that the version lacks is the version's failure. A program that the machine lacks is not.
+  const failure = missingCommand(command, result, project.root)?.cause === 'no-command' ? 'unavailable' : 'failed';
+  return {
+    name: command,
+    status: result.exit === 0 ? 'passed' : failure,
+    observed: `$ ${command}\n${indent(describeOutput(result))}`,
+  };
+}
+
+export async function guard(project: Project, version: Version): Promise<GuardResult[]> {
+  const { build, checks } = project.config;
+  const results: GuardResult[] = [];
+  if (build !== undefined) {
+    const staged = await stage(project, version);
+    const status = ({ ready: 'passed', 'build-failed': 'failed', unavailable: 'unavailable' } as const)[staged.kind];
+    results.push({ name: `build: ${build}`, status, observed: staged.kind === 'ready' ? 'exit 0' : staged.observed });
+  }
+  for (const command of checks) results.push(await check(project, version, command));
+  return results;
+}
+
+/** It is the user's own command, often a whole test suite, so it runs once. */
+export async function stopCheck(
+  project: Project,
+  version: Version,
+  command: string,
+  authority: Authority,
+): Promise<Trial> {
+  const { status, observed } = await check(project, version, command, authority === 'full');
+  return {
+    result: ({ passed: 'held', failed: 'broke', unavailable: 'unavailable' } as const)[status],
+    title: command,
+    category: 'real-caller',
+    cites: 'stop',
+    expected: 'exit 0',
+    observed,
+    transcript: { rule: 'stop', steps: [{ run: command, timeout: CHECK_SECONDS, expect: { exit: 0 } }] },
+    unrecordable: 'it is the stop check',
+  };
+}

@@ -1,0 +1,132 @@
+// One run of a probe, in a box of its own.
+import { readFileSync } from 'node:fs';
+import type { Project } from '../../config/project.ts';
+import { suggest } from '../../config/schema-errors.ts';
+import { sha256 } from '../../core/digest.ts';
+import { MachineError } from '../../core/errors.ts';
+import { packageFile } from '../../core/home.ts';
+import { clip, indent } from '../../core/text.ts';
+import type { Comparison } from '../../core/words.ts';
+import { withSession, type Files } from '../../exec/session.ts';
+import { boxFor, unavailable, type NotReady, type Ready } from '../stage/stage.ts';
+import { errorLine, normalise } from './normalise.ts';
+import { bytesOf, type Detector, type Probe, type ServeStep } from './schema.ts';
+import { NET_PROGRAM, request, run, serve, type Scene, type StepResult } from './steps.ts';
+
+export const NETWORK = 'network';
+const MAX_OBSERVED = 12_000;
+
+/** Why a run says nothing about an expectation. Only `machine` is no property of the version. */
+export type Cause = 'machine' | 'build' | NonNullable<StepResult['cause']>;
+
+export type Run = Comparison &
+  (
+    | { kind: 'held' }
+    /** `seen` is a digest of the failing step's normalised output. */
+    | { kind: 'broke'; detector: Detector; seen: string }
+    | { kind: 'stopped'; cause: Cause }
+  );
+
+export interface RunOptions {
+  env?: Record<string, string>;
+  network?: boolean;
+}
+
+export async function runOnce(
+  project: Project,
+  probe: Probe,
+  staged: Ready | NotReady,
+  options: RunOptions = {},
+): Promise<Run> {
+  if (staged.kind !== 'ready') return notReady(staged);
+  try {
+    const services = servicesOf(project, probe);
+    const steps = [...services, ...(probe.steps ?? [])];
+    const files = filesOf(probe);
+    if (steps.some((step) => !('run' in step))) files[NET_PROGRAM] = readFileSync(packageFile('dist/probe-net.js'));
+    const box = boxFor(staged, files);
+    return await withSession(
+      { ...box, env: { ...box.env, ...options.env }, network: options.network === true },
+      files,
+      project.signal,
+      async (session) => {
+        const scene: Scene = { session, services: [] };
+        const results: StepResult[] = [];
+        for (const step of steps) {
+          const result = await ('run' in step
+            ? run(scene, step)
+            : 'serve' in step
+              ? serve(scene, step)
+              : request(scene, step));
+          results.push(result);
+          if (result.failed !== undefined) break;
+        }
+        return conclude(results, services.length, steps.length, session.root);
+      },
+    );
+  } catch (error) {
+    return notReady(unavailable(error));
+  }
+}
+
+function notReady({ kind, observed }: NotReady): Run {
+  return kind === 'build-failed'
+    ? { kind: 'stopped', cause: 'build', expected: 'The build succeeds.', observed }
+    : { kind: 'stopped', cause: 'machine', expected: 'The probe can be run.', observed };
+}
+
+/** By path from the root of the copy. */
+export function filesOf({ files = {}, frozen = {} }: Probe): Files {
+  return Object.fromEntries([
+    ...Object.entries(frozen).map(([path, content]) => [path.replace(/^\.\//, ''), bytesOf(content)] as const),
+    ...Object.entries(files).map(
+      ([path, content]) => [`.probe/${path.replace(/^(\.\/)?(\.probe\/)?/, '')}`, bytesOf(content)] as const,
+    ),
+  ]);
+}
+
+export function servicesOf({ config }: Project, { needs = [] }: Probe): ServeStep[] {
+  return [...new Set(needs)]
+    .filter((name) => name !== NETWORK)
+    .map((name) => {
+      if (Object.hasOwn(config.services, name)) return config.services[name] as ServeStep;
+      const near = suggest(name, [...Object.keys(config.services), NETWORK]);
+      throw new MachineError(
+        'no-service',
+        `The probe needs "${name}", which is not under \`services\` in proofhouse.yaml.${near}`,
+      );
+    });
+}
+
+function conclude(results: StepResult[], services: number, total: number, root: string): Run {
+  const last = results.at(-1) as StepResult;
+  const step = Math.max(0, results.length - services);
+  const story = results.map(({ label, observed }) => `${label}\n${indent(observed)}`).join('\n');
+  const observed = clip(story, MAX_OBSERVED);
+  const where = total - services > 1 && step > 0 ? `step ${step}: ` : '';
+  if (last.failed === undefined) return { kind: 'held', expected: where + last.expected.join(', '), observed };
+  const others = last.expected.filter((text) => text !== last.failed);
+  const expected = `${where}${last.failed}${others.length > 0 ? ` (also: ${others.join(', ')})` : ''}`;
+  if (last.cause === 'precondition')
+    return { kind: 'stopped', cause: last.cause, expected: `${expected}, as a precondition`, observed };
+  if (last.cause)
+    return { kind: 'stopped', cause: last.cause, expected: `${where}a command that the shell can find`, observed };
+  // How far a step got before it was stopped is chance.
+  const wasStopped = last.exit === null && last.failed !== 'a response';
+  const [stdout = '', stderr = '', other = ''] = [last.stdout, last.stderr, last.other ?? ''].map((text) =>
+    wasStopped ? '' : normalise(clip(text, 2 ** 18), root),
+  );
+  const detector = {
+    step,
+    expectation: last.failed,
+    exit: last.exit,
+    error: errorLine(stderr, last.exit === 0 ? '' : stdout),
+  };
+  return {
+    kind: 'broke',
+    detector,
+    seen: sha256(JSON.stringify([step, last.exit, stdout, stderr, other])),
+    expected,
+    observed,
+  };
+}

@@ -1,0 +1,147 @@
+// A probe's runs and its control.
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import type { Project } from '../../config/project.ts';
+import { checkValue, showPath } from '../../config/schema-errors.ts';
+import type { Json } from '../../core/digest.ts';
+import { UsageError } from '../../core/errors.ts';
+import type { TrialOptions } from '../../core/target.ts';
+import type { Authority, Rule, Trial, Version } from '../../core/words.ts';
+import { entriesOf } from '../../exec/programs.ts';
+import { sandbox } from '../../exec/sandbox.ts';
+import type { Installed } from '../stage/installed.ts';
+import { stage, stageEmpty, unavailable } from '../stage/stage.ts';
+import { freeze } from './freeze.ts';
+import { NETWORK, runOnce, type Run } from './run.ts';
+import { probeSchema, type Probe } from './schema.ts';
+import { verdictOfRuns, withControl, type Verdict } from './verdict.ts';
+
+const RUNS = 3;
+
+export type ArmTrial = Trial & Pick<Verdict, 'cause'>;
+
+export interface ArmOptions {
+  env?: Record<string, string>;
+  authority?: Authority;
+  /** The rules that the probe may cite. */
+  rules?: Rule[];
+}
+
+export function parseProbe(value: unknown): Probe {
+  const checked = checkValue(probeSchema, value);
+  if ('value' in checked) return checked.value;
+  const faults = checked.faults.map(({ path, message }) => `${showPath(path) || 'it'} ${message}`);
+  throw new UsageError('bad-probe', `This is not a probe: ${faults.slice(0, 5).join(' ')}`);
+}
+
+/** Runs a probe three times on one version, with no control. */
+export async function runArm(
+  project: Project,
+  probe: Probe,
+  version: Version,
+  options: ArmOptions = {},
+): Promise<ArmTrial> {
+  return trialOf(probe, options.rules, (await runsOf(project, probe, version, options)).verdict);
+}
+
+/** Runs a probe three times, and once on an empty tree. */
+export async function runTrial(
+  project: Project,
+  given: Probe,
+  version: Version,
+  options: TrialOptions,
+): Promise<ArmTrial> {
+  let probe: Probe;
+  try {
+    probe = freeze(project, given, version);
+  } catch (error) {
+    return trialOf(given, options.rules, {
+      result: 'unavailable',
+      expected: 'The probe can be run.',
+      observed: unavailable(error).observed,
+    });
+  }
+  const { verdict, runs } = await runsOf(project, probe, version, options);
+  const staged =
+    runs.length > 0 &&
+    (verdict.cause === undefined || verdict.cause === 'precondition') &&
+    (await stage(project, version));
+  if (!staged || staged.kind !== 'ready') return trialOf(given, options.rules, verdict);
+  // Never with the network: a probe that has outside effects has them once.
+  const control = await runOnce(project, probe, await stageEmpty(project, staged, (folder) => isTool(folder, probe)));
+  const final = withControl(verdict, runs, control);
+  return trialOf(final.result === 'broke' ? probe : given, options.rules, final);
+}
+
+async function runsOf(
+  project: Project,
+  probe: Probe,
+  version: Version,
+  options: ArmOptions,
+): Promise<{ verdict: Verdict; runs: Run[] }> {
+  if (!probe.steps?.length) {
+    return {
+      verdict: {
+        result: 'claimed',
+        expected: probe.finding?.expected ?? '',
+        observed: 'Nothing was run: it has no steps.',
+      },
+      runs: [],
+    };
+  }
+  const network = probe.needs?.includes(NETWORK) === true;
+  if (network && options.authority !== 'full') {
+    const observed = 'The probe needs the network, which takes authority full.';
+    return {
+      verdict: { result: 'unavailable', cause: 'authority', expected: 'The probe can be run.', observed },
+      runs: [],
+    };
+  }
+  const staged = await stage(project, version);
+  const once = (): Promise<Run> => runOnce(project, probe, staged, { env: options.env, network });
+  const runs: Run[] = [];
+  // Only bubblewrap gives each run its own ports. Runs never outnumber the cores, which would make a slow step time out.
+  const width = sandbox().name === 'bubblewrap' ? availableParallelism() : 1;
+  for (let left = network ? 1 : RUNS; left > 0; left -= width)
+    runs.push(...(await allEnded(Array.from({ length: Math.min(width, left) }, once))));
+  const verdict = verdictOfRuns(runs);
+  return {
+    verdict: network ? { ...verdict, unrecordable: 'it needs the network, so it may have outside effects' } : verdict,
+    runs,
+  };
+}
+
+/** Like Promise.all, but no box is still running when it rejects. */
+async function allEnded<T>(jobs: Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(jobs);
+  return Promise.all(jobs);
+}
+
+/**
+ * The control keeps the tools that the probe calls, so that `pytest mistyped.py` fails there as it does on the version.
+ * It has no other dependency: a bug in a library that the version chose is the version's bug.
+ */
+function isTool({ path, from, ecosystem }: Installed, { steps = [] }: Probe): boolean {
+  if (path.includes('/') || ecosystem === 'other') return false;
+  if (ecosystem === 'python') return true;
+  const commands = steps.map((step) => ('run' in step ? step.run : '')).join('\n');
+  const called = [...commands.matchAll(/(?:^|[;&|(]|\b(?:npx|exec|pnpm|yarn) |\.bin\/) *([\w.-]+)/gm)].map(
+    (match) => match[1],
+  );
+  return entriesOf(join(from, '.bin')).some(({ name }) => called.includes(name));
+}
+
+function trialOf(probe: Probe, rules: Rule[] = [], verdict: Verdict): ArmTrial {
+  const cites = typeof probe.rule === 'object' ? probe.rule.id : probe.rule;
+  const last = probe.steps?.at(-1);
+  return {
+    ...verdict,
+    title: probe.hypothesis ?? probe.finding?.path ?? (last && 'run' in last ? last.run : 'A probe with no hypothesis'),
+    category: probe.category ?? 'edge-case',
+    cites,
+    rule: rules.find(({ id }) => id === cites),
+    claim: probe.finding ?? undefined,
+    transcript: probe as Json,
+    ...(verdict.cause === 'authority' && { needs: 'full' }),
+  };
+}

@@ -1,0 +1,49 @@
+// What every box of a project shares. Nothing here depends on the version, so no probe can tell its arm by it.
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { Project } from '../../config/project.ts';
+import { variablesOf } from '../../config/sections/runtime.ts';
+import { readIfPresent } from '../../core/files.ts';
+import type { Box } from '../../exec/box.ts';
+import { behindProgram, lentTools } from '../../exec/lent-tools.ts';
+import { sandbox } from '../../exec/sandbox.ts';
+import { perProject } from '../memo.ts';
+
+const FIRST_ON_PATH = ['.venv/bin', 'venv/bin', 'node_modules/.bin'];
+
+export const bareBox: (project: Project) => Box = perProject((project) => {
+  const { root, config } = project;
+  const found = sandbox();
+  if (found.name === 'unconfined') {
+    project.progress.warn(
+      `Probes run unconfined, because ${found.reason}. They can reach your files and the network.\n${found.fix}`,
+    );
+  }
+  const tools = lentTools(root);
+  const interpreters = ['.venv', 'venv'].flatMap((venv) => behindProgram(join(root, venv, 'bin/python'), root));
+  const env = {
+    ...tools.env,
+    PATH: [...FIRST_ON_PATH.map((dir) => join(root, dir)), ...tools.path].join(':'),
+    HOME: homedir(),
+    TMPDIR: '/tmp',
+    LANG: 'C.UTF-8',
+    TZ: 'UTC',
+    TERM: 'dumb',
+    NO_COLOR: '1',
+    // These outrank a version's .npmrc, which could otherwise make every script a no-op or preload code.
+    npm_config_script_shell: scriptShell(root),
+    npm_config_node_options: ' ',
+    npm_config_if_present: 'false',
+    npm_config_update_notifier: 'false',
+    ...variablesOf(config.env),
+  };
+  const readOnly = [...tools.readOnly, ...interpreters];
+  return { root, tree: { layers: [] }, lent: [], readOnly, writable: [], absent: [], env, network: false };
+});
+
+function scriptShell(root: string): string {
+  const asksForBash = /^\s*script-shell\s*=\s*"?(\/usr)?(\/bin\/)?bash"?\s*$/m.test(
+    readIfPresent(join(root, '.npmrc'))?.toString() ?? '',
+  );
+  return asksForBash ? 'bash' : '/bin/sh';
+}

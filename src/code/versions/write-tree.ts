@@ -1,0 +1,23 @@
+import * as fs from 'node:fs';
+import { foldersOf, type Entry, type Manifest } from './manifest.ts';
+import type { Store } from './store.ts';
+
+/** Writes files into a folder that has none of them. Folders come first, so that no link is ever written through. */
+export function writeTree(store: Store, manifest: Manifest, dir: string): void {
+  makeFolders(manifest, dir);
+  for (const [path, entry] of manifest) writeEntry(`${dir}/${path}`, entry, store.read(entry.blob));
+}
+
+export function makeFolders(manifest: Manifest, dir: string): void {
+  for (const folder of foldersOf(manifest.keys())) fs.mkdirSync(`${dir}/${folder}`, { recursive: folder === '' });
+}
+
+export function writeEntry(file: string, { mode }: Entry, content: Buffer): void {
+  if (mode === '120000') return fs.symlinkSync(content, file);
+  const fd = fs.openSync(file, 'wx', mode === '100755' ? 0o755 : 0o644);
+  try {
+    for (let done = 0; done < content.length;) done += fs.writeSync(fd, content, done);
+  } finally {
+    fs.closeSync(fd);
+  }
+}

@@ -1,0 +1,127 @@
+import { resolve } from 'node:path';
+import { servicesOf } from '../code/probe/run.ts';
+import { probeSchema, type Probe } from '../code/probe/schema.ts';
+import { openShell } from '../code/shell.ts';
+import { readDocument } from '../config/document.ts';
+import { openProject, type Project } from '../config/project.ts';
+import { suggest } from '../config/schema-errors.ts';
+import type { Context } from '../core/context.ts';
+import type { Json } from '../core/digest.ts';
+import { explain, UsageError } from '../core/errors.ts';
+import type { Target } from '../core/target.ts';
+import type { Authority, Rule, Trial, TrialResult } from '../core/words.ts';
+import { sandbox } from '../exec/sandbox.ts';
+import { openLedger } from '../ledger/ledger.ts';
+import { targetsOf } from './targets.ts';
+
+export interface ProbeOptions {
+  file: string;
+  record?: boolean;
+  /** Records a bug that is already fixed: the probe must break at this revision, and hold in the working tree. */
+  brokenAt?: string;
+  authority?: Authority;
+}
+
+export interface ProbeResult {
+  /** With `brokenAt`, the result in the working tree, unless the probe gave no verdict at that revision. */
+  result: TrialResult;
+  exploit?: string;
+  /** The ledger already held this failure, as `exploit`. */
+  known?: boolean;
+  /** Why a record that was asked for was not made. */
+  notRecorded?: string;
+  hypothesis: string;
+  expected: string;
+  observed: string;
+  detector?: Json;
+  brokenAt?: { revision: string; result: TrialResult; expected: string; observed: string };
+  sandbox: string;
+}
+
+export async function probe(options: ProbeOptions & Context): Promise<ProbeResult> {
+  const project = openProject(options);
+  const given = readProbe(project, options.file);
+  const targets = targetsOf(project);
+  const target = targets.of({ kind: 'code' });
+  const { authority = 'write', brokenAt } = options;
+  const record = options.record === true || brokenAt !== undefined;
+  if (record) checkRecordable(target, given, options);
+  const rules = typeof given.rule === 'object' ? [given.rule] : [];
+  const trialOn = async (version: string): Promise<Trial> =>
+    (await target.trial([given as Json], version, { authority, rules }))[0] as Trial;
+
+  const now = await target.snapshot();
+  const version = brokenAt === undefined ? now : await target.at(brokenAt);
+  const trial = await trialOn(version);
+  // The probe that would be recorded is the one that must hold now, with the fixtures it froze.
+  const [current = trial] =
+    brokenAt === undefined ? [] : await target.trial([trial.transcript], now, { authority, rules });
+  const noVerdictThen = trial.result !== 'broke' && trial.result !== 'held';
+  const { result, expected, observed } = noVerdictThen ? trial : current;
+  const found: ProbeResult = {
+    result,
+    hypothesis: trial.title,
+    expected,
+    observed,
+    detector: trial.detector,
+    sandbox: sandbox().name,
+  };
+  if (brokenAt !== undefined)
+    found.brokenAt = { revision: brokenAt, result: trial.result, expected: trial.expected, observed: trial.observed };
+  if (!record) return found;
+
+  const notRecorded = refusal(trial, current, brokenAt);
+  if (notRecorded) return { ...found, notRecorded };
+  const ledger = openLedger(project, targets);
+  const { id, fresh } = await ledger.record({ target, version, trial, foundBy: 'probe' });
+  if (brokenAt !== undefined) {
+    const replay = { status: 'closed', cites: (trial.rule as Rule).id } as const;
+    ledger.noteReplays([{ id, replay, repair: `a change after ${brokenAt}` }]);
+  }
+  return { ...found, exploit: id, ...(!fresh && { known: true }) };
+}
+
+/** Opens a shell where the probe would run, and gives its exit code. */
+export async function probeShell(options: Pick<ProbeOptions, 'file' | 'brokenAt'> & Context): Promise<number> {
+  const project = openProject(options);
+  const given = readProbe(project, options.file);
+  const target = targetsOf(project).of({ kind: 'code' });
+  const version = await (options.brokenAt === undefined ? target.snapshot() : target.at(options.brokenAt));
+  return openShell(project, version, given as Json);
+}
+
+function readProbe(project: Project, file: string): Probe {
+  const given = readDocument(resolve(project.cwd, file), probeSchema, file);
+  if (!given.steps?.length)
+    throw new UsageError('no-steps', `${file} has no steps, so there is nothing to run.`, 'Add `steps`.');
+  try {
+    servicesOf(project, given);
+  } catch (error) {
+    throw new UsageError('no-service', `${file}: ${explain(error)}`);
+  }
+  return given;
+}
+
+function checkRecordable(target: Target, { rule }: Probe, { file, authority }: ProbeOptions): void {
+  if (authority === 'read-only')
+    throw new UsageError(
+      'read-only',
+      'Under authority read-only nothing is recorded.',
+      'Leave out --authority, or --record and --broken-at.',
+    );
+  const ids = target.rules().map(({ id }) => id);
+  if (typeof rule === 'object' || (rule !== undefined && ids.includes(rule))) return;
+  throw new UsageError(
+    'unknown-rule',
+    rule === undefined
+      ? `${file} cites no rule, and a record needs one.`
+      : `${file} cites the rule "${rule}", which proofhouse.yaml does not have.${suggest(rule, ids)}`,
+    'Name one of its `rules`, or write the rule in the probe: rule: { id: NAME, text: WHAT MUST HOLD }.',
+  );
+}
+
+function refusal(trial: Trial, current: Trial, brokenAt: string | undefined): string | undefined {
+  if (trial.result !== 'broke') return `it did not break${brokenAt === undefined ? '' : ` at ${brokenAt}`}`;
+  if (brokenAt !== undefined && current.result !== 'held') return 'it does not hold in the working tree';
+  return trial.unrecordable;
+}

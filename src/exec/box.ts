@@ -1,0 +1,87 @@
+// A box is one sandboxed, throwaway view of a project. This file says what goes in one; each sandbox then builds it.
+import * as fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { MachineError } from '../core/errors.ts';
+import { runProcess, type Launch } from './process.ts';
+
+/** A folder that a box may write, and whose changes are thrown away. */
+export interface Layered {
+  /** Where it appears. */
+  at: string;
+  /** Host folders, bottom first. */
+  layers: string[];
+}
+
+export interface Box {
+  /** The project's own path. */
+  root: string;
+  /** What appears at `root`: layers, or a host folder that keeps what is written. */
+  tree: { layers: string[] } | { keep: string };
+  /** A host folder to be the home folder and keep what is written. Otherwise it is empty and thrown away. */
+  home?: string;
+  lent: Layered[];
+  /** Host paths that appear where they are. */
+  readOnly: string[];
+  writable: string[];
+  /** Root-relative paths that the layers hold and the box must not. */
+  absent: string[];
+  env: Record<string, string>;
+  network: boolean;
+}
+
+/** A box made ready to start. */
+export interface Built {
+  /** `argv` is the prefix that runs a command inside. */
+  launch: Launch;
+  /** Where the project's root and the folder of pipes are, seen from inside. */
+  root: string;
+  pipes: string;
+  /** Whether the first process is a PID namespace's, so that all others end with it. It is reported on descriptor 3. */
+  namespace: boolean;
+}
+
+/** Copies layers into one real folder, where there are no overlays. */
+export async function flatten(layers: string[], dir: string): Promise<void> {
+  fs.mkdirSync(dir, { recursive: true });
+  for (const [index, layer] of layers.entries()) {
+    if (index > 0) clearWay(layer, dir);
+    const flags = process.platform === 'darwin' ? '-pRc' : '-pPR';
+    const { exit, stderr } = await runProcess({ argv: ['/bin/cp', flags, `${layer}/.`, dir], env: {} });
+    if (exit !== 0) throw new MachineError('copy-failed', `Cannot copy ${layer}: ${stderr.toString().trim()}`);
+  }
+}
+
+/** `cp` would write through a link that an upper layer replaces. */
+function clearWay(layer: string, dir: string): void {
+  for (const entry of fs.readdirSync(layer, { withFileTypes: true })) {
+    const path = join(dir, entry.name);
+    const merges = entry.isDirectory() && fs.lstatSync(path, { throwIfNoEntry: false })?.isDirectory();
+    if (merges) clearWay(join(layer, entry.name), path);
+    else removeTree(path);
+  }
+}
+
+/** Also removes folders that a program made read-only, as Go does. */
+export function removeTree(path: string): void {
+  try {
+    fs.rmSync(path, { recursive: true, force: true });
+  } catch {
+    unlock(path);
+    fs.rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+function unlock(dir: string): void {
+  if (!fs.lstatSync(dir, { throwIfNoEntry: false })?.isDirectory()) return;
+  fs.chmodSync(dir, 0o700);
+  for (const name of fs.readdirSync(dir)) unlock(join(dir, name));
+}
+
+/** Writes files below a folder that holds no links. */
+export function writeFiles(dir: string, files: Record<string, string | Uint8Array>): void {
+  for (const [path, content] of Object.entries(files)) {
+    fs.mkdirSync(dirname(join(dir, path)), { recursive: true });
+    const isScript = Buffer.from(content.slice(0, 2)).toString() === '#!';
+    fs.writeFileSync(join(dir, path), content, { mode: isScript ? 0o755 : 0o644 });
+  }
+}

@@ -1,0 +1,83 @@
+// Which sandbox this machine has.
+import { spawnSync } from 'node:child_process';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { readIfPresent } from '../core/files.ts';
+import { findProgram } from './programs.ts';
+
+export type Sandbox =
+  /** Without `overlays` (bubblewrap before 0.11, or an old kernel), each run gets a real copy. */
+  | { name: 'bubblewrap'; program: string; version: string; overlays: boolean }
+  /** macOS. `program` is the script of sandbox-runtime's command line. */
+  | { name: 'seatbelt'; program: string }
+  | { name: 'unconfined'; reason: string; fix: string };
+
+export const ISOLATION: string[] = ['--unshare-all', '--die-with-parent', '--cap-drop', 'ALL'];
+
+const found = new Map<string | undefined, Sandbox>();
+
+/** Found by really starting one, since an installed bubblewrap may still be blocked. */
+export function sandbox(): Sandbox {
+  const known = found.get(process.env.PATH) ?? detect();
+  found.set(process.env.PATH, known);
+  return known;
+}
+
+function detect(): Sandbox {
+  if (process.platform === 'linux') return bubblewrap();
+  if (process.platform === 'darwin') return seatbelt();
+  return { name: 'unconfined', reason: `there is no sandbox for ${process.platform}`, fix: 'Use Linux or macOS.' };
+}
+
+function bubblewrap(): Sandbox {
+  const program = findProgram('bwrap');
+  if (!program) {
+    const fix = 'Install bubblewrap, for example with `sudo apt-get install bubblewrap`.';
+    return { name: 'unconfined', reason: 'bubblewrap is not installed', fix };
+  }
+  const ask = (args: string[]) => spawnSync(program, args, { encoding: 'utf8', env: {}, timeout: 20_000 });
+  const start = (...mounts: string[]) =>
+    ask([...ISOLATION, '--ro-bind', '/', '/', '--proc', '/proc', '--dev', '/dev', ...mounts, '/bin/sh', '-c', ':']);
+  const overlays = start('--overlay-src', '/etc', '--tmp-overlay', '/tmp').status === 0;
+  const plain = overlays ? undefined : start();
+  if (plain && plain.status !== 0) {
+    const said = plain.error?.message ?? plain.stderr.trim().split('\n')[0];
+    return { name: 'unconfined', reason: `bubblewrap does not start (${said})`, fix: namespaceFix(program) };
+  }
+  let version: string | undefined;
+  return {
+    name: 'bubblewrap',
+    program,
+    overlays,
+    get version() {
+      return (version ??= /[\d.]+/.exec(ask(['--version']).stdout)?.[0] ?? 'unknown');
+    },
+  };
+}
+
+function namespaceFix(program: string): string {
+  if (readIfPresent('/proc/sys/kernel/apparmor_restrict_unprivileged_userns')?.toString().trim() !== '1') {
+    return 'Allow user namespaces. In Docker, pass `--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`.';
+  }
+  const profile = `abi <abi/4.0>, profile bwrap ${program} flags=(unconfined) { userns, }`;
+  return [
+    'AppArmor blocks user namespaces here. Allow them for bubblewrap alone:',
+    `  echo '${profile}' | sudo tee /etc/apparmor.d/bwrap && sudo apparmor_parser -r /etc/apparmor.d/bwrap`,
+    'or, on a CI runner: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0',
+  ].join('\n');
+}
+
+function seatbelt(): Sandbox {
+  const name = '@anthropic-ai/sandbox-runtime';
+  try {
+    const require = createRequire(import.meta.url);
+    const manifest = require.resolve(`${name}/package.json`);
+    return {
+      name: 'seatbelt',
+      program: join(dirname(manifest), (require(manifest) as { bin: { srt: string } }).bin.srt),
+    };
+  } catch {
+    const fix = 'Install proofhouse again with its optional dependencies.';
+    return { name: 'unconfined', reason: `${name} is not installed`, fix };
+  }
+}

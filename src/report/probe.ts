@@ -1,0 +1,31 @@
+import { indent, oneLine } from '../core/text.ts';
+import type { Comparison, TrialResult } from '../core/words.ts';
+
+interface Shown extends Comparison {
+  result: TrialResult;
+  hypothesis: string;
+  exploit?: string;
+  known?: boolean;
+  notRecorded?: string;
+  brokenAt?: Comparison & { revision: string; result: TrialResult };
+}
+
+function comparison({ expected, observed }: Comparison): string[] {
+  return ['Expected:', indent(expected), 'Observed:', indent(observed)];
+}
+
+export function probeText(shown: Shown): string {
+  const { result, hypothesis, exploit, known, notRecorded, brokenAt } = shown;
+  const lines = [`${result}: ${oneLine(hypothesis)}`, ...(result === 'held' ? [] : comparison(shown))];
+  if (brokenAt)
+    lines.push(
+      `At ${brokenAt.revision}: ${brokenAt.result}`,
+      ...(result === 'held' && brokenAt.result !== 'held' ? comparison(brokenAt) : []),
+    );
+  if (exploit)
+    lines.push(
+      `${known ? 'Already recorded' : 'Recorded'} as ${exploit}. Replay it with: proofhouse replay --exploit ${exploit}`,
+    );
+  if (notRecorded) lines.push(`Not recorded: ${notRecorded}.`);
+  return lines.join('\n');
+}
