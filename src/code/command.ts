@@ -1,7 +1,11 @@
 // One command on a version, in the probes' sandbox.
+import { join } from 'node:path';
 import type { Project } from '../config/project.ts';
+import type { LentFolder } from '../core/target.ts';
 import type { Version } from '../core/words.ts';
+import type { Box } from '../exec/box.ts';
 import { withSession, type Command, type Files, type Output } from '../exec/session.ts';
+import { bareBox } from './stage/bare-box.ts';
 import { boxFor, stage, unavailable, type NotReady } from './stage/stage.ts';
 
 export interface CommandOptions extends Command {
@@ -16,11 +20,25 @@ export interface CommandOptions extends Command {
 
 export type CommandResult = ({ kind: 'ran' } & Output) | NotReady;
 
+/** The same box over a host folder that the caller prepared. What the command writes there is thrown away. */
+export function runInFolder(
+  project: Project,
+  dir: string,
+  lent: LentFolder[],
+  options: CommandOptions,
+): Promise<CommandResult> {
+  const layered = lent.map(({ path, from }) => ({ at: join(project.root, path), layers: [from] }));
+  return runIn(project, { ...bareBox(project), tree: { layers: [dir] }, lent: layered }, options);
+}
+
 export async function runCommand(project: Project, version: Version, options: CommandOptions): Promise<CommandResult> {
   const staged = await stage(project, version);
-  if (staged.kind !== 'ready') return staged;
+  return staged.kind === 'ready' ? runIn(project, boxFor(staged, options.files ?? {}), options) : staged;
+}
+
+async function runIn(project: Project, base: Box, options: CommandOptions): Promise<CommandResult> {
   const { files = {}, readOnly = [], writable = [], network = false } = options;
-  const box = { ...boxFor(staged, files), readOnly: [...staged.box.readOnly, ...readOnly], writable, network };
+  const box = { ...base, readOnly: [...base.readOnly, ...readOnly], writable, network };
   try {
     return {
       kind: 'ran',

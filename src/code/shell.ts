@@ -29,7 +29,7 @@ export async function openShell(project: Project, version: Version, transcript: 
   const env = { ...box.env, TERM: process.env.TERM ?? 'dumb', PS1: 'probe$ ' };
   return withBox({ ...box, env }, files, async ({ launch }) => {
     const script = `${prelude(box)}test -x /bin/bash && exec /bin/bash --norc; exec /bin/sh`;
-    const [program = '', ...args] = [...launch.argv, '/bin/sh', '-c', script];
+    const [program, ...args] = [...launch.argv, '/bin/sh', '-c', script];
     // It stays in this process's session, since it needs the terminal.
     const [exit] = (await once(
       spawn(program, args, { cwd: launch.cwd, env: launch.env, stdio: 'inherit' }),

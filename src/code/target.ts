@@ -109,7 +109,8 @@ async function replay(project: Project, reproduction: Reproduction, version: Ver
   const run = await runOnce(project, probe.data, await stage(project, version));
   return replayOfRun(run, { ...reproduction, detector: detector.data }, async () => {
     const here = await toolchainOf(project);
-    return Object.entries(reproduction.toolchain).every(([name, found]) => (here[name] ?? found) === found);
+    const then = Object.entries(reproduction.toolchain);
+    return then.length > 0 && then.every(([name, found]) => (here[name] ?? found) === found);
   });
 }
 

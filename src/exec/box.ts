@@ -26,6 +26,8 @@ export interface Box {
   /** Root-relative paths that the layers hold and the box must not. */
   absent: string[];
   env: Record<string, string>;
+  /** The folder of proofhouse's own programs, which the box finds at `$PROOFHOUSE_TOOLS`. */
+  tools: string;
   network: boolean;
 }
 

@@ -9,7 +9,8 @@ import { outermost, SYSTEM_FOLDERS } from './lent-tools.ts';
 import { entriesOf, isWithin, statOf } from './programs.ts';
 import { ISOLATION } from './sandbox.ts';
 
-const PIPES = '/run/proofhouse';
+const PIPES = '/run/proofhouse/pipes';
+const TOOLS = '/run/proofhouse/tools';
 const ETC =
   /^(alternatives|ld\.so\.cache|passwd|group|hosts|nsswitch\.conf|os-release|services|mime\.types|fonts|maven|php|R|java.*|crypto-policies)$/;
 const ETC_NESTED = ['ssl/certs', 'ssl/openssl.cnf', 'pki/tls/certs', 'pki/ca-trust', 'ca-certificates/extracted'];
@@ -45,6 +46,7 @@ export async function bubblewrapBox(
     ...(system ??= systemMounts()),
     ...(box.network ? [bind('--ro-bind-try', '/etc/resolv.conf')] : []),
     bind('--ro-bind', PIPES, folders.pipes),
+    bind('--ro-bind-try', TOOLS, box.tools),
     ...(homedir() === '/' ? [] : [box.home ? bind('--bind', homedir(), box.home) : empty(homedir())]),
     ...('keep' in box.tree ? [bind('--bind', box.root, box.tree.keep)] : []),
     ...(await Promise.all(layered.map(throwaway))),
@@ -61,7 +63,9 @@ export async function bubblewrapBox(
   const argv = [program, ...ISOLATION, ...(box.network ? ['--share-net'] : []), '--hostname', 'localhost'];
   argv.push(...ordered.flatMap((mount) => mount.args), '--chdir', box.root);
   // The variables are set inside, so that one such as LD_PRELOAD never reaches bubblewrap itself.
-  argv.push(...Object.entries(box.env).flatMap(([name, value]) => ['--setenv', name, value]));
+  argv.push(
+    ...Object.entries({ ...box.env, PROOFHOUSE_TOOLS: TOOLS }).flatMap(([name, value]) => ['--setenv', name, value]),
+  );
   return { launch: { argv, env: {} }, root: box.root, pipes: PIPES, namespace: true };
 }
 

@@ -23,7 +23,9 @@ export interface LentTools {
 /** Follows PATH, links and shims to the installations behind them. */
 export function lentTools(root: string): LentTools {
   // An entry inside the project would let a change replace any program.
-  const path = searchPath().filter((dir) => statOf(dir)?.isDirectory() && !isWithin(fs.realpathSync(dir), root));
+  const path = [...new Set([...searchPath(), dirname(process.execPath)])].filter(
+    (dir) => statOf(dir)?.isDirectory() && !isWithin(fs.realpathSync(dir), root),
+  );
   const linked = path
     .filter((dir) => !isSystem(dir) || dir.startsWith('/usr/local'))
     .flatMap((dir) => entriesOf(dir).flatMap((entry) => (entry.isSymbolicLink() ? [join(dir, entry.name)] : [])));

@@ -17,7 +17,7 @@ export async function plainBox(box: Box, sandbox: Sandbox, scratch: string, pipe
   const tmp = join(scratch, 'tmp');
   for (const dir of [ownHome, tmp]) fs.mkdirSync(dir, { recursive: true });
   if ('layers' in box.tree) await flatten(box.tree.layers, root);
-  const env: Record<string, string> = { ...box.env, HOME: ownHome, TMPDIR: tmp };
+  const env: Record<string, string> = { ...box.env, HOME: ownHome, TMPDIR: tmp, PROOFHOUSE_TOOLS: box.tools };
   for (const { at, layers } of box.lent.filter((folder) => isWithin(folder.at, box.root))) {
     const copy = root + at.slice(box.root.length);
     await flatten(layers, copy);
@@ -42,7 +42,7 @@ export async function plainBox(box: Box, sandbox: Sandbox, scratch: string, pipe
       network: { allowedDomains: [], deniedDomains: [], allowLocalBinding: true },
       filesystem: {
         denyRead: [homedir(), box.root, ...Object.values(home())],
-        allowRead: [...own, ...box.readOnly],
+        allowRead: [...own, ...box.readOnly, box.tools],
         allowWrite: own,
         denyWrite: [],
       },

@@ -1,17 +1,15 @@
 // One run of a probe, in a box of its own.
-import { readFileSync } from 'node:fs';
 import type { Project } from '../../config/project.ts';
 import { suggest } from '../../config/schema-errors.ts';
 import { sha256 } from '../../core/digest.ts';
 import { MachineError } from '../../core/errors.ts';
-import { packageFile } from '../../core/home.ts';
 import { clip, indent } from '../../core/text.ts';
 import type { Comparison } from '../../core/words.ts';
 import { withSession, type Files } from '../../exec/session.ts';
 import { boxFor, unavailable, type NotReady, type Ready } from '../stage/stage.ts';
 import { errorLine, normalise } from './normalise.ts';
 import { bytesOf, type Detector, type Probe, type ServeStep } from './schema.ts';
-import { NET_PROGRAM, request, run, serve, type Scene, type StepResult } from './steps.ts';
+import { request, run, serve, type Scene, type StepResult } from './steps.ts';
 
 export const NETWORK = 'network';
 const MAX_OBSERVED = 12_000;
@@ -43,7 +41,6 @@ export async function runOnce(
     const services = servicesOf(project, probe);
     const steps = [...services, ...(probe.steps ?? [])];
     const files = filesOf(probe);
-    if (steps.some((step) => !('run' in step))) files[NET_PROGRAM] = readFileSync(packageFile('dist/probe-net.js'));
     const box = boxFor(staged, files);
     return await withSession(
       { ...box, env: { ...box.env, ...options.env }, network: options.network === true },

@@ -13,8 +13,6 @@ const DEFAULT_SECONDS = 30;
 const POLL_MS = 20;
 /** How long one wait for a port lasts before the service is checked for having died. */
 const PORT_WAIT_MS = 500;
-/** Where the program that reaches a box's loopback is written. */
-export const NET_PROGRAM = '.probe/.proofhouse-net.mjs';
 
 /** What one step did. */
 export interface StepResult {
@@ -202,6 +200,6 @@ function requestOf({ http }: HttpStep, served: number | undefined): NetJob & { k
 }
 
 function net(session: Session, job: NetJob, seconds: number): Promise<Output> {
-  const command = `NODE_OPTIONS= exec ${shellWord(process.execPath)} ${NET_PROGRAM}`;
+  const command = `NODE_OPTIONS= exec ${shellWord(process.execPath)} "$PROOFHOUSE_TOOLS/probe-net.js"`;
   return session.run({ command, stdin: JSON.stringify(job) }, seconds * 1000);
 }

@@ -2,9 +2,8 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import type { Project } from '../../config/project.ts';
-import { checkValue, showPath } from '../../config/schema-errors.ts';
+import { checkData } from '../../config/schema-errors.ts';
 import type { Json } from '../../core/digest.ts';
-import { UsageError } from '../../core/errors.ts';
 import type { TrialOptions } from '../../core/target.ts';
 import type { Authority, Rule, Trial, Version } from '../../core/words.ts';
 import { entriesOf } from '../../exec/programs.ts';
@@ -28,10 +27,7 @@ export interface ArmOptions {
 }
 
 export function parseProbe(value: unknown): Probe {
-  const checked = checkValue(probeSchema, value);
-  if ('value' in checked) return checked.value;
-  const faults = checked.faults.map(({ path, message }) => `${showPath(path) || 'it'} ${message}`);
-  throw new UsageError('bad-probe', `This is not a probe: ${faults.slice(0, 5).join(' ')}`);
+  return checkData(value, probeSchema);
 }
 
 /** Runs a probe three times on one version, with no control. */

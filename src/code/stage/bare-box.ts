@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { Project } from '../../config/project.ts';
 import { variablesOf } from '../../config/sections/runtime.ts';
 import { readIfPresent } from '../../core/files.ts';
+import { packageFile } from '../../core/home.ts';
 import type { Box } from '../../exec/box.ts';
 import { behindProgram, lentTools } from '../../exec/lent-tools.ts';
 import { sandbox } from '../../exec/sandbox.ts';
@@ -38,7 +39,17 @@ export const bareBox: (project: Project) => Box = perProject((project) => {
     ...variablesOf(config.env),
   };
   const readOnly = [...tools.readOnly, ...interpreters];
-  return { root, tree: { layers: [] }, lent: [], readOnly, writable: [], absent: [], env, network: false };
+  return {
+    root,
+    tree: { layers: [] },
+    lent: [],
+    readOnly,
+    writable: [],
+    absent: [],
+    env,
+    tools: packageFile('dist'),
+    network: false,
+  };
 });
 
 function scriptShell(root: string): string {

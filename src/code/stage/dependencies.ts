@@ -86,7 +86,8 @@ function isMissing({ config }: Project, working: Working, ecosystem: Ecosystem):
   if (ecosystem === 'node') return working.nodeIsStale;
   if (working.installed.some((folder) => folder.ecosystem === ecosystem)) return false;
   if (ecosystem === 'python') return /venv|\b(uv|poetry|pdm|pipenv)\b/.test(config.setup ?? '');
-  return config.setup !== undefined && config.share.length > 0 && Object.keys(working.lockfiles.other).length > 0;
+  const hasNothing = config.share.length > 0 || (working.installed.length === 0 && !working.caches.some(existsSync));
+  return config.setup !== undefined && hasNothing && Object.keys(working.lockfiles.other).length > 0;
 }
 
 function inferSetup(
