@@ -1,5 +1,4 @@
 // Claude Code, through `claude -p` and its stream of JSON events.
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Usage } from '../core/turn.ts';
@@ -54,8 +53,7 @@ export const claude: Driver = {
   login: 'Run `claude auth login`, or set ANTHROPIC_API_KEY to a valid key.',
   limits: () => [],
 
-  launch({ turn, settings, env, bridge }) {
-    const own = env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
+  launch({ turn, settings, bridge }) {
     const argv = [
       ['claude', '-p', '--output-format', 'stream-json', '--verbose', '--no-session-persistence'],
       ['--tools', TOOLS, '--allowedTools', `${TOOLS},mcp__proofhouse`, '--permission-mode', 'dontAsk'],
@@ -72,11 +70,6 @@ export const claude: Driver = {
       argv,
       // It refuses to start where `CLAUDECODE` says that it is inside itself.
       env: { CLAUDECODE: undefined, CLAUDE_CODE_TMPDIR: join(turn.scratch, 'tmp'), DISABLE_AUTOUPDATER: '1' },
-      own: {
-        settings: [own, join(homedir(), '.claude.json')],
-        logins: [join(own, '.credentials.json')],
-        history: ['projects', 'file-history', 'plans'].map((name) => join(own, name)),
-      },
     };
   },
 

@@ -1,6 +1,4 @@
 // Codex, through `codex exec` and its stream of JSON events.
-import { homedir } from 'node:os';
-import { join } from 'node:path';
 import * as z from 'zod';
 import { readEvents, type Driver } from './driver.ts';
 
@@ -23,8 +21,7 @@ export const codex: Driver = {
   login: 'Run `codex login`, or set CODEX_API_KEY to a valid key.',
   limits: () => ['Codex reports tokens and no cost, so --max-usd does not count its turns.'],
 
-  launch({ turn, settings, env, bridge }) {
-    const own = env.CODEX_HOME || join(homedir(), '.codex');
+  launch({ turn, settings, bridge }) {
     // JSON's strings and lists are TOML too. Without the last two keys the tools go missing, and Codex still exits 0.
     const server = [
       `command=${JSON.stringify(bridge.command)}`,
@@ -43,15 +40,7 @@ export const codex: Driver = {
       settings.args,
       ['-'],
     ].flat();
-    return {
-      argv,
-      env: {},
-      own: {
-        settings: [own],
-        logins: [join(own, 'auth.json')],
-        history: ['sessions', 'archived_sessions', 'memories'].map((name) => join(own, name)),
-      },
-    };
+    return { argv, env: {} };
   },
 
   converse: (running, { prompt }, watch) =>

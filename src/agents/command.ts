@@ -3,13 +3,13 @@ import { closeSync, constants, fstatSync, lstatSync, openSync, readFileSync, rmS
 import { join } from 'node:path';
 import { decodeText } from '../config/decode.ts';
 import { explain } from '../core/errors.ts';
-import { oneLine, shellWord } from '../core/text.ts';
+import { oneLine } from '../core/text.ts';
 import type { Agent, Role, TurnResult } from '../core/turn.ts';
 import { workdirOf } from '../exec/agent-sandbox.ts';
 import { sandboxLimits } from './limits.ts';
 import { writeBrief } from './prompt.ts';
 import type { AgentSettings } from './settings.ts';
-import { describeExit, supervise } from './supervise.ts';
+import { describeExit, shellArgv, supervise } from './supervise.ts';
 
 /** Past this, a reply is not even read. The reader of documents has its own, lower limit. */
 const MAX_REPLY_BYTES = 16 * 2 ** 20;
@@ -17,7 +17,7 @@ const MAX_REPLY_BYTES = 16 * 2 ** 20;
 export function commandAgent(command: string, settings: AgentSettings): Agent {
   return {
     name: settings.name,
-    limits: sandboxLimits,
+    limits: () => sandboxLimits(settings.root),
     async take(turn) {
       const { role } = turn.brief;
       const replyFile = join(turn.scratch, 'reply.json');
@@ -27,7 +27,7 @@ export function commandAgent(command: string, settings: AgentSettings): Agent {
         fields: { replyFile },
       });
       const running = supervise(turn, settings, {
-        argv: ['/bin/sh', '-c', [command, ...settings.args.map(shellWord)].join(' ')],
+        argv: shellArgv(command, settings),
         env: {
           ...(settings.model === undefined ? {} : { PROOFHOUSE_MODEL: settings.model }),
           PROOFHOUSE_ROLE: role,

@@ -10,8 +10,6 @@ import type { Bridge } from './tool-server.ts';
 export interface Session {
   turn: Turn;
   settings: AgentSettings;
-  /** The environment that the program will get. */
-  env: NodeJS.ProcessEnv;
   workdir: string;
   prompt: string;
   bridge: Bridge;

@@ -1,8 +1,10 @@
 // One turn of an agent program that talks to a model: a new process, with proofhouse's two tools.
+import { delimiter } from 'node:path';
 import { explain } from '../core/errors.ts';
 import { oneLine } from '../core/text.ts';
 import type { Agent, Turn, TurnResult, Usage } from '../core/turn.ts';
-import { findProgram, workdirOf } from '../exec/agent-sandbox.ts';
+import { workdirOf } from '../exec/agent-sandbox.ts';
+import { findProgram, isWithin, searchPath } from '../exec/programs.ts';
 import type { Driver, Session, Watch } from './driver.ts';
 import { resultOfFault, type Fault } from './fault.ts';
 import { sandboxLimits } from './limits.ts';
@@ -30,19 +32,30 @@ interface Seen {
 export function modelAgent(driver: Driver, settings: AgentSettings): Agent {
   return {
     name: settings.name,
-    limits: (role) => [...sandboxLimits(), ...driver.limits(role)],
+    limits: (role) => [...sandboxLimits(settings.root), ...driver.limits(role)],
     async take(turn) {
-      const env = { ...process.env, ...settings.env };
       const { needs } = driver;
-      if (needs && findProgram(needs.program, env.PATH) === undefined) {
+      const program = needs && locate(needs.program, settings);
+      if (needs && program === undefined) {
         const fix = `Install it with \`npm install -g ${needs.from}\`, or name another agent.`;
         return { kind: 'blocked', reason: `${needs.program} is not on PATH`, fix };
       }
       const seen: Seen = { refusals: [], finished: false };
-      const exit = await run(driver, { ...settings, idleMinutes: settings.idleMinutes ?? IDLE_MINUTES }, turn, seen);
+      const launch: Driver['launch'] = (session) => {
+        const { argv, env } = driver.launch(session);
+        return { argv: program === undefined ? argv : argv.with(0, program), env };
+      };
+      const idleMinutes = settings.idleMinutes ?? IDLE_MINUTES;
+      const exit = await run({ ...driver, launch }, { ...settings, idleMinutes }, turn, seen);
       return { ...resultOf(seen, exit, settings.name, driver.login), usage: seen.usage };
     },
   };
+}
+
+/** A builder can write the project's `node_modules/.bin`, which `npx` puts first, so any other folder comes before it. */
+function locate(program: string, { env, root }: AgentSettings): string | undefined {
+  const folders = env.PATH?.split(delimiter) ?? searchPath();
+  return findProgram(program, [...folders.filter((folder) => !isWithin(folder, root)), ...folders]);
 }
 
 async function run(driver: Driver, settings: AgentSettings, turn: Turn, seen: Seen): Promise<Exit> {
@@ -61,8 +74,7 @@ async function run(driver: Driver, settings: AgentSettings, turn: Turn, seen: Se
     submit: (reply) => takeReply(reply, turn, seen, running),
   });
   try {
-    const env = { ...process.env, ...settings.env };
-    const session: Session = { turn, settings, env, workdir, prompt, bridge: tools.bridge };
+    const session: Session = { turn, settings, workdir, prompt, bridge: tools.bridge };
     running = supervise(turn, settings, driver.launch(session));
     const watch = watchOf(turn, seen, running);
     const talk = driver.converse(running, session, watch).catch((error: unknown) => {

@@ -39,6 +39,7 @@ export function pickAgent(name: string, project: Project, target: Target, option
   const entry = entryOf(name, project.config);
   const settings: AgentSettings = {
     name,
+    root: project.root,
     model: entry?.model,
     args: entry?.args ?? [],
     env: entry?.env ?? {},

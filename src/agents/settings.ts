@@ -3,6 +3,8 @@ import type { Briefing } from '../core/target.ts';
 /** One agent as the flags and the config describe it. */
 export interface AgentSettings {
   name: string;
+  /** The project's own path. */
+  root: string;
   model?: string;
   args: string[];
   env: Record<string, string>;

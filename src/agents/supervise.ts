@@ -1,18 +1,17 @@
 // One agent process from start to end: its sandbox, its logs and its time limits.
 import { appendFileSync, mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
-import { count, oneLine } from '../core/text.ts';
+import { count, oneLine, shellWord } from '../core/text.ts';
 import type { Turn } from '../core/turn.ts';
-import type { OwnFiles } from '../exec/agent-sandbox-mounts.ts';
 import { startAgent } from '../exec/agent-sandbox.ts';
+import { ownFiles } from './own-files.ts';
 import type { AgentSettings } from './settings.ts';
 
 export interface Program {
   argv: string[];
   /** On top of the environment. `undefined` takes a variable out. */
   env: NodeJS.ProcessEnv;
-  own?: OwnFiles;
 }
 
 export interface Exit {
@@ -37,11 +36,19 @@ export interface Running {
 
 const MAX_LOG_BYTES = 32 * 2 ** 20;
 const STDERR_KEPT = 4000;
+const SHELL = '/bin/sh';
+
+/** A user's command line, with the config's arguments after it. */
+export function shellArgv(command: string, { args }: AgentSettings): string[] {
+  return [SHELL, '-c', [command, ...args.map(shellWord)].join(' ')];
+}
 
 export function supervise(turn: Turn, settings: AgentSettings, program: Program): Running {
   turn.signal.throwIfAborted();
   mkdirSync(turn.logs, { recursive: true });
-  const view = { root: turn.root, copy: turn.copy, scratch: turn.scratch, own: program.own };
+  const [name = '', , script = ''] = program.argv;
+  const own = ownFiles(name === SHELL ? script : basename(name), { ...process.env, ...settings.env });
+  const view = { root: turn.root, copy: turn.copy, scratch: turn.scratch, own };
   const { child, ended, kill } = startAgent(program.argv, view, { ...settings.env, ...program.env });
   const [stdin, stdout, stderr] = child.stdio as unknown as [Writable, Readable, Readable];
   const timers: NodeJS.Timeout[] = [];

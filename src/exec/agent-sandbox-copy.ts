@@ -2,13 +2,10 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { LentFolder } from '../core/target.ts';
+import { isWithin } from './programs.ts';
 
 /** The files of a Python environment that name the project's path: its scripts and its editable installs. */
 const NAMES_THE_PROJECT = /\/(bin\/[^/]+|[^/]+\.(pth|egg-link)|__editable__[^/]*\.py)$/;
-
-export function isInside(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(`${folder}/`);
-}
 
 /** Copies each lent folder in. Links and editable installs that led into `root` then lead into the copy. */
 export function lendByCopy(root: string, { dir, lent }: { dir: string; lent: LentFolder[] }): void {
@@ -19,7 +16,7 @@ export function lendByCopy(root: string, { dir, lent }: { dir: string; lent: Len
         copyEntry(join(from, entry.name), join(to, entry.name), entry);
     } else if (kind.isSymbolicLink()) {
       const link = fs.readlinkSync(from);
-      fs.symlinkSync(isInside(root, link) ? dir + link.slice(root.length) : link, to);
+      fs.symlinkSync(isWithin(link, root) ? dir + link.slice(root.length) : link, to);
     } else if (kind.isFile()) {
       const moved = NAMES_THE_PROJECT.test(from) ? relocated(fs.readFileSync(from), root, dir) : undefined;
       if (moved === undefined) fs.copyFileSync(from, to, fs.constants.COPYFILE_FICLONE);
@@ -38,7 +35,7 @@ export function lendByCopy(root: string, { dir, lent }: { dir: string; lent: Len
 /** An earlier attempt of the turn may have left a link in the copy, and this runs outside the sandbox. */
 function leadsInside(dir: string, path: string): boolean {
   if (!fs.lstatSync(path, { throwIfNoEntry: false })) return leadsInside(dir, dirname(path));
-  return fs.existsSync(path) && isInside(fs.realpathSync(dir), fs.realpathSync(path));
+  return fs.existsSync(path) && isWithin(fs.realpathSync(path), fs.realpathSync(dir));
 }
 
 function relocated(content: Buffer, root: string, dir: string): string | undefined {

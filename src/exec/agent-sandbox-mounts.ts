@@ -4,8 +4,9 @@ import { homedir, tmpdir } from 'node:os';
 import { join, relative, resolve } from 'node:path';
 import { home } from '../core/home.ts';
 import type { LentFolder } from '../core/target.ts';
-import { isInside, lendByCopy } from './agent-sandbox-copy.ts';
+import { lendByCopy } from './agent-sandbox-copy.ts';
 import { tryGit } from './git.ts';
+import { isWithin } from './programs.ts';
 
 /** An agent program's own files, as absolute paths. Those that do not exist are passed over. */
 export interface OwnFiles {
@@ -25,8 +26,8 @@ export interface AgentView {
 }
 
 interface Machine {
-  /** Whether bubblewrap has throwaway overlays, which came with 0.11. */
-  overlays: boolean;
+  /** Whether a folder can be put under a throwaway overlay. */
+  takesOverlay(folder: string): boolean;
   /** The parent of every turn's folder. */
   turns: string;
   /** An empty folder for copies that stand in for overlays. */
@@ -65,7 +66,7 @@ export function mountArguments(view: AgentView, machine: Machine): string[] {
   ];
   const mounts = [
     // A mount inside the project would show the real tree through its copy.
-    ...around.filter(({ at }) => !copy || !isInside(root, at)),
+    ...around.filter(({ at }) => !copy || !isWithin(at, root)),
     ...(copy ? disposableCopy(root, copy, machine) : [writable(root), readOnly(join(root, '.git'))]),
     writable(scratch),
   ].toSorted((a, b) => a.at.split('/').length - b.at.split('/').length);
@@ -78,9 +79,9 @@ export function mountArguments(view: AgentView, machine: Machine): string[] {
 /** Programs write to `/tmp` whatever `TMPDIR` says. The project's neighbours there stay read-only. */
 function tempFolder(root: string, machine: Machine): Mount[] {
   const [temp] = existing(['/tmp']);
-  if (temp === undefined || !canOverlay(temp, machine)) return [];
+  if (temp === undefined || !machine.takesOverlay(temp)) return [];
   const [first = ''] = relative(temp, root).split('/');
-  return [overlay(temp), ...(isInside(temp, root) && first ? [readOnly(join(temp, first))] : [])];
+  return [overlay(temp), ...(isWithin(root, temp) && first ? [readOnly(join(temp, first))] : [])];
 }
 
 /** Tools keep caches and state in the home folder's dot folders, so those take writes and forget them. */
@@ -88,7 +89,7 @@ function homeFolder(machine: Machine): Mount[] {
   const [user] = existing([homedir()]);
   if (user === undefined || ['/', '/tmp', tmpdir()].includes(user)) return [];
   const entries = fs.readdirSync(user, { withFileTypes: true });
-  if (canOverlay(user, machine)) {
+  if (machine.takesOverlay(user)) {
     const work = entries.filter((entry) => !entry.isSymbolicLink() && !/^(\.|go$)/.test(entry.name));
     return [overlay(user), ...work.map(({ name }) => readOnly(join(user, name)))];
   }
@@ -97,14 +98,14 @@ function homeFolder(machine: Machine): Mount[] {
     return entry.isSymbolicLink() ? { at, flags: ['--symlink', fs.readlinkSync(at), at] } : readOnly(at);
   });
   const caches = existing(CACHES.map((name) => join(user, name)));
-  return [empty(user), ...shown, ...caches.map((at) => (canOverlay(at, machine) ? overlay(at) : empty(at)))];
+  return [empty(user), ...shown, ...caches.map((at) => (machine.takesOverlay(at) ? overlay(at) : empty(at)))];
 }
 
 function ownFiles(own: OwnFiles | undefined, machine: Machine): Mount[] {
   if (!own) return [];
   const history = existing(own.history);
   const settings = existing(own.settings).map((at, index) => {
-    if (fs.statSync(at).isDirectory() && canOverlay(at, machine)) return overlay(at);
+    if (fs.statSync(at).isDirectory() && machine.takesOverlay(at)) return overlay(at);
     const stand = join(machine.spare, String(index));
     const wanted = (path: string): boolean => {
       const stat = fs.lstatSync(path);
@@ -117,7 +118,7 @@ function ownFiles(own: OwnFiles | undefined, machine: Machine): Mount[] {
 }
 
 function disposableCopy(root: string, copy: NonNullable<AgentView['copy']>, machine: Machine): Mount[] {
-  const overlaid = copy.lent.filter(({ from }) => canOverlay(from, machine));
+  const overlaid = copy.lent.filter(({ from }) => machine.takesOverlay(from));
   // The copy stands at the project's own path, so the paths inside its dependencies are right as they are.
   lendByCopy(copy.dir, { dir: copy.dir, lent: copy.lent.filter((folder) => !overlaid.includes(folder)) });
   return [writable(root, copy.dir), ...overlaid.map(({ from, path }) => overlay(join(root, path), from))];
@@ -127,15 +128,6 @@ function disposableCopy(root: string, copy: NonNullable<AgentView['copy']>, mach
 function gitFolders(root: string): string[] {
   const folders = tryGit(root, ['rev-parse', '--git-common-dir'])?.toString().replace(/\n$/, '');
   return existing(folders ? [resolve(root, folders)] : []);
-}
-
-/** An overlay would not show what is mounted below its folder, and without root it is refused there. */
-function canOverlay(folder: string, { overlays }: Machine): boolean {
-  const points = fs
-    .readFileSync('/proc/self/mountinfo', 'utf8')
-    .split('\n')
-    .map((line) => (line.split(' ')[4] ?? '').replaceAll('\\040', ' '));
-  return overlays && !points.some((point) => point.startsWith(`${folder}/`));
 }
 
 function existing(paths: string[]): string[] {

@@ -1,59 +1,36 @@
 // The sandbox of an agent's turn. It is looser than a probe's: the machine can be read and the network is open.
-import { accessSync, constants, lstatSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { lstatSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { spawnSync } from 'node:child_process';
 import { tmpdir } from 'node:os';
-import { delimiter, join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MachineError } from '../core/errors.ts';
-import { oneLine } from '../core/text.ts';
 import { lendByCopy } from './agent-sandbox-copy.ts';
 import { mountArguments, type AgentView } from './agent-sandbox-mounts.ts';
 import { startProcess, type Started } from './process.ts';
-
-type Confinement = { bwrap: string; overlays: boolean } | { missing: string };
+import { sandbox } from './sandbox.ts';
 
 const ISOLATION = ['--die-with-parent', '--unshare-pid', '--unshare-ipc', '--cap-drop', 'ALL'];
 const MACHINE = ['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'];
 
 /** These would point an agent's git at the user's repository, or hand it what proofhouse keeps for itself. */
-const WITHHELD = /^(PROOFHOUSE_.*|OLDPWD|GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX))$/;
-
-let found: Confinement | undefined;
-
-function confinement(): Confinement {
-  if (found) return found;
-  const bwrap = process.platform === 'linux' ? findProgram('bwrap', process.env.PATH) : undefined;
-  if (bwrap === undefined) return (found = { missing: 'bubblewrap is not installed' });
-  const attempt = (...mounts: string[]): { status: number | null; stderr: string | null } =>
-    spawnSync(bwrap, [...ISOLATION, ...MACHINE, ...mounts, '/bin/sh', '-c', ':'], { encoding: 'utf8' });
-  const folder = turnsFolder();
-  if (attempt('--overlay-src', folder, '--tmp-overlay', folder).status === 0)
-    return (found = { bwrap, overlays: true });
-  const { status, stderr } = attempt();
-  found =
-    status === 0 ? { bwrap, overlays: false } : { missing: `bubblewrap does not start (${oneLine(stderr ?? '')})` };
-  return found;
-}
+const WITHHELD = /^(PROOFHOUSE_.*KEY.*|OLDPWD|GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX))$/;
 
 /** Why agents run unconfined on this machine, if they do. */
 export function whyUnconfined(): string | undefined {
-  const sandbox = confinement();
-  return 'missing' in sandbox ? sandbox.missing : undefined;
+  const found = sandbox();
+  if (found.name === 'bubblewrap') return undefined;
+  return found.name === 'unconfined' ? found.reason : 'their sandbox needs Linux';
 }
 
-/** The full path of a program on a `PATH`. It starts nothing. */
-export function findProgram(name: string, path = ''): string | undefined {
-  const folders = path.split(delimiter).filter(Boolean);
-  return folders.map((folder) => resolve(folder, name)).find(isExecutable);
-}
-
-function isExecutable(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return !lstatSync(file).isDirectory();
-  } catch {
-    return false;
-  }
+/** An overlay would not show what is mounted below its folder, and some file systems take none. */
+function canOverlay(bwrap: string, folder: string): boolean {
+  const points = readFileSync('/proc/self/mountinfo', 'utf8')
+    .split('\n')
+    .map((line) => (line.split(' ')[4] ?? '').replaceAll('\\040', ' '));
+  if (points.some((point) => point.startsWith(`${folder}/`))) return false;
+  const overlay = ['--overlay-src', folder, '--tmp-overlay', '/tmp'];
+  return spawnSync(bwrap, [...ISOLATION, ...MACHINE, ...overlay, '/bin/sh', '-c', ':'], { env: {} }).status === 0;
 }
 
 /** Every turn's folder has this one parent, so that the sandbox can hide the others and no more of the temp folder. */
@@ -84,18 +61,19 @@ export function startAgent(argv: string[], view: AgentView, extra: NodeJS.Proces
   mkdirSync(temp);
   const inherited = Object.entries(process.env).filter(([name]) => !WITHHELD.test(name));
   const env = { ...Object.fromEntries(inherited), PWD: workdir, TMPDIR: temp, ...extra };
-  const sandbox = confinement();
-  if ('missing' in sandbox) {
+  const found = sandbox();
+  if (found.name !== 'bubblewrap') {
     if (view.copy) lendByCopy(view.root, view.copy);
     return startProcess({ argv, cwd: workdir, env });
   }
   const spare = makeTurnFolder();
   const removeSpare = (): void => rmSync(spare, { recursive: true, force: true });
   try {
-    const mounts = mountArguments(view, { overlays: sandbox.overlays, turns: turnsFolder(), spare });
+    const takesOverlay = (folder: string): boolean => found.overlays && canOverlay(found.program, folder);
+    const mounts = mountArguments(view, { takesOverlay, turns: turnsFolder(), spare });
     const flags = [...ISOLATION, ...MACHINE, ...mounts, '--chdir', workdir, '--info-fd', '3'];
     const started = startProcess(
-      { argv: [sandbox.bwrap, ...flags, '--', ...argv], cwd: '/', env },
+      { argv: [found.program, ...flags, '--', ...argv], cwd: '/', env },
       Array(4).fill('pipe'),
     );
     let info = '';

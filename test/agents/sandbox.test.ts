@@ -104,7 +104,11 @@ test.each([true, false])('of its own files only the login lasts (overlays: %s)',
   repo.write({ 'node_modules/dep': 'real' });
   turn.copy!.lent.push({ from: repo.path('node_modules'), path: 'node_modules' });
   const view = { ...turn, own: { settings: [own], logins: [login], history: [join(own, 'history')] } };
-  const mounts = mountArguments(view, { overlays, turns: dirname(dirname(turn.scratch)), spare: scratchDir() });
+  const mounts = mountArguments(view, {
+    takesOverlay: () => overlays,
+    turns: dirname(dirname(turn.scratch)),
+    spare: scratchDir(),
+  });
   const script = `cd ~/.link; cat settings ${repo.root}/node_modules/dep; ls history
     echo hook > settings; echo note > memory; echo new > login; echo x > ${repo.root}/node_modules/dep`;
   const machine = ['--ro-bind', '/', '/', '--dev', '/dev'];

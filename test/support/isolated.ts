@@ -1,7 +1,7 @@
 // Runs the CLI where the only agent program is the test's own, and the only host is the scripted model.
-import { mkdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { findProgram } from '../../src/exec/agent-sandbox.ts';
+import { findProgram } from '../../src/exec/programs.ts';
 import { CHECKOUT, CLI, start, type Repo } from './repo.ts';
 
 export const MODEL_URL = 'http://127.0.0.1:8411';
@@ -12,13 +12,24 @@ export function isolate(repo: Repo, programs: Record<string, string>, env: Recor
   const bin = join(repo.root, '../bin');
   const socket = join(repo.root, '../model.sock');
   mkdirSync(bin);
-  const tools = Object.fromEntries(TOOLS.map((name) => [name, findProgram(name, '/usr/bin:/bin')!]));
+  const tools = Object.fromEntries(TOOLS.map((name) => [name, findProgram(name, ['/usr/bin', '/bin'])!]));
   for (const [name, file] of Object.entries({ ...tools, node: process.execPath, ...programs }))
     symlinkSync(file, join(bin, name));
   const loopbackOnly = [tools.bwrap!, '--dev-bind', '/', '/', '--unshare-net', '--die-with-parent'];
   const carry = [process.execPath, join(CHECKOUT, 'test/support/isolated.mjs'), new URL(MODEL_URL).port, socket];
-  const run = (...args: string[]) =>
-    start([...loopbackOnly, ...carry, process.execPath, CLI, ...args], repo.root, { ...repo.env, ...env, PATH: bin })
-      .done;
+  const begin = (args: string[]) =>
+    start([...loopbackOnly, ...carry, process.execPath, CLI, ...args], repo.root, { ...repo.env, ...env, PATH: bin });
+  const run = (...args: string[]) => begin(args).done;
+  /** Presses Ctrl-C once the progress shows something. */
+  run.until = (shown: RegExp, ...args: string[]) => {
+    const { child, seen, done } = begin(args);
+    const onData = () => {
+      if (!shown.test(seen.stderr)) return;
+      child.stderr.off('data', onData);
+      process.kill(Number(readFileSync(`${socket}.pid`, 'utf8')), 'SIGINT');
+    };
+    child.stderr.on('data', onData);
+    return done;
+  };
   return { socket, run };
 }
