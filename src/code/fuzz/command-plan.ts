@@ -1,0 +1,85 @@
+// Attacks on a rule with a command and example files.
+import { posix } from 'node:path';
+import type { Project } from '../../config/project.ts';
+import { projectPath } from '../../config/sections/path.ts';
+import type { Json } from '../../core/digest.ts';
+import type { Probe } from '../probe/schema.ts';
+import { STACK_TRACE, toleratingRefusal, withFile } from './crashes.ts';
+import type { CommandFinding } from './engine/job.ts';
+import { probeContent, type Plan } from './plan.ts';
+
+const DEFAULT_TIMEOUT = 2;
+/** Each probe carries its example. */
+const MAX_EXAMPLE_BYTES = 256 * 1024;
+const MAX_EXAMPLES = 20;
+
+interface CommandRule {
+  command: string;
+  examples?: Json[];
+  timeout?: number;
+}
+
+function matches(project: Project, pattern: Json): string[] {
+  const path = projectPath.parse(pattern);
+  return project.policy.read(path) ? [path] : project.policy.glob(path);
+}
+
+export function exampleFiles(project: Project, rule: Pick<CommandRule, 'examples'>): string[] {
+  return [...new Set((rule.examples ?? []).flatMap((pattern) => matches(project, pattern)))];
+}
+
+/** Text says why the rule cannot be attacked. */
+export function commandPlan(project: Project, id: string, rule: CommandRule): Plan<CommandFinding> | string {
+  if (!rule.examples?.length) return 'Its command has no examples. Add a file that it accepts, as in examples: [FILE].';
+  const unmatched = rule.examples.find((pattern) => matches(project, pattern).length === 0);
+  if (unmatched) return `No file matches its example ${unmatched as string}. The path starts at the repository's root.`;
+  const paths = exampleFiles(project, rule);
+  if (paths.length > MAX_EXAMPLES) return `It has ${paths.length} example files, and the limit is ${MAX_EXAMPLES}.`;
+  const examples = paths.map((path, at) => ({
+    path,
+    name: `${paths.length > 1 ? `${at + 1}-` : ''}${posix.basename(path)}`,
+    bytes: project.policy.read(path) ?? Buffer.alloc(0),
+  }));
+  const large = examples.find(({ bytes }) => bytes.length > MAX_EXAMPLE_BYTES);
+  if (large) return `Its example ${large.path} is larger than the limit of ${MAX_EXAMPLE_BYTES / 1024} KiB.`;
+
+  const accepts = (name: string): NonNullable<Probe['steps']>[number] => ({
+    run: withFile(rule.command, name),
+    expect: { exit: 0 },
+  });
+  return {
+    smoke: {
+      hypothesis: `The command of ${id} accepts its examples`,
+      category: 'smoke',
+      rule: id,
+      files: Object.fromEntries(examples.map(({ name, bytes }) => [name, probeContent(bytes)])),
+      steps: examples.map(({ name }) => accepts(name)),
+    },
+    job: (limits) => ({
+      ...limits,
+      kind: 'command',
+      timeout: rule.timeout ?? DEFAULT_TIMEOUT,
+      command: rule.command,
+      examples: examples.map(({ name, bytes }) => ({ name, content: bytes.toString('base64') })),
+    }),
+    probeFor({ example, change, content, outlasts }) {
+      const { path, name, bytes } = examples[example]!;
+      const calm = { not: { matches: STACK_TRACE } };
+      return {
+        hypothesis: `${path} with ${change} ${outlasts ? 'hangs' : 'crashes'} the program`,
+        category: 'invalid-input',
+        rule: id,
+        files: { [`accepted/${name}`]: probeContent(bytes), [name]: probeContent(Buffer.from(content, 'latin1')) },
+        // A program that refuses everything, or is gone, does not crash either: the first step shows that it works.
+        steps: [
+          accepts(`accepted/${name}`),
+          {
+            run: toleratingRefusal(rule.command, name),
+            ...(outlasts && { timeout: outlasts }),
+            expect: { exit: 0, stderr: calm, stdout: calm },
+          },
+        ],
+      };
+    },
+  };
+}

@@ -1,0 +1,120 @@
+// The search itself: vary the corpus, keep what is new, and shrink what fails.
+import { sizeOf, type Input } from '../input/value.ts';
+import type { Dictionary } from '../mutate/dictionary.ts';
+import { Mutator, type Mutant } from '../mutate/mutator.ts';
+import { Random } from '../mutate/random.ts';
+import type { Outcome } from '../worker/protocol.ts';
+import type { Budget } from './budget.ts';
+import { Causes } from './causes.ts';
+import { Corpus } from './corpus.ts';
+import type { LawProcess } from './law-process.ts';
+import { shrink, type Failing } from './shrink.ts';
+
+const BATCH = 128;
+/** Work on shrinking, as a share of the work on new inputs: for unexplained failures, and for doubted ones. */
+const SHRINK_SHARE = { unexplained: 1, doubted: 0.2 };
+/** The most work on one shrink: some thousands of usual calls, or a few dozen hangs. */
+const MAX_SHRINK_WORK = 60_000_000;
+/** Signatures that are still shrunk after the budget ends. */
+const MAX_LATE_SHRINKS = 12;
+
+/** A stand-in for time, in steps, that is the same on every machine. */
+function workOf(input: Input, { steps, failure }: Outcome): number {
+  return 1500 + 30 * sizeOf(input) + steps + (failure ? 10_000 : 0);
+}
+
+export class Campaign {
+  readonly corpus: Corpus;
+  readonly causes: Causes;
+  /** Whether any call has run code outside the law's file. */
+  reachesTarget = false;
+  /** An input on which the law itself threw, before it called the target. */
+  misfit: Input | undefined;
+  #worker: LawProcess;
+  #budget: Budget;
+  #mutator: Mutator;
+  #work = { exploring: 0, shrinking: 0 };
+
+  constructor(worker: LawProcess, dictionary: Dictionary, budget: Budget, seed: number) {
+    const random = new Random(seed);
+    this.#worker = worker;
+    this.#budget = budget;
+    this.corpus = new Corpus(random);
+    this.causes = new Causes(random);
+    this.#mutator = new Mutator(random, dictionary, () => this.corpus.peek());
+  }
+
+  addExample(input: Input, outcome: Outcome): void {
+    this.reachesTarget ||= outcome.reached;
+    this.corpus.add(input, outcome, true);
+  }
+
+  async search(stored: Input[]): Promise<void> {
+    const budget = this.#budget;
+    const backlog = stored.map((input): Mutant => ({ input, habits: [] }));
+    const draw = (): Mutant[] =>
+      backlog.length > 0
+        ? backlog.splice(0, BATCH)
+        : Array.from({ length: BATCH }, () => this.#mutator.mutate(this.corpus.pick()));
+    let batch = draw();
+    while (!budget.isSpent) {
+      const mutants = batch.slice(0, budget.triesLeft);
+      const inputs = mutants.map(({ input }) => input);
+      const running = this.#worker.run(inputs, budget.batchDeadline);
+      // The next batch is made while the worker runs this one.
+      batch = draw();
+      for (const [at, outcome] of (await running).entries()) this.#absorb(mutants[at]!, outcome);
+      await this.#triage();
+    }
+    for (let late = 0; late < MAX_LATE_SHRINKS; late++) {
+      const failing = this.causes.unheard() ?? (late < 3 ? this.causes.next(false) : undefined);
+      if (failing) await this.#shrink(failing);
+    }
+  }
+
+  #absorb(mutant: Mutant, outcome: Outcome): void {
+    const { input } = mutant;
+    const { failure, features, reached } = outcome;
+    this.#budget.used++;
+    this.#work.exploring += workOf(input, outcome);
+    this.reachesTarget ||= reached;
+    const fits = reached || !this.reachesTarget;
+    this.#mutator.learn(mutant, fits);
+    if (failure && fits) this.causes.offer({ input, failure });
+    else if (failure) this.misfit ??= input;
+    else if (features) this.corpus.add(input, outcome, false, fits);
+  }
+
+  async #triage(): Promise<void> {
+    const work = this.#work;
+    while (!this.#budget.isSpent && work.shrinking <= work.exploring * SHRINK_SHARE.unexplained) {
+      const failing = this.causes.next(work.shrinking <= work.exploring * SHRINK_SHARE.doubted);
+      if (!failing) return;
+      await this.#shrink(failing);
+    }
+  }
+
+  async #shrink(start: Failing): Promise<void> {
+    const { causes } = this;
+    const limit = this.#work.shrinking + MAX_SHRINK_WORK;
+    const steps = await shrink(start, {
+      run: async (inputs) => {
+        if (this.#work.shrinking > limit) return [];
+        const outcomes = await this.#worker.run(inputs, this.#budget.shrinkDeadline, start.failure.signature);
+        for (const [at, outcome] of outcomes.entries()) {
+          const input = inputs[at]!;
+          this.#budget.used++;
+          this.#work.shrinking += workOf(input, outcome);
+          const { features, failure, reached } = outcome;
+          if (features) this.corpus.add(input, outcome, false, reached || !this.reachesTarget);
+          else if (failure && reached && failure.signature !== start.failure.signature)
+            causes.offer({ input, failure });
+        }
+        return outcomes;
+      },
+      drifts: (from, to) => causes.drifts(from, to),
+      isKnown: (input) => causes.isKnown(input),
+    });
+    causes.settle(steps);
+  }
+}

@@ -1,0 +1,102 @@
+// Keeps a worker alive for a search. It is a process and not a thread: one allocation too large for V8 aborts every
+// thread of its process, and would take the search with it.
+import { fork, type ChildProcess } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import type { Input } from '../input/value.ts';
+import { HANG, type Batch, type Harvest, type Outcome, type WorkerMessage } from '../worker/protocol.ts';
+import type { WorkerSetup } from '../worker/protocol.ts';
+
+const HEAP_MEGABYTES = 512;
+const LOAD_MS = 60_000;
+/** Past the worker's own limits, which cannot stop everything. */
+const PATIENCE_MS = 3000;
+/** What a call that killed its worker is charged. */
+const RESTART_STEPS = 20_000_000;
+
+type Answer = WorkerMessage | { kind: 'died'; signature: string };
+
+export class Unloadable extends Error {}
+
+export class LawProcess {
+  limits: Pick<Batch, 'steps' | 'milliseconds'>;
+  /** Whether a call was ever cut short, which may have left the target's state broken. */
+  interrupted = false;
+  #setup: WorkerSetup;
+  #onHarvest: (harvest: Harvest) => void;
+  #child: ChildProcess | undefined;
+  #listener: ((answer: Answer) => void) | undefined;
+
+  constructor(setup: WorkerSetup, limits: LawProcess['limits'], onHarvest: (harvest: Harvest) => void) {
+    this.#setup = setup;
+    this.limits = limits;
+    this.#onHarvest = onHarvest;
+  }
+
+  /** One outcome for each input, in order, up to the deadline or the first failure with the signature `until`. */
+  async run(inputs: Input[], deadline: number, until?: string): Promise<Outcome[]> {
+    if (!this.#child) await this.start();
+    this.#child?.send({ inputs, deadline, until, ...this.limits } satisfies Batch);
+    const { milliseconds } = this.limits;
+    const longest = Math.min(2 * inputs.length * milliseconds, Math.max(0, deadline - Date.now()) + 2 * milliseconds);
+    const answer = await this.#answer(longest + PATIENCE_MS);
+    if (answer.kind === 'done') {
+      for (const harvest of answer.harvests) this.#onHarvest(harvest);
+      const outcomes = answer.outcomes.map((outcome) =>
+        typeof outcome === 'number' ? { reached: outcome >= 0, steps: Math.max(0, outcome) } : outcome,
+      );
+      this.interrupted ||= outcomes.some(({ failure }) => failure && /^(hang|exit)/.test(failure.signature));
+      return outcomes;
+    }
+    this.stop();
+    const signature = answer.kind === 'died' ? answer.signature : HANG;
+    if (inputs.length === 1) {
+      return [{ reached: true, steps: RESTART_STEPS, failure: { signature, path: [], suspects: [] } }];
+    }
+    // Which input killed it is not known, so each goes alone.
+    const outcomes: Outcome[] = [];
+    for (const input of inputs) {
+      outcomes.push(...(await this.run([input], Number.MAX_SAFE_INTEGER)));
+      const { failure, steps } = outcomes.at(-1)!;
+      if (steps === RESTART_STEPS || (failure && failure.signature === until)) break;
+    }
+    return outcomes;
+  }
+
+  async start(): Promise<void> {
+    const child = fork(fileURLToPath(new URL('law-worker.js', import.meta.url)), [JSON.stringify(this.#setup)], {
+      execArgv: [`--max-old-space-size=${HEAP_MEGABYTES}`],
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    });
+    this.#child = child;
+    child.on('error', () => {});
+    child.on('message', (message: WorkerMessage | null) => {
+      if (this.#child === child && message?.kind) this.#listener?.(message);
+    });
+    child.on('close', (code, signal) => {
+      if (this.#child !== child) return;
+      this.#child = undefined;
+      this.#listener?.({ kind: 'died', signature: signal ? HANG : `exit ${code}` });
+    });
+    const answer = await this.#answer(LOAD_MS);
+    if (answer.kind === 'ready') return;
+    this.stop();
+    if (answer.kind === 'unloadable') throw new Unloadable(answer.reason);
+    const hung = answer.kind === 'died' && answer.signature === HANG;
+    throw new Unloadable(hung ? 'It ran out of time or memory while loading.' : 'The process exited while loading it.');
+  }
+
+  stop(): void {
+    this.#child?.kill('SIGKILL');
+    this.#child = undefined;
+  }
+
+  #answer(milliseconds: number): Promise<Answer> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, Math.min(milliseconds, 2 ** 31 - 1), { kind: 'died', signature: HANG });
+      this.#listener = (answer) => {
+        clearTimeout(timer);
+        resolve(answer);
+      };
+    });
+  }
+}

@@ -1,0 +1,148 @@
+import { depthOf, fromNumber, isGroup, isRecord, replaceAt, sizeOf, slotsOf, strideOf } from '../input/value.ts';
+import type { Input, Slot, Value } from '../input/value.ts';
+import type { Trace } from '../worker/protocol.ts';
+import { MAX_LENGTH, type Dictionary } from './dictionary.ts';
+import { changeNumber } from './numbers.ts';
+import type { Random } from './random.ts';
+import type { Source } from './source.ts';
+import { GROUP_CHANGES, settingFor, VALUE_CHANGES } from './structure.ts';
+import { TEXT_CHANGES } from './text.ts';
+
+/** Far below the depth at which honest recursion, in the target or the law, runs out of stack. */
+const MAX_DEPTH = 120;
+/** How often a change that has never fitted the law's domain is still tried. */
+const MIN_ACCEPTANCE = 0.04;
+
+export interface Parent {
+  input: Input;
+  slots: Slot[];
+  trace: Trace;
+}
+
+/** How often one kind of change, in one kind of place, gave an input that the law passed on to the target. */
+interface Habit {
+  tried: number;
+  fitted: number;
+}
+
+export interface Mutant {
+  input: Input;
+  habits: Habit[];
+}
+
+type Plan = [name: string, make: () => Value | undefined];
+
+/** Makes new inputs from old ones, and learns the law's domain from which of them reach the target. */
+export class Mutator {
+  #random: Random;
+  #dictionary: Dictionary;
+  #pickDonor: () => Parent;
+  #habits = new Map<string, Habit>();
+
+  constructor(random: Random, dictionary: Dictionary, pickDonor: () => Parent) {
+    this.#random = random;
+    this.#dictionary = dictionary;
+    this.#pickDonor = pickDonor;
+  }
+
+  mutate(parent: Parent): Mutant {
+    const random = this.#random;
+    const habits: Habit[] = [];
+    let { input, slots } = parent;
+    let last: number[] | undefined;
+    for (let left = input.length > 0 ? random.few(6) : 0; left > 0;) {
+      // Bugs that need two things usually need them side by side.
+      const near = last && random.chance(0.4) ? slots.filter(({ path }) => startsWith(path, last!)) : [];
+      const argument = random.below(input.length);
+      const slot = random.pick(near.length > 0 ? near : slots.filter(({ path }) => path[0] === argument));
+      const donor = (): Slot[] => {
+        const others = this.#pickDonor().slots.filter(({ path }) => path[0] === slot.path[0]);
+        return others.length > 0 ? others : slots;
+      };
+      const [name, make] = plan(slot, { random, dictionary: this.#dictionary, slots, trace: parent.trace, donor });
+      const habit = this.#habit(`${slot.path[0]} ${Math.min(slot.path.length, 3)} ${slot.isKey} ${name}`);
+      if (!random.chance(Math.max(MIN_ACCEPTANCE, (habit.fitted + 2) / (habit.tried + 2)))) continue;
+      const value = make();
+      if (value === undefined) continue;
+      const changed = replaceAt(input, slot.path, value);
+      left--;
+      if (sizeOf(changed) > MAX_LENGTH || depthOf(changed) > MAX_DEPTH) continue;
+      input = changed;
+      habits.push(habit);
+      last = slot.isKey ? slot.path.slice(0, -1) : slot.path;
+      if (left > 0) slots = slotsOf(input);
+    }
+    return { input, habits };
+  }
+
+  /** Only a single change tells which change left the domain. */
+  learn({ habits }: Mutant, fitted: boolean): void {
+    const [habit] = habits;
+    if (!habit || habits.length > 1) return;
+    habit.tried++;
+    if (fitted) habit.fitted++;
+  }
+
+  #habit(key: string): Habit {
+    const habit = this.#habits.get(key) ?? { tried: 0, fitted: 0 };
+    if (habit.tried === 0) this.#habits.set(key, habit);
+    return habit;
+  }
+}
+
+const startsWith = (path: number[], prefix: number[]): boolean => prefix.every((index, at) => path[at] === index);
+
+function plan(slot: Slot, source: Source): Plan {
+  const { random } = source;
+  const { value, parent, path, isKey } = slot;
+  if (source.trace.pairs.length > 0 && random.chance(0.12)) return ['compared', () => asCompared(value, source)];
+  if (!isKey) {
+    const name = parent && isRecord(parent) ? (parent.items[path.at(-1)! - 1] as string) : undefined;
+    if (name && source.dictionary.valuesOf.has(name) && random.chance(0.2)) {
+      return ['setting', () => settingFor(name, source)];
+    }
+    if (typeof value === 'boolean' && random.chance(0.7)) return ['flip', () => !value];
+    if (typeof value === 'number' && random.chance(0.7)) {
+      return ['number', () => fromNumber(changeNumber(value, source))];
+    }
+    if (isGroup(value) && value.kind !== 'shared' && random.chance(0.85)) {
+      const [, change, make] = random.weighted(GROUP_CHANGES);
+      return [`${value.kind} ${change}`, () => make(value, source)];
+    }
+    if (typeof value !== 'string' || random.chance(0.2)) {
+      const [, change, make] = random.weighted(VALUE_CHANGES);
+      return [change, () => make(slot, source)];
+    }
+  }
+  const [, change, make] = random.weighted(TEXT_CHANGES);
+  return [change, () => make(value as string, source)];
+}
+
+/** Where the target compared a part of this value with something else, puts that in its place. */
+function asCompared(value: Value, { random, trace }: Source): Value | undefined {
+  for (let tries = 0; tries < 8; tries++) {
+    const pair = random.pick(trace.pairs);
+    const [seen, wanted] = random.chance(0.7) ? pair : [pair[1], pair[0]];
+    const beside = typeof wanted === 'number' ? wanted + random.pick([0, 0, 1, -1]) : 0;
+    const isSize = typeof wanted === 'number' && Number.isInteger(beside) && beside >= 0 && beside < MAX_LENGTH;
+    if (typeof value === 'number' && typeof seen === 'number' && typeof wanted === 'number') {
+      // The code may have added to the value, or scaled it, before it compared.
+      if (value === seen || random.chance(0.2)) return fromNumber(value + beside - seen);
+      if (random.chance(0.1)) return fromNumber(Math.round((value * beside) / seen));
+    } else if (isGroup(value) && strideOf(value) === 1 && value.kind !== 'shared') {
+      const { kind, items } = value;
+      if (items.length !== seen || !isSize || !random.chance(200 / beside)) continue;
+      return { kind, items: Array.from({ length: beside }, (_, at) => items[at % items.length] ?? 1) };
+    } else if (typeof value === 'string') {
+      if (value.length === seen && isSize && random.chance(200 / beside)) {
+        return value.padEnd(beside, value.at(-1) ?? 'a').slice(0, beside);
+      }
+      const asChars = typeof seen === 'number' && random.chance(0.7);
+      const [from, to] = asChars ? [String.fromCharCode(seen), String.fromCharCode(beside)] : [`${seen}`, `${wanted}`];
+      const later = value.indexOf(from, random.below(value.length));
+      const at = later >= 0 ? later : value.indexOf(from);
+      if (at >= 0) return value.slice(0, at) + to + value.slice(at + from.length);
+    }
+  }
+  return undefined;
+}

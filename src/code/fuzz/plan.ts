@@ -1,0 +1,17 @@
+import type { Probe } from '../probe/schema.ts';
+import type { Job, Limits, Report } from './engine/job.ts';
+
+/** How one rule is attacked, whether it has a law or a command. */
+export interface Plan<Finding = unknown> {
+  smoke: Probe;
+  job(limits: Omit<Limits, 'timeout'>): Job;
+  probeFor(finding: Finding): Probe;
+  /** Keeps what a later search can start from. */
+  keep?(report: Report<Finding>): void;
+}
+
+/** Text where the bytes are plain text, so that a person can read them in the probe. */
+export function probeContent(bytes: Buffer): string | { base64: string } {
+  const text = bytes.toString();
+  return Buffer.from(text).equals(bytes) && !text.includes('\0') ? text : { base64: bytes.toString('base64') };
+}

@@ -1,0 +1,129 @@
+// Calls the law on a batch of inputs, and turns whatever happens into outcomes.
+import { createContext, Script } from 'node:vm';
+import { buildInput } from '../input/build.ts';
+import { sizeOf, type Input } from '../input/value.ts';
+import type { Law } from './load-law.ts';
+import { HANG, type Batch, type Outcome } from './protocol.ts';
+import { beginCall, claimFeatures, endCall, failedPath } from './sensors.ts';
+import { signatureOf } from './signature.ts';
+
+/** How a call ended, unless it returned. */
+type Ending = { thrown: unknown } | { signature: string };
+
+/** What a call that ran out of time is charged, so that the search learns to avoid its like. */
+const TIMEOUT_STEPS = 5_000_000;
+/** A timer costs as much as many calls, so calls share one for this long. */
+const SLICE_MS = 20;
+const PROTOTYPES = [Object.prototype, Array.prototype, Function.prototype, String.prototype];
+
+const context = createContext({ task: undefined });
+const runTask = new Script('task()');
+
+/** Stops even a regular expression, which no sensor can. */
+function endsWithin(milliseconds: number, task: () => void): boolean {
+  context.task = task;
+  try {
+    runTask.runInContext(context, { timeout: Math.ceil(milliseconds) });
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return false;
+    throw error;
+  }
+}
+
+export function lawCaller(law: Law, lawFile: string): (batch: Batch) => Promise<(Outcome | number)[]> {
+  const inherited = PROTOTYPES.map((prototype) => new Set(Object.keys(prototype)));
+  let interruption: Ending | undefined;
+  let interrupt: ((ending: Ending) => void) | undefined;
+  const stop = (ending: Ending): void => {
+    interruption ??= ending;
+    interrupt?.(ending);
+  };
+  process.on('uncaughtException', (thrown) => stop({ thrown }));
+  process.exit = (code) => {
+    stop({ signature: `exit ${code ?? 0}` });
+    throw new Error('process.exit was called.');
+  };
+
+  const start = (input: Input, batch: Batch, traced: boolean): Ending | PromiseLike<unknown> | undefined => {
+    const args = buildInput(input);
+    interruption = undefined;
+    beginCall(batch.steps, traced);
+    try {
+      const result = law(...args) as PromiseLike<unknown> | undefined;
+      return typeof result?.then === 'function' ? result : undefined;
+    } catch (thrown) {
+      return { thrown };
+    }
+  };
+
+  const settle = async (pending: PromiseLike<unknown>, milliseconds: number): Promise<Ending | undefined> => {
+    let timer: NodeJS.Timeout | undefined;
+    const ending = await new Promise<Ending | undefined>((resolve) => {
+      interrupt = resolve;
+      timer = setTimeout(resolve, milliseconds, { signature: HANG });
+      pending.then(
+        () => resolve(undefined),
+        (thrown: unknown) => resolve({ thrown }),
+      );
+    });
+    clearTimeout(timer);
+    return ending;
+  };
+
+  /** A polluted prototype would make every later call fail for the wrong reason. */
+  const cleanPrototypes = (): void => {
+    for (const [at, prototype] of PROTOTYPES.entries()) {
+      for (const key in prototype) if (!inherited[at]!.has(key)) Reflect.deleteProperty(prototype, key);
+    }
+  };
+
+  const judge = (input: Input, ended: Ending | undefined): Outcome => {
+    const { steps, exhausted, reached, trace } = endCall();
+    cleanPrototypes();
+    const ending = exhausted ? { signature: HANG } : (interruption ?? ended);
+    if (trace) return { reached, steps, trace };
+    if (!ending) return { reached, steps, features: claimFeatures(sizeOf(input)) };
+    const { signature, inLaw } =
+      'thrown' in ending ? signatureOf(ending.thrown, lawFile, import.meta.url) : { ...ending, inLaw: true };
+    const charged = signature === HANG && !exhausted ? TIMEOUT_STEPS : steps;
+    return { reached: reached || !inLaw, steps: charged, failure: { signature, ...failedPath() } };
+  };
+
+  return async (batch) => {
+    const outcomes: Outcome[] = [];
+    // An input with new features is called once more, to trace it.
+    const owesTrace = (): boolean => outcomes.at(-1)?.features !== undefined && !outcomes.at(-1)?.trace;
+    const next = (): Input | undefined => {
+      if (owesTrace()) return batch.inputs[outcomes.length - 1];
+      const isOver = batch.until !== undefined && outcomes.at(-1)?.failure?.signature === batch.until;
+      return isOver ? undefined : batch.inputs[outcomes.length];
+    };
+    const finish = (input: Input, ending: Ending | undefined): void => {
+      const outcome = judge(input, ending);
+      if (owesTrace()) outcomes.at(-1)!.trace = outcome.trace ?? { pairs: [], texts: [] };
+      else outcomes.push(outcome);
+    };
+
+    while (next() && (owesTrace() || Date.now() < batch.deadline)) {
+      let pending: PromiseLike<unknown> | undefined;
+      const sliceEnd = performance.now() + SLICE_MS;
+      const ended = endsWithin(batch.milliseconds + SLICE_MS, () => {
+        for (let input = next(); input; input = performance.now() < sliceEnd ? next() : undefined) {
+          const started = start(input, batch, owesTrace());
+          if (started && 'then' in started) {
+            pending = started;
+            return;
+          }
+          finish(input, started);
+        }
+      });
+      const input = next();
+      if (input && !ended) finish(input, { signature: HANG });
+      else if (input && pending) finish(input, await settle(pending, batch.milliseconds));
+    }
+    return outcomes.map((outcome) =>
+      outcome.features || outcome.failure ? outcome : outcome.reached ? outcome.steps : -1,
+    );
+  };
+}

@@ -1,0 +1,154 @@
+// Adds sensors to JavaScript. Text is only ever inserted, and never a line break, so the code means what it meant.
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { AnyNode, CallExpression, Program } from 'acorn';
+import { writeAtomic } from '../../../core/files.ts';
+import { harvestNode, isProse, trimHarvest } from './harvest.ts';
+import type { Harvest, WorkerSetup } from './protocol.ts';
+import { LAW_SITES, SENSORS, SITES } from './sites.ts';
+import { childrenOf, nameOf, parseProgram } from './syntax.ts';
+
+const COMPARISONS = new Set(['===', '!==', '==', '!=', '<', '<=', '>', '>=']);
+/** Built-in methods that decide something where no branch shows it. */
+const SEARCHES = new Set(
+  'test exec match matchAll search replace replaceAll split includes indexOf lastIndexOf startsWith endsWith has'.split(
+    ' ',
+  ),
+);
+/** Parsing more than this would take longer than a search. */
+const MAX_SOURCE = 4 * 2 ** 20;
+
+/** The same for the same file and source in any thread, so that sites need no registry. */
+export function instrument(source: string, file: string, setup: WorkerSetup): string {
+  if (source.length > MAX_SOURCE || source.includes(`${SENSORS}.words(`)) return source;
+  const digest = createHash('sha256')
+    .update(`${file === setup.file}${source}`)
+    .digest();
+  const cached = join(setup.cache, digest.toString('hex'));
+  if (existsSync(cached)) return readFileSync(cached, 'utf8');
+  const program = parseProgram(source);
+  if (!program) return source;
+  const result = addSensors(source, program, digest.readUInt32LE(), file === setup.file);
+  writeAtomic(cached, result);
+  return result;
+}
+
+function addSensors(source: string, program: Program, firstSite: number, isLaw: boolean): string {
+  const insertions: { at: number; text: string; closes: boolean }[] = [];
+  const wrappers = new Map<AnyNode, [open: string, close: string][]>();
+  const harvests = new Map<number, Harvest>();
+  let sites = firstSite;
+
+  const site = (): number => (isLaw ? sites++ % LAW_SITES : LAW_SITES + (sites++ % (SITES - LAW_SITES)));
+  const hit = (id = site()): string => ` ${SENSORS}.hit(${id})`;
+  const wrap = (node: AnyNode, open: string, close: string): void => {
+    wrappers.set(node, [...(wrappers.get(node) ?? []), [open, close]]);
+  };
+  const watch = (node: AnyNode, sensor: string, id: number): void => wrap(node, ` ${SENSORS}.${sensor}(${id},(`, '))');
+  const countValue = (node: AnyNode, id?: number): void => wrap(node, `(${hit(id)},`, ')');
+  const countStatement = (node: AnyNode, after = ''): void => wrap(node, `{${hit()};`, `}${after}`);
+  /** After the directives, which count only at the start. */
+  const prepend = (body: AnyNode[], start: number, text: string): void => {
+    const directive = body.findLast((node) => node.type === 'ExpressionStatement' && node.directive !== undefined);
+    insertions.push({ at: directive?.end ?? start, text: `;${text};`, closes: false });
+  };
+
+  const watchCall = (node: CallExpression): void => {
+    const { callee } = node;
+    const [first] = node.arguments;
+    const id = site();
+    const isSearch = callee.type === 'MemberExpression' && SEARCHES.has(nameOf(callee) ?? '');
+    if (isSearch && callee.object.type !== 'Super' && first && first.type !== 'SpreadElement') {
+      watch(node, 'result', id);
+      watch(callee.object, 'left', id);
+      watch(first, 'sought', id);
+    } else if (isLaw && callee.type !== 'Super') watch(node, 'output', id);
+  };
+
+  /** Returns the site of a function, under which the words in it are filed. */
+  const plan = (node: AnyNode, inChain: boolean): number | undefined => {
+    switch (node.type) {
+      case 'FunctionDeclaration':
+      case 'FunctionExpression':
+      case 'ArrowFunctionExpression': {
+        const id = site();
+        if (node.body.type === 'BlockStatement') prepend(node.body.body, node.body.start + 1, hit(id));
+        else countValue(node.body, id);
+        return id;
+      }
+      case 'IfStatement':
+        countStatement(node.consequent, node.alternate ? '' : `else${hit()};`);
+        if (node.alternate) countStatement(node.alternate);
+        break;
+      case 'ForStatement':
+      case 'ForInStatement':
+      case 'ForOfStatement':
+      case 'WhileStatement':
+      case 'DoWhileStatement':
+        countStatement(node.body);
+        break;
+      case 'CatchClause':
+        prepend([], node.body.start + 1, hit());
+        break;
+      case 'SwitchStatement': {
+        const id = site();
+        watch(node.discriminant, 'left', id);
+        for (const { test, consequent, end } of node.cases) {
+          if (test) watch(test, 'right', id);
+          prepend([], consequent[0]?.start ?? end, hit());
+        }
+        break;
+      }
+      case 'ConditionalExpression':
+        countValue(node.consequent);
+        countValue(node.alternate);
+        break;
+      case 'LogicalExpression':
+        countValue(node.right);
+        break;
+      case 'BinaryExpression':
+        if (COMPARISONS.has(node.operator) && !isProse(node)) {
+          const id = site();
+          watch(node.left, 'left', id);
+          watch(node.right, 'right', id);
+        }
+        break;
+      case 'CallExpression':
+        // Brackets inside an optional chain would end its short circuit.
+        if (!inChain) watchCall(node);
+        break;
+      default:
+    }
+    return undefined;
+  };
+
+  const visit = (node: AnyNode, parent: AnyNode | undefined, harvest: Harvest | undefined, inChain: boolean): void => {
+    const owner = plan(node, inChain);
+    const around = wrappers.get(node) ?? [];
+    for (const [text] of around) insertions.push({ at: node.start, text, closes: false });
+    let below = isProse(node) ? undefined : harvest;
+    if (owner !== undefined) harvests.set(owner, (below = harvests.get(owner) ?? {}));
+    if (below) harvestNode(node, parent, below);
+    for (const child of childrenOf(node)) {
+      const isLink =
+        inChain && (child === (node as CallExpression).callee || ('object' in node && child === node.object));
+      visit(child, node, below, node.type === 'ChainExpression' || isLink);
+    }
+    for (const [, text] of around.toReversed()) insertions.push({ at: node.end, text, closes: true });
+  };
+
+  const outside: Harvest = {};
+  visit(program, undefined, outside, false);
+  const inside = [...harvests].map(([id, harvest]) => [id, trimHarvest(harvest)]);
+  const words = JSON.stringify(JSON.stringify([trimHarvest(outside), inside]));
+
+  let result = '';
+  let done = 0;
+  // The sort is stable, so wrappers that start or end together keep their nesting.
+  for (const { at, text } of insertions.toSorted((a, b) => a.at - b.at || Number(b.closes) - Number(a.closes))) {
+    result += source.slice(done, at) + text;
+    done = at;
+  }
+  return `${result}${source.slice(done)}\n;${SENSORS}.words(${words});\n`;
+}

@@ -1,0 +1,69 @@
+// What the search and its worker say to each other.
+import type { Input } from '../input/value.ts';
+
+/** What a piece of the target's source holds. */
+export interface Harvest {
+  texts?: string[];
+  numbers?: number[];
+  /** Regular expressions, as literals. */
+  patterns?: string[];
+  names?: string[];
+  options?: string[];
+  settings?: [name: string, value: string | number | boolean][];
+}
+
+/** What the target did with one input. */
+export interface Trace {
+  /** The two sides of comparisons. */
+  pairs: [string | number, string | number][];
+  /** Texts that it made or looked for. */
+  texts: string[];
+}
+
+export interface Failure {
+  /** The kind of failure and where it arose. Shrinking keeps it. */
+  signature: string;
+  /** The target's branches that ran. */
+  path: number[];
+  /** Those of them that no passing input has run. */
+  suspects: number[];
+}
+
+/** The signature of a call that used up its steps, its time or its memory. */
+export const HANG = 'hang';
+
+export interface Outcome {
+  /** Whether the law called the target at all. */
+  reached: boolean;
+  /** Branches taken, as a measure of time that does not depend on the machine. */
+  steps: number;
+  /** Features that no earlier input had, or only a much larger one. */
+  features?: number[];
+  trace?: Trace;
+  failure?: Failure;
+}
+
+export interface WorkerSetup {
+  /** The law's file, absolute, and its export. */
+  file: string;
+  name: string;
+  /** A folder for instrumented sources, which makes a restart quick. */
+  cache: string;
+}
+
+export interface Batch {
+  inputs: Input[];
+  /** Limits on each call. */
+  steps: number;
+  milliseconds: number;
+  /** The time, since the epoch, after which no call starts. */
+  deadline: number;
+  /** Stop after the first failure with this signature. */
+  until?: string;
+}
+
+export type WorkerMessage =
+  | { kind: 'ready' }
+  | { kind: 'unloadable'; reason: string }
+  /** A bare number is the steps of a pass with nothing new, and -1 a call that did not reach the target. */
+  | { kind: 'done'; outcomes: (Outcome | number)[]; harvests: Harvest[] };
