@@ -1,0 +1,67 @@
+// What a probe would find in its copy of the working tree, asked in that very sandbox.
+import { runCommand } from '../code/command.ts';
+import { codeTarget } from '../code/target.ts';
+import { detectEcosystems, type Ecosystem } from '../config/ecosystems.ts';
+import type { Project } from '../config/project.ts';
+import { MachineError } from '../core/errors.ts';
+import { clip, shellWord } from '../core/text.ts';
+import { runProcess } from '../exec/process.ts';
+import type { Diagnosis } from '../report/doctor.ts';
+import { importsCheck, type Ask } from './doctor-imports.ts';
+
+const ASK_MS = 60_000;
+
+export async function copyChecks(project: Project, runChecks = false): Promise<Diagnosis[]> {
+  const target = codeTarget(project);
+  const version = await target.snapshot();
+  const ask: Ask = async (command) => {
+    const result = await runCommand(project, version, { command, timeoutMs: ASK_MS });
+    if (result.kind === 'ran') return result;
+    const fix =
+      result.kind === 'build-failed'
+        ? 'Correct `build` in proofhouse.yaml. It has no network, and of the ignored folders only dependencies and `share`.'
+        : 'Correct `setup` in proofhouse.yaml, or install what it needs.';
+    throw new MachineError('no-copy', clip(result.observed, 1500), fix);
+  };
+  project.progress.status('Making a copy of the working tree');
+  await ask('true');
+  const built = project.config.build === undefined ? '' : ', and builds';
+  const checks: Diagnosis[] = [
+    { name: 'copy', status: 'ok', detail: `Version ${version.slice(0, 12)} is copied${built}.` },
+  ];
+  const ecosystems = detectEcosystems(project.root);
+  for (const program of new Set(ecosystems.flatMap(({ programs }) => programs))) checks.push(await toolCheck(project, ask, program));
+  checks.push(await importsCheck(project, ask, ecosystems));
+
+  if (runChecks) project.progress.status("Running the config's checks");
+  for (const { name, status, observed } of runChecks ? await target.guard(version) : []) {
+    const fix = 'If it passes outside the sandbox, it needs the network, a variable (`env`) or a folder (`share`).';
+    if (status !== 'passed') checks.push({ name: 'check', status: 'failed', detail: clip(observed, 1500), fix });
+    else if (project.config.checks.includes(name)) checks.push({ name: 'check', status: 'ok', detail: name });
+  }
+  return checks;
+}
+
+/** A probe must get the program that the user gets, and not silently another. */
+async function toolCheck({ root, signal }: Project, ask: Ask, program: string): Promise<Diagnosis> {
+  const command = program === 'go' ? 'go version' : `${program} --version`;
+  const numberIn = (output: string): string | undefined => /\d+(\.\d+)+/.exec(output)?.[0];
+  const inside = await ask(command);
+  // The project's own programs run only in the sandbox, so where it has one there is nothing to compare it with.
+  const isOwn = (await ask(`case $(command -v ${shellWord(program)}) in "$PWD"/*) ;; *) exit 1; esac`)).exit === 0;
+  const argv = ['/bin/sh', '-c', command];
+  const outside = isOwn ? inside : await runProcess({ argv, cwd: root, env: process.env, timeoutMs: ASK_MS, signal });
+  const [probes, users] = [inside, outside].map(({ exit, stdout }) =>
+    exit === 0 ? numberIn(stdout.toString()) : undefined,
+  );
+  const failed = (detail: string, fix: string): Diagnosis => ({ name: program, status: 'failed', detail, fix });
+  if (users === undefined) {
+    const fix = isOwn ? 'Install the dependencies again.' : `Install ${program}, and put it on PATH.`;
+    return failed(`The project needs ${program}, which does not run.`, fix);
+  }
+  if (probes === users) return { name: program, status: 'ok', detail: `${users}, in the sandbox too` };
+  return failed(
+    `You have ${users}, but probes get ${probes ?? `none: ${clip(inside.stderr.trim(), 300)}`}`,
+    `Put the folder of the real ${program}, not of a wrapper around it, first on PATH.`,
+  );
+}
