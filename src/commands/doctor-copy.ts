@@ -30,7 +30,8 @@ export async function copyChecks(project: Project, runChecks = false): Promise<D
     { name: 'copy', status: 'ok', detail: `Version ${version.slice(0, 12)} is copied${built}.` },
   ];
   const ecosystems = detectEcosystems(project.root);
-  for (const program of new Set(ecosystems.flatMap(({ programs }) => programs))) checks.push(await toolCheck(project, ask, program));
+  for (const program of new Set(ecosystems.flatMap(({ programs }) => programs)))
+    checks.push(await toolCheck(project, ask, program));
   checks.push(await importsCheck(project, ask, ecosystems));
 
   if (runChecks) project.progress.status("Running the config's checks");

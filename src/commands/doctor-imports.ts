@@ -39,12 +39,15 @@ export async function importsCheck({ root }: Project, ask: Ask, ecosystems: Ecos
     const found = stdout.split('\n').flatMap((line) => (line ? [line.split('\t')] : []));
     const astray = found.filter(([, at]) => !at || isAbsolute(at) || /(^|\/)(node_modules|site-packages)\//.test(at));
     if (astray.length > 0) {
-      const lines = astray.map(([what, at]) => `${what} ${at ? `comes from ${at}, not from` : 'is not found in'} the copy.`);
+      const lines = astray.map(
+        ([what, at]) => `${what} ${at ? `comes from ${at}, not from` : 'is not found in'} the copy.`,
+      );
       return { name, status: 'failed', detail: lines.join('\n'), fix };
     }
     shown.push(...found.map(([what, at]) => `${what} from ${at}`));
   }
-  if (shown.length > 0) return { name, status: 'ok', detail: `They resolve into the copy: ${oneLine(shown.join(', '), 300)}` };
+  if (shown.length > 0)
+    return { name, status: 'ok', detail: `They resolve into the copy: ${oneLine(shown.join(', '), 300)}` };
   const here = (await ask('pwd -P')).stdout.trim() === root ? "the project's own path" : 'a path of its own';
   return { name, status: 'ok', detail: `The copy is at ${here}. No package of the project is imported by name.` };
 }

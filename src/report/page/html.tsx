@@ -4,7 +4,7 @@ import type { VNode } from 'preact';
 import { render } from 'preact-render-to-string';
 import { count, inert } from '../../core/text.ts';
 import type { GaugesOverview, Overview, RecordOverview, RunOverview } from './overview.ts';
-import { Badge, Diff, Fold, Rows, Section, SideBySide, Table } from './parts.tsx';
+import { Badge, Diff, Fold, Rows, Section, Sentence, SideBySide, Table } from './parts.tsx';
 import { Round, Story, Title } from './rounds.tsx';
 import { STYLE } from './style.ts';
 import * as words from './wording.ts';
@@ -67,7 +67,9 @@ function Verdict({ verdict, run }: { verdict: words.Verdict; run?: RunOverview }
         </p>
       </div>
       <p class="reason">{verdict.reason}</p>
-      <p class="meaning">{verdict.meaning}</p>
+      <p class="meaning">
+        <Sentence text={verdict.meaning} />
+      </p>
       {verdict.warnings.map((warning) => (
         <p class="notice unsure">{warning}</p>
       ))}

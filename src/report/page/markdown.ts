@@ -1,5 +1,5 @@
 // The report as a comment on a pull request.
-import { clip, count, markdownBlock, markdownText } from '../../core/text.ts';
+import { clip, count, markdownBlock, markdownText, oneLine } from '../../core/text.ts';
 import type { Trial } from '../../core/words.ts';
 import type { FindingReport, RoundReport } from '../../loop/summary.ts';
 import type { GaugesOverview, Overview, RecordOverview, RunOverview } from './overview.ts';
@@ -155,8 +155,15 @@ function some<T>(entries: T[], noun: string, room: Room, tell: (entry: T, at: nu
 }
 
 function rows(entries: words.Row[], room: Room): string {
-  const line = ([label, text]: words.Row): string[] => [`- **${label}:** ${markdownText(text, room.text)}`];
+  const line = ([label, text]: words.Row): string[] => [`- **${label}:** ${sentence(text, room)}`];
   return some(entries, 'line', { ...room, entries: Math.max(room.entries, 10) }, line).join('\n');
+}
+
+/** The spaces keep a backslash or a backtick of the text around it from touching a code span. */
+function sentence(text: string, room: Room): string {
+  const parts = words.aroundCommands(oneLine(text, room.text));
+  const shown = parts.map((part, at) => (at % 2 === 1 ? `\`${part}\`` : markdownText(part, room.text)));
+  return shown.filter(Boolean).join(' ');
 }
 
 function table(head: string[], cells: string[][], room: Room): string {

@@ -2,7 +2,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { clip } from '../../core/text.ts';
 import type { Comparison, Trial } from '../../core/words.ts';
-import { toneOf, type Row } from './wording.ts';
+import { aroundCommands, toneOf, type Row } from './wording.ts';
 
 const MAX_OUTPUT = 20_000;
 const MAX_DIFF = 100_000;
@@ -25,13 +25,19 @@ export function Section(props: { title: string; aside?: ComponentChildren; child
   );
 }
 
+export function Sentence({ text }: { text: string }): VNode {
+  return <>{aroundCommands(text).map((part, at) => (at % 2 === 1 ? <code>{part}</code> : part))}</>;
+}
+
 export function Rows({ rows, kind = 'rows' }: { rows: Row[]; kind?: 'rows' | 'figures' }): VNode {
   return (
     <dl class={kind}>
       {rows.map(([label, text]) => (
         <div>
           <dt>{label}</dt>
-          <dd>{clip(text, MAX_OUTPUT)}</dd>
+          <dd>
+            <Sentence text={clip(text, MAX_OUTPUT)} />
+          </dd>
         </div>
       ))}
     </dl>
@@ -81,7 +87,9 @@ export function Fold(props: { label: ComponentChildren; open?: boolean; children
 
 export function Diff({ text, folded }: { text: string; folded?: boolean }): VNode | null {
   if (text.trim() === '') return null;
-  const lines = clip(text.trimEnd(), MAX_DIFF).split('\n');
+  const lines = clip(text.trimEnd(), MAX_DIFF)
+    .replace(/^index \w+\.\..*\n(--- .*\n\+\+\+ .*\n)?/gm, '')
+    .split('\n');
   return (
     <Fold label="Diff" open={!folded && lines.length <= OPEN_DIFF_LINES}>
       <pre class="diff">

@@ -21,6 +21,9 @@ export function toneOf(word: string): Tone {
 const filled = (rows: [string, string | undefined | false][]): Row[] =>
   rows.flatMap(([label, text]): Row[] => (text ? [[label, text]] : []));
 
+/** Splits a sentence around the commands of ours that it quotes, which come at the odd places. */
+export const aroundCommands = (text: string): string[] => text.split(/`(proofhouse [a-z\d -]+)`/);
+
 /** `3 held, 1 broke`. */
 export function tally(words: string[]): string {
   return [...new Set(words)].map((word) => `${words.filter((other) => other === word).length} ${word}`).join(', ');
@@ -93,9 +96,9 @@ const SOURCES = {
   none: 'none yet',
 };
 
-export function evidenceRows({ stopEvidence: evidence, contract, checks }: RunOverview): Row[] {
+export function evidenceRows({ stopEvidence: evidence, checks }: RunOverview): Row[] {
   return filled([
-    ['Source', SOURCES[evidence.source] + (contract.stopCheck ? `: ${contract.stopCheck}` : '')],
+    ['Source', SOURCES[evidence.source]],
     ['Control', evidence.control && `${evidence.control} on the starting version`],
     ['Note', evidence.note],
     ...checks.map(({ name, status }): Row => [`Check ${status}`, name]),

@@ -1,0 +1,92 @@
+import { mkdirSync } from 'node:fs';
+import Ajv from 'ajv';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { parseConfig } from '../../src/config/config.ts';
+import { detectEcosystems } from '../../src/config/ecosystems.ts';
+import { configJsonSchema, starterConfig } from '../../src/config/starter.ts';
+import { bytesOf } from '../support/loop.ts';
+import { makeRepo, repoAt, scratchDir } from '../support/repo.ts';
+
+const manifest = (fields = {}) => JSON.stringify({ scripts: { test: 'node --test', build: 'tsc' }, ...fields });
+const fitsSchema = new Ajv({ strict: false, validateFormats: false }).compile(configJsonSchema());
+
+test.each([
+  [{}, {}],
+  [
+    { 'package.json': manifest(), 'package-lock.json': '{}' },
+    { setup: 'npm ci', build: 'npm run build', checks: ['npm test'] },
+  ],
+  [{ 'package.json': `\ufeff${manifest({ scripts: { test: 'echo "Error: no test specified" && exit 1' } })}` }, {}],
+  [{ 'package.json': manifest({ scripts: {} }), 'pnpm-lock.yaml': '' }, { setup: 'pnpm install --frozen-lockfile' }],
+  [{ 'package.json': manifest({ scripts: {} }), 'yarn.lock': '' }, { setup: 'yarn install --frozen-lockfile' }],
+  [
+    { 'package.json': manifest({ packageManager: 'yarn@4.1.0' }), 'yarn.lock': '', 'pnpm-lock.yaml': '' },
+    { setup: 'yarn install --immutable', build: 'yarn run build', checks: ['yarn test'] },
+  ],
+  [
+    { 'pyproject.toml': '[project]\n[tool.pytest.ini_options]\n' },
+    { setup: 'python3 -m venv .venv && .venv/bin/pip install -e . pytest', checks: ['python3 -m pytest'] },
+  ],
+  [
+    { 'pyproject.toml': '', 'uv.lock': '', 'tests/test_a.py': '' },
+    { setup: 'uv sync --frozen', checks: ['python3 -m unittest discover -s tests'] },
+  ],
+  [
+    { 'go.mod': '', 'go.sum': '', 'Cargo.toml': '', 'Cargo.lock': '' },
+    {
+      setup: 'go mod download && cargo fetch --locked',
+      build: 'go build ./... && cargo build --offline',
+      checks: ['go test ./...', 'cargo test --offline'],
+    },
+  ],
+])('the first config of %j', (files, commands) => {
+  const root = scratchDir();
+  repoAt(root, {}).write(files);
+  const text = starterConfig(detectEcosystems(root), {});
+  expect(parse(text)).toEqual({ format: 1, ...commands });
+  expect(fitsSchema(parse(text))).toBe(true);
+});
+
+test('the examples in its comments are sound once their # is taken off, and the schema catches a typo', () => {
+  const text = starterConfig([], {}).replace(/^# (?=\w+:| )/gm, '');
+  expect(Object.keys(parseConfig(Buffer.from(text)).rules)).toEqual(['loud-errors', 'round-trip']);
+  expect(fitsSchema(parse(text))).toBe(true);
+  expect(fitsSchema({ check: [] })).toBe(false);
+});
+
+test('init writes at the top of the project, and a second run changes nothing', async () => {
+  const repo = makeRepo({ 'package.json': manifest(), '.claude/skills/attack-loop/SKILL.md': 'mine' });
+  mkdirSync(repo.path('deep'));
+  const first = (await repoAt(repo.path('deep'), repo.env).run('init', '--skill', '--ci', '--json')).json;
+  expect(first).toMatchObject({
+    detected: ['npm'],
+    written: [
+      'proofhouse.yaml',
+      'proofhouse.schema.json',
+      '.github/workflows/proofhouse.yml',
+      '.agents/skills/attack-loop/SKILL.md',
+    ],
+    kept: ['.claude/skills/attack-loop/SKILL.md'],
+  });
+  expect(repo.read('.claude/skills/attack-loop/SKILL.md')).toBe('mine');
+
+  // The advice is the very text to add.
+  const trust = first.key.advice.slice(first.key.advice.indexOf('keys:'));
+  repo.write({ 'proofhouse.yaml': repo.read('proofhouse.yaml') + trust, 'proofhouse.schema.json': '{}' });
+  const before = bytesOf(repo.root);
+  const second = (await repo.run('init', '--skill', '--ci', '--json')).json;
+  expect(second).toMatchObject({ written: [], key: { publicKey: first.key.publicKey, trust: 'listed' } });
+  expect(second.next.join()).toContain('proofhouse.schema.json differs');
+  expect(bytesOf(repo.root)).toEqual(before);
+});
+
+test.each([{ 'proofhouse.yaml': 'check: []' }, { 'proofhouse.yml': '' }, { 'package.json': '{"a": ' }])(
+  'beside %j it refuses, and writes nothing',
+  async (files) => {
+    const repo = makeRepo(files);
+    const { exit, stderr } = await repo.run('init', '--ci');
+    expect([exit, repo.git('status', '--short')]).toEqual([2, '']);
+    expect(stderr).toContain(Object.keys(files)[0]);
+  },
+);
