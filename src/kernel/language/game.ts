@@ -1,0 +1,105 @@
+// Checks a tournament against a kernel.
+import { suggest } from '../../config/schema-errors.ts';
+import { checkExpression, type Scope } from './expression.ts';
+import { checkLimit, lookUp, mistake } from './mistakes.ts';
+import { localsOf, valuesOf, walk } from './model.ts';
+import type { Action, Assignment, Expr, Game, HonestMove, Kernel, Snippet, Variable } from './model.ts';
+import type { RulesOfPlay, Tournament } from './tournament.ts';
+import { BOOL, readDomain } from './types.ts';
+import { checkInitial } from './variables.ts';
+
+export function actorsOf(kernel: Kernel): string[] {
+  const everyone = [...kernel.actions.values()].flatMap(({ actor }) => (actor ? valuesOf(actor.domain) : []));
+  return [...new Set(everyone.map(String))];
+}
+
+/** `used` collects the names of the defines and parameters that the rules of play depend on. */
+export function gameOf(kernel: Kernel, rules: RulesOfPlay, used?: Set<string>): Game {
+  const actors = actorsOf(kernel);
+  const coalition = coalitionOf(rules, actors);
+  const watches = new Map<string, Variable>();
+  const scope: Scope = {
+    ...kernel,
+    ...rules.frozen,
+    sets: new Map(kernel.sets).set('Coalition', { kind: 'member', name: 'Coalition', members: coalition }),
+    frozen: rules.frozen !== undefined,
+    watches,
+    used,
+    tally: { written: 0, played: 0 },
+  };
+  const actionOf = (name: Snippet): Action => lookUp(kernel.actions, 'action', name.text, name.at());
+
+  for (const [name, { key, type, init }] of rules.watch) {
+    const taken = [scope.state, scope.defines, scope.params, scope.sets].some((names) => names.has(name));
+    if (taken || [...kernel.sets.values()].some(({ members }) => members.includes(name)))
+      throw mistake(key.at(), `"${name}" is already a name in the kernel.`, 'Give the watch a name of its own.');
+    const domain = readDomain(type, scope.sets);
+    watches.set(name, { name, per: [], domain, init: [checkInitial(init, domain, scope)], where: key.at() });
+    checkLimit('cells of state', watches.size, key.at());
+  }
+  const after = new Map<string, Assignment[]>();
+  for (const variable of watches.values()) {
+    for (const update of rules.watch.get(variable.name)!.after) {
+      const action = actionOf(update.move);
+      const value = checkExpression(update.value, variable.domain, { ...scope, hasNext: true }, localsOf(action));
+      const assignment = { variable, indexes: [], value, where: update.value.at() };
+      after.set(action.name, [...(after.get(action.name) ?? []), assignment]);
+    }
+  }
+
+  const others = rules.others.map(({ move, when, before }): HonestMove => {
+    const action = actionOf(move);
+    if (!action.actor) {
+      const hint = 'Anyone may make that move already. Give the action a `by`, or remove this entry.';
+      throw mistake(move.at(), `\`others\` names ${action.name}, which has no \`by\`.`, hint);
+    }
+    const waiting = before.map((name) => actionOf(name).name).filter((name) => name !== action.name);
+    return { action, when: checkExpression(when, BOOL, scope, localsOf(action)), before: waiting };
+  });
+
+  return {
+    kernel,
+    param: (name) => kernel.params.get(name)!.value,
+    honest: new Set(actors.filter((actor) => !coalition.includes(actor))),
+    others,
+    watches: [...watches.values()],
+    after,
+    goals: [...rules.objectives].map(([name, { text, when }]) => ({
+      name,
+      text,
+      when: checkExpression(when, BOOL, scope),
+    })),
+  };
+}
+
+/** The game in which every actor cooperates toward the tournament's `must_allow`. */
+export function cooperativeGame(kernel: Kernel, tournament: Tournament): Game {
+  const game = gameOf(kernel, { ...tournament, others: [], objectives: tournament.mustAllow });
+  // A watch that no goal depends on would only multiply the states.
+  const needed = new Set<Variable>();
+  const updates = [...game.after.values()].flat();
+  const follow = (expr: Expr): void =>
+    walk(expr, (node) => {
+      if (node.op !== 'read' || needed.has(node.variable)) return;
+      needed.add(node.variable);
+      for (const { variable, value } of updates) if (variable === node.variable) follow(value);
+    });
+  for (const goal of game.goals) follow(goal.when);
+  return {
+    ...game,
+    honest: new Set(),
+    watches: game.watches.filter((watch) => needed.has(watch)),
+    after: new Map(
+      [...game.after].map(([action, all]) => [action, all.filter(({ variable }) => needed.has(variable))]),
+    ),
+  };
+}
+
+function coalitionOf({ coalition }: RulesOfPlay, actors: string[]): string[] {
+  const stranger = coalition?.find(({ text }) => !actors.includes(text));
+  if (stranger) {
+    const hint = 'Actors are the members of the sets that actions name in `by`.';
+    throw mistake(stranger.at(), `"${stranger.text}" is not an actor.${suggest(stranger.text, actors)}`, hint);
+  }
+  return coalition ? actors.filter((actor) => coalition.some(({ text }) => text === actor)) : actors;
+}

@@ -1,0 +1,26 @@
+import { parse, ParseError, type ASTNode } from '@marcbachmann/cel-js';
+import { mistake } from './mistakes.ts';
+import type { Snippet } from './model.ts';
+
+const trees = new WeakMap<Snippet, ASTNode>();
+
+/** Only CEL's parser is used: nothing here is ever evaluated by it. */
+export function syntaxOf(snippet: Snippet): ASTNode {
+  let tree = trees.get(snippet);
+  try {
+    tree ??= parse(snippet.text).ast;
+  } catch (error) {
+    if (error instanceof RangeError) throw mistake(snippet.at(), 'this expression passes the limit of nesting.');
+    if (!(error instanceof ParseError)) throw error;
+    const cause = error.summary.replace('token: EOF', 'end').replace(/^Exceeded/, 'It passes the limit');
+    throw mistake(snippet.at(error.range?.start), `this is not a valid expression. ${cause}.`, hintFor(snippet.text));
+  }
+  trees.set(snippet, tree);
+  return tree;
+}
+
+function hintFor(text: string): string | undefined {
+  if (/\b(and|or|not)\b/.test(text)) return 'Write &&, || and ! in place of and, or and not.';
+  if (/(?<![=!<>])=(?!=)/.test(text)) return 'Compare with ==.';
+  return undefined;
+}

@@ -1,0 +1,126 @@
+// What a record freezes, and how it is replayed on a later version.
+import * as z from 'zod';
+import type { Replay } from '../../core/words.ts';
+import { gameOf } from '../language/game.ts';
+import { readDefine } from '../language/kernel.ts';
+import type { Game, Kernel, Move, Snippet } from '../language/model.ts';
+import { moveSchema } from '../language/schema.ts';
+import type { RulesOfPlay } from '../language/tournament.ts';
+import { play, tell, type Play } from './play.ts';
+import { intents } from './rulings.ts';
+
+const texts = z.record(z.string(), z.string());
+
+export const detectorSchema = z.strictObject({
+  tournament: z.string(),
+  objective: z.strictObject({ name: z.string(), when: z.string() }),
+  coalition: z.array(z.string()).optional().describe('Absent where every actor is in it.'),
+  others: z.array(z.strictObject({ move: z.string(), when: z.string(), before: z.array(z.string()) })),
+  watch: z.record(z.string(), z.strictObject({ type: z.string(), init: z.string(), after: texts })),
+  define: texts,
+  params: z.record(z.string(), z.union([z.int(), z.boolean()])),
+  denied: z
+    .array(z.strictObject({ before: z.int().positive(), move: moveSchema, article: z.string() }))
+    .describe('Honest moves that a recorded move would have waited for, had an article not refused them.'),
+});
+export type Detector = z.output<typeof detectorSchema>;
+
+/** The defines and parameters that one objective, and the play toward it, depend on. */
+export function spelledOut(kernel: Kernel, rules: RulesOfPlay, objective: string): Pick<Detector, 'define' | 'params'> {
+  const used = new Set<string>();
+  gameOf(kernel, { ...rules, objectives: new Map([[objective, rules.objectives.get(objective)!]]) }, used);
+  const { defines, params } = rules.frozen ?? kernel;
+  const kept = <T>(all: Map<string, T>): [string, T][] => [...all].filter(([name]) => used.has(name));
+  return {
+    define: Object.fromEntries(kept(defines).map(([, { head, body }]) => [head, body.text])),
+    params: Object.fromEntries(kept(params).map(([name, { value }]) => [name, value])),
+  };
+}
+
+export function freeze(game: Game, rules: RulesOfPlay, objective: string, { moves, states }: Play): Detector {
+  const watch = [...rules.watch].map(([name, { type, init, after }]) => {
+    const updates = Object.fromEntries(after.map(({ move, value }) => [move.text, value.text]));
+    return [name, { type: type.text, init: init.text, after: updates }] as const;
+  });
+  return {
+    tournament: rules.name,
+    objective: { name: objective, when: rules.objectives.get(objective)!.when.text },
+    ...(rules.coalition && { coalition: rules.coalition.map(({ text }) => text) }),
+    others: rules.others.map(({ move, when, before }) => ({
+      move: move.text,
+      when: when.text,
+      before: before.map(({ text }) => text),
+    })),
+    watch: Object.fromEntries(watch),
+    ...spelledOut(game.kernel, rules, objective),
+    denied: moves.flatMap(({ action }, at) =>
+      intents(game, states[at]!, action).map(({ move, article }) => ({ before: at + 1, move, article: article! })),
+    ),
+  };
+}
+
+export function thaw(detector: Detector): RulesOfPlay {
+  const { name, when } = detector.objective;
+  const snippet = recorded(name);
+  const watch = Object.entries(detector.watch).map(([key, { type, init, after }]) => {
+    const updates = Object.entries(after).map(([move, value]) => ({ move: snippet(move), value: snippet(value) }));
+    return [key, { key: snippet(key), type: snippet(type), init: snippet(init), after: updates }] as const;
+  });
+  return {
+    name: detector.tournament,
+    coalition: detector.coalition?.map(snippet),
+    others: detector.others.map((entry) => ({
+      move: snippet(entry.move),
+      when: snippet(entry.when),
+      before: entry.before.map(snippet),
+    })),
+    watch: new Map(watch),
+    objectives: new Map([[name, { text: name, when: snippet(when) }]]),
+    frozen: frozenNames(detector),
+  };
+}
+
+export function frozenNames(
+  detector: Pick<Detector, 'objective' | 'define' | 'params'>,
+): Pick<Kernel, 'defines' | 'params'> {
+  const snippet = recorded(detector.objective.name);
+  return {
+    defines: new Map(Object.entries(detector.define).map(([head, body]) => readDefine(snippet(head), snippet(body)))),
+    params: new Map(Object.entries(detector.params).map(([param, value]) => [param, { value }])),
+  };
+}
+
+function recorded(objective: string): (text: string) => Snippet {
+  return (text) => ({ text, at: () => `the recorded detector of ${objective}` });
+}
+
+/** The article that closed a recorded path, if one did: it stops an attacker's move, or no longer stops an honest one. */
+export function closingArticle({ moves, ending }: Play, { denied }: Detector): string | undefined {
+  if (ending.kind === 'refused') return ending.honest ? undefined : ending.article;
+  if (ending.kind !== 'waits') return undefined;
+  // An argument that was added since does not make it another move.
+  const same = (then: Move, now: Move): boolean =>
+    then.action === now.action &&
+    then.actor === now.actor &&
+    Object.entries(then.args ?? {}).every(([name, value]) => now.args?.[name] === value);
+  return denied.find(({ before, move }) => before === moves.length + 1 && ending.awaited.some((now) => same(move, now)))
+    ?.article;
+}
+
+export function replayOn(kernel: Kernel, moves: Move[], detector: Detector): Replay {
+  const game = gameOf(kernel, thaw(detector));
+  const played = play(game, moves);
+  const cites = closingArticle(played, detector);
+  if (cites !== undefined)
+    return {
+      status: 'closed',
+      cites,
+      by: `version ${kernel.version}, article ${cites}`,
+      move: played.moves.length + 1,
+    };
+  return {
+    status: played.ending.kind === 'reached' ? 'open' : 'lapsed',
+    expected: `An article stops one of the coalition's moves before ${detector.objective.name} is reached.`,
+    observed: tell(game, played),
+  };
+}
