@@ -1,7 +1,153 @@
+// What the gate asks of a kernel that changed: replay alone would miss a variant, and a kernel that forbids everything.
+import { relative } from 'node:path';
 import type { Project } from '../config/project.ts';
+import { explain, UsageError } from '../core/errors.ts';
 import type { GateFindings } from '../core/gate-check.ts';
+import { count, indent, shellWord } from '../core/text.ts';
+import { forkPoint } from '../exec/base-policy.ts';
+import { openRevision } from '../exec/revision.ts';
+import {
+  configuredTournaments,
+  editionOf,
+  readEdition,
+  readTournament,
+  shownPath,
+  type Edition,
+} from '../kernel/files.ts';
+import { showMoves } from '../kernel/language/model.ts';
+import type { Tournament } from '../kernel/language/tournament.ts';
+import { committedTree, currentFile, headerOf, pointsAt, subjectSchema, workingTree } from '../kernel/lineage.ts';
+import type { KernelSubject, Tree } from '../kernel/lineage.ts';
+import { mustAllow } from '../kernel/must-allow.ts';
+import { detectorSchema } from '../kernel/referee/detector.ts';
+import { isAbout } from '../kernel/target.ts';
+import { playTournament, titleOf, withPins, type Pin } from '../kernel/tournaments.ts';
+import { tallyVotes } from '../kernel/votes.ts';
+import { standingNow, type Entry } from '../ledger/folder.ts';
+import { readLedger } from '../ledger/ledger.ts';
 
-/** `project` holds the policy that the gate trusts. */
-export function kernelFindings(_project: Project, _base: string | undefined): Promise<GateFindings> {
-  return Promise.resolve({ counted: [], problems: [], undecided: [] });
+interface Governed {
+  subject: KernelSubject;
+  tournaments: Tournament[];
+}
+
+/** `project` holds the policy that the gate trusts, and `entries` the events that it trusts. */
+export async function kernelFindings(
+  project: Project,
+  base: string | undefined,
+  entries: Entry[] = readLedger(project).entries,
+): Promise<GateFindings> {
+  const findings: GateFindings = { counted: [], problems: [], undecided: [] };
+  const records = entries.filter(
+    (entry) => entry.record.target.kind === 'kernel' && standingNow(entry).kind === 'live',
+  );
+  const { tournaments, ratification } = project.config;
+  if (tournaments.length === 0 && !ratification && records.length === 0) return findings;
+
+  const now = workingTree(project);
+  const commits = base === undefined ? [] : [base, forkPoint(project.root, base) ?? base];
+  const earlier = [...new Set(commits)].map((commit) => committedTree(openRevision(project.root, commit)));
+  for (const governed of governedKernels(project, now, earlier[0], records)) {
+    const { subject } = governed;
+    // What the base's pointer named is succeeded by what the pointer names now, whatever that calls itself.
+    const inForce = earlier[0] !== undefined && pointsAt(earlier[0], subject);
+    const file = (inForce && now.pointer) || currentFile(now, subject);
+    try {
+      const edition = readEdition(project, file);
+      const versionIn = (tree: Tree): string => editionOf(tree.read(currentFile(tree, subject)) ?? '', file).version;
+      if (earlier.some((tree) => versionIn(tree) === edition.version)) {
+        findings.counted.push(`kernel ${file} is unchanged`);
+        continue;
+      }
+      const own = records.filter(({ record }) => isAbout(subject, record.target));
+      if (edition.load().name !== subject.name && own.length > 0) {
+        const message = `${file} renames the kernel ${subject.name}, whose records go by that name. Keep the name.`;
+        findings.problems.push({ code: 'kernel-renamed', message });
+      }
+      checkVotes(project, edition, findings);
+      const pins = own.flatMap(({ record }) => detectorSchema.safeParse(record.detector).data ?? []);
+      await checkTournaments(project, edition, governed.tournaments, pins, findings);
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      findings.problems.push({ code: 'bad-kernel', message: explain(error) });
+    }
+  }
+  return findings;
+}
+
+/** The kernel in force, and any other that a tournament or a record names. */
+function governedKernels(project: Project, now: Tree, base: Tree | undefined, records: Entry[]): Governed[] {
+  const all: Governed[] = [];
+  const add = (subject: KernelSubject): Governed => {
+    const known = all.find((one) => isAbout(one.subject, subject));
+    return known ?? all[all.push({ subject, tournaments: [] }) - 1]!;
+  };
+  const subjectAt = (file: string): KernelSubject => {
+    const header = headerOf(base?.read(file)) ?? headerOf(now.read(file));
+    return { kind: 'kernel', name: header?.kernel ?? file, file };
+  };
+  const pointer = base?.pointer ?? now.pointer;
+  if (pointer !== undefined) add(subjectAt(pointer));
+  for (const file of configuredTournaments(project)) {
+    const tournament = readTournament(project, file);
+    const played = tournament.kernel === undefined ? pointer : relative(project.root, tournament.kernel);
+    if (played === undefined)
+      throw new UsageError('no-kernel', `${shownPath(project, file)} names no kernel, and nor does the config.`);
+    add(subjectAt(played)).tournaments.push(tournament);
+  }
+  for (const { record } of records) {
+    const subject = subjectSchema.safeParse(record.target).data;
+    if (subject) add(subject);
+  }
+  return all;
+}
+
+function checkVotes(project: Project, edition: Edition, { counted, problems }: GateFindings): void {
+  const { ratification } = project.config;
+  if (!ratification) return;
+  const { voters, refused } = tallyVotes(project, edition.version);
+  const tally = `${count(voters.length, 'vote')} of the ${ratification.threshold} needed${voters.length > 0 ? ` (${voters.join(', ')})` : ''}`;
+  counted.push(`kernel ${edition.name} has ${tally}${refused.length > 0 ? `, and ${refused.length} refused` : ''}`);
+  if (voters.length >= ratification.threshold) return;
+  const lines = [
+    `${edition.name} changed, and has ${tally}. Any edit voids the earlier votes.`,
+    ...refused.map((reason) => `Not counted: ${reason}`),
+    `Each voter runs: proofhouse ratify --kernel ${shellWord(edition.name)}`,
+  ];
+  problems.push({ code: 'not-ratified', message: lines.join('\n') });
+}
+
+async function checkTournaments(
+  project: Project,
+  edition: Edition,
+  tournaments: Tournament[],
+  pins: Pin[],
+  { counted, problems, undecided }: GateFindings,
+): Promise<void> {
+  const kernel = edition.load();
+  const settings = { progress: project.progress, signal: project.signal };
+  let [states, allowed] = [0, 0];
+  for (const tournament of withPins(kernel, tournaments, pins)) {
+    const config = shownPath(project, [...tournament.files.keys()][0]!);
+    const again = `See it with: proofhouse tournament --config ${shellWord(config)} --kernel ${shellWord(edition.name)} --no-record`;
+    const search = await playTournament(edition, tournament, settings);
+    states += search.states;
+    for (const [objective, { moves }] of search.paths) {
+      const lines = [`${titleOf(tournament)} reaches ${objective} on ${edition.name}:`, indent(showMoves(moves))];
+      problems.push({
+        code: 'objective-reached',
+        message: [...lines, ...(tournament.frozen ? [] : [again])].join('\n'),
+      });
+    }
+    if (search.unfinished)
+      undecided.push({ code: 'unfinished-search', message: `${titleOf(tournament)}: ${search.unfinished}` });
+    for (const { status, observed } of await mustAllow(kernel, tournament, settings)) {
+      const message = `must_allow of ${tournament.name}: ${observed}\n${again}`;
+      if (status === 'passed') allowed++;
+      else if (status === 'failed') problems.push({ code: 'must-allow-failed', message });
+      else undecided.push({ code: 'must-allow-not-shown', message });
+    }
+  }
+  const played = `${count(tournaments.length, 'tournament')} played again over ${count(states, 'state')}`;
+  counted.push(`kernel ${edition.name} changed: ${played}, ${allowed} must_allow shown`);
 }

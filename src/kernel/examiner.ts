@@ -1,0 +1,202 @@
+// What a kernel target runs on a version: searches, trials, `must_allow` and the stop evidence.
+import { checkData } from '../config/schema-errors.ts';
+import type { Json } from '../core/digest.ts';
+import { explain, UsageError } from '../core/errors.ts';
+import type { Gap, GuardResult, Trial, Version } from '../core/words.ts';
+import type { Edition } from './files.ts';
+import type { Kernel } from './language/model.ts';
+import type { Tournament } from './language/tournament.ts';
+import { mustAllow, type Allowance } from './must-allow.ts';
+import { spelledOut } from './referee/detector.ts';
+import type { Search } from './search/search.ts';
+import { assumptionsOf, playTournament, summaryOf, titleOf, withPins, type PlaySettings } from './tournaments.ts';
+import { allowanceSchema, allowanceTrial, attackSchema, faultTrial, playableTrial, tryAttack } from './trials.ts';
+
+export interface Examined {
+  /** The kernel's name, which no amendment may change. */
+  name?: string;
+  tournaments(): Tournament[];
+  /** The version that a loop started from. */
+  start(): Edition | undefined;
+  settings: PlaySettings;
+}
+
+/** A mistake in the version under examination is the target's failure, so it is a result here and never thrown. */
+async function orOnMistake<T>(work: () => Promise<T> | T, result: (error: UsageError) => T): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof UsageError) return result(error);
+    throw error;
+  }
+}
+
+type Played = { tournament: Tournament; search: Search }[];
+
+export class Examiner {
+  readonly #examined: Examined;
+  /** A search that ran out of budget is not run again for the same version. */
+  readonly #played = new Map<Version, Played>();
+  readonly #allowed = new Map<Version, Allowance[]>();
+
+  constructor(examined: Examined) {
+    this.#examined = examined;
+  }
+
+  search(edition: Edition, seed?: number): Promise<{ attacks: Json[]; gaps: Gap[] }> {
+    const found = async (): Promise<{ attacks: Json[]; gaps: Gap[] }> => {
+      const played = await this.#play(edition, seed);
+      return {
+        attacks: played.flatMap(({ tournament: { name }, search: { paths } }) =>
+          paths.size === 0
+            ? [{ tournament: name, moves: [], hypothesis: `A search of ${name} reaches an objective.` }]
+            : [...paths].map(([objective, { moves }]): Json => ({ tournament: name, objective, moves })),
+        ),
+        gaps: played.flatMap(({ tournament, search: { unfinished } }) =>
+          unfinished ? [{ attack: `Search ${titleOf(tournament)}`, blocker: unfinished, blocking: true }] : [],
+        ),
+      };
+    };
+    return orOnMistake(found, (error) => ({
+      attacks: [],
+      gaps: [{ attack: 'Search', blocker: explain(error), blocking: true }],
+    }));
+  }
+
+  async trial(attacks: Json[], edition: Edition): Promise<Trial[]> {
+    const trials: Trial[] = [];
+    // Every `must_allow` is tried below in any case.
+    for (const attack of attacks.filter((one) => !allowanceSchema.safeParse(one).success))
+      trials.push(...(await this.#tryOne(attack, edition)));
+    const smoke = async (): Promise<Trial[]> => {
+      const allowances = await this.#allowances(edition);
+      return allowances.length > 0
+        ? allowances.map(allowanceTrial)
+        : [playableTrial(edition.load(), this.#examined.tournaments()[0]!)];
+    };
+    return [...trials, ...(await orOnMistake(smoke, (error) => [faultTrial(error, { moves: [] })]))];
+  }
+
+  async guard(edition: Edition): Promise<GuardResult[]> {
+    const named = (tournament: Tournament, name: string): string => `${tournament.name} must allow ${name}`;
+    const results = async (): Promise<GuardResult[]> =>
+      (await this.#allowances(edition)).map(({ tournament, name, status, observed }) => ({
+        name: named(tournament, name),
+        status,
+        observed,
+      }));
+    return orOnMistake(results, (error) =>
+      this.#examined.tournaments().flatMap((tournament) =>
+        [...tournament.mustAllow.keys()].map((name) => ({
+          name: named(tournament, name),
+          status: 'failed',
+          observed: explain(error),
+        })),
+      ),
+    );
+  }
+
+  /** One transcript as evidence: it holds only if nothing that it shows broke. */
+  async transcriptEvidence(transcript: Json, edition: Edition): Promise<Trial> {
+    const wanted = allowanceSchema.safeParse(transcript).data;
+    const trials = wanted ? await this.trial([], edition) : await this.#tryOne(transcript, edition);
+    return trials.find(({ result }) => result !== 'held') ?? trials[0]!;
+  }
+
+  searchEvidence(edition: Edition): Promise<Trial> {
+    const transcript = { tournaments: this.#examined.tournaments().map(({ name }) => name) };
+    const about = { title: 'The tournaments find nothing', category: 'invariant', transcript };
+    const expected = 'Each search visits every state, and reaches no objective.';
+    const evidence = async (): Promise<Trial> => {
+      const played = await this.#play(edition);
+      const lines = played.flatMap(({ tournament, search }) => [
+        summaryOf(tournament, search),
+        ...(search.exhausted && search.paths.size === 0 ? caveats(edition.load(), tournament, search) : []),
+      ]);
+      if (played.every(({ tournament }) => tournament.objectives.size === 0))
+        return {
+          ...about,
+          expected,
+          result: 'unavailable',
+          observed: 'No tournament has an objective, so a search shows nothing.',
+        };
+      const reached = played.some(({ search }) => search.paths.size > 0);
+      const result = reached ? 'broke' : played.every(({ search }) => search.exhausted) ? 'held' : 'unavailable';
+      return { ...about, expected, result, observed: lines.join('\n') };
+    };
+    return orOnMistake(evidence, (error) => ({ ...about, expected, result: 'broke', observed: explain(error) }));
+  }
+
+  #load(edition: Edition): Kernel {
+    const kernel = edition.load();
+    const { name = kernel.name } = this.#examined;
+    if (kernel.name === name) return kernel;
+    throw new UsageError('bad-kernel', `${edition.name} renames the kernel ${name}, whose records go by that name.`);
+  }
+
+  #tryOne(attack: Json, edition: Edition): Promise<Trial[]> {
+    const tried = async (): Promise<Trial[]> => {
+      const given = checkData(attack, attackSchema);
+      const trials = tryAttack(this.#load(edition), await this.#tournaments(edition), given);
+      // A search that found nothing hands in no moves. What it saw is more use than their replay.
+      const searched = this.#played
+        .get(edition.version)
+        ?.find(({ tournament }) => tournament.name === given.tournament);
+      if (!searched || given.moves.length > 0 || trials[0]?.result !== 'held') return trials;
+      return [{ ...trials[0], observed: summaryOf(searched.tournament, searched.search) }];
+    };
+    return orOnMistake(tried, (error) => [faultTrial(error, attack)]);
+  }
+
+  /** An objective that was reached on the starting version is also played as it was meant there. */
+  async #tournaments(edition: Edition): Promise<Tournament[]> {
+    const kernel = this.#load(edition);
+    const written = this.#examined.tournaments();
+    const start = this.#examined.start();
+    if (!start || start.version === edition.version) return written;
+    const pins = written.flatMap((tournament) =>
+      [...tournament.objectives].map(([name, { when }]) => ({
+        tournament: tournament.name,
+        objective: { name, when: when.text },
+        ...spelledOut(start.load(), tournament, name),
+      })),
+    );
+    if (withPins(kernel, written, pins).length === written.length) return written;
+    const before = await orOnMistake(
+      () => this.#play(start),
+      () => [],
+    );
+    const reached = pins.filter(({ tournament: id, objective }) =>
+      before.some(({ tournament, search }) => tournament.name === id && search.paths.has(objective.name)),
+    );
+    return withPins(kernel, written, reached);
+  }
+
+  async #play(edition: Edition, seed?: number): Promise<Played> {
+    const known = this.#played.get(edition.version);
+    if (known) return known;
+    const played: Played = [];
+    for (const tournament of await this.#tournaments(edition))
+      played.push({
+        tournament,
+        search: await playTournament(edition, tournament, { ...this.#examined.settings, seed }),
+      });
+    this.#played.set(edition.version, played);
+    return played;
+  }
+
+  async #allowances(edition: Edition): Promise<Allowance[]> {
+    const known = this.#allowed.get(edition.version);
+    if (known) return known;
+    const allowances: Allowance[] = [];
+    for (const tournament of this.#examined.tournaments())
+      allowances.push(...(await mustAllow(this.#load(edition), tournament, this.#examined.settings)));
+    this.#allowed.set(edition.version, allowances);
+    return allowances;
+  }
+}
+
+function caveats(kernel: Kernel, tournament: Tournament, { neverFired }: Search): string[] {
+  const idle = neverFired.length > 0 ? [`Never fired: ${neverFired.join(', ')}.`] : [];
+  return [...assumptionsOf(kernel, tournament), ...idle].map((line) => `  ${line}`);
+}

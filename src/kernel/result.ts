@@ -1,0 +1,42 @@
+import type { GuardResult, Trial } from '../core/words.ts';
+import type { Move } from './language/model.ts';
+
+export interface ObjectiveResult {
+  reached: boolean;
+  /** `unfinished` is neither reached nor ruled out. */
+  status: 'reached' | 'unreachable' | 'unfinished';
+  text: string;
+  length?: number;
+  /** False for a path from random play, or from an agent. */
+  shortest?: boolean;
+  moves?: Move[];
+  timeline?: Trial['timeline'];
+  exploit?: string;
+}
+
+export interface TournamentResult {
+  verdict: 'held' | 'broke' | 'unfinished';
+  tournament: string;
+  kernel: { name: string; version: string; file: string; digest: string };
+  states: number;
+  transitions: number;
+  /** The search ended by itself: every objective was reached, or no state was left. */
+  complete: boolean;
+  /** No state was left. */
+  exhausted: boolean;
+  /** Why it is not complete. */
+  unfinished?: string;
+  objectives: Record<string, ObjectiveResult>;
+  mustAllow: Record<string, Omit<GuardResult, 'name'>>;
+  /** What was taken for granted about the actors outside the coalition. */
+  assumptions: string[];
+  /** Given only where no state was left. */
+  neverFired: string[];
+  /** The groups of actors that were searched once. */
+  symmetric: string[][];
+  /** How each proposed transcript that reached nothing ended. */
+  rejected: string[];
+  warnings: string[];
+  report?: string;
+  receipt?: string;
+}
