@@ -10,7 +10,7 @@ import { Corpus } from './corpus.ts';
 import type { LawProcess } from './law-process.ts';
 import { shrink, type Failing } from './shrink.ts';
 
-const BATCH = 128;
+const BATCH = 256;
 /** Work on shrinking, as a share of the work on new inputs: for unexplained failures, and for doubted ones. */
 const SHRINK_SHARE = { unexplained: 1, doubted: 0.2 };
 /** The most work on one shrink: some thousands of usual calls, or a few dozen hangs. */
@@ -76,10 +76,11 @@ export class Campaign {
     const { input } = mutant;
     const { failure, features, reached } = outcome;
     this.#budget.used++;
-    this.#work.exploring += workOf(input, outcome);
+    const work = workOf(input, outcome);
+    this.#work.exploring += work;
     this.reachesTarget ||= reached;
     const fits = reached || !this.reachesTarget;
-    this.#mutator.learn(mutant, fits);
+    this.#mutator.learn(mutant, fits, work);
     if (failure && fits) this.causes.offer({ input, failure });
     else if (failure) this.misfit ??= input;
     else if (features) this.corpus.add(input, outcome, false, fits);

@@ -3,8 +3,14 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import type { Input } from '../input/value.ts';
-import { HANG, type Batch, type Harvest, type Outcome, type WorkerMessage } from '../worker/protocol.ts';
-import type { WorkerSetup } from '../worker/protocol.ts';
+import {
+  HANG,
+  type Batch,
+  type Harvest,
+  type Outcome,
+  type WorkerMessage,
+  type WorkerSetup,
+} from '../worker/protocol.ts';
 
 const HEAP_MEGABYTES = 512;
 const LOAD_MS = 60_000;

@@ -13,6 +13,11 @@ const MAX_DEPTH = 120;
 /** How often a change that has never fitted the law's domain is still tried. */
 const MIN_ACCEPTANCE = 0.04;
 
+/** How often the arguments of several inputs are combined before they are changed. */
+const CROSSING_SHARE = 0.15;
+/** A change may cost this many times the usual work before it is tried less. */
+const FAIR_WORK = 2;
+
 export interface Parent {
   input: Input;
   slots: Slot[];
@@ -23,6 +28,7 @@ export interface Parent {
 interface Habit {
   tried: number;
   fitted: number;
+  work: number;
 }
 
 export interface Mutant {
@@ -37,6 +43,7 @@ export class Mutator {
   #random: Random;
   #dictionary: Dictionary;
   #pickDonor: () => Parent;
+  #usualWork = 0;
   #habits = new Map<string, Habit>();
 
   constructor(random: Random, dictionary: Dictionary, pickDonor: () => Parent) {
@@ -50,6 +57,11 @@ export class Mutator {
     const habits: Habit[] = [];
     let { input, slots } = parent;
     let last: number[] | undefined;
+    const isCrossed = input.length > 1 && random.chance(CROSSING_SHARE);
+    if (isCrossed) {
+      input = input.map((value, at) => (random.chance(0.5) ? value : (this.#pickDonor().input[at] ?? value)));
+      slots = slotsOf(input);
+    }
     for (let left = input.length > 0 ? random.few(6) : 0; left > 0;) {
       // Bugs that need two things usually need them side by side.
       const near = last && random.chance(0.4) ? slots.filter(({ path }) => startsWith(path, last!)) : [];
@@ -61,7 +73,7 @@ export class Mutator {
       };
       const [name, make] = plan(slot, { random, dictionary: this.#dictionary, slots, trace: parent.trace, donor });
       const habit = this.#habit(`${slot.path[0]} ${Math.min(slot.path.length, 3)} ${slot.isKey} ${name}`);
-      if (!random.chance(Math.max(MIN_ACCEPTANCE, (habit.fitted + 2) / (habit.tried + 2)))) continue;
+      if (!random.chance(this.#acceptance(habit))) continue;
       const value = make();
       if (value === undefined) continue;
       const changed = replaceAt(input, slot.path, value);
@@ -72,19 +84,26 @@ export class Mutator {
       last = slot.isKey ? slot.path.slice(0, -1) : slot.path;
       if (left > 0) slots = slotsOf(input);
     }
-    return { input, habits };
+    return { input, habits: isCrossed ? [] : habits };
   }
 
   /** Only a single change tells which change left the domain. */
-  learn({ habits }: Mutant, fitted: boolean): void {
+  learn({ habits }: Mutant, fitted: boolean, work: number): void {
+    this.#usualWork += (Math.min(work, 4 * this.#usualWork || work) - this.#usualWork) / (this.#usualWork ? 500 : 1);
     const [habit] = habits;
     if (!habit || habits.length > 1) return;
     habit.tried++;
+    habit.work += work;
     if (fitted) habit.fitted++;
   }
 
+  #acceptance({ tried, fitted, work }: Habit): number {
+    const affordable = work === 0 ? 1 : Math.min(1, (FAIR_WORK * this.#usualWork * (tried + 20)) / work);
+    return Math.max(MIN_ACCEPTANCE, (affordable * (fitted + 2)) / (tried + 2));
+  }
+
   #habit(key: string): Habit {
-    const habit = this.#habits.get(key) ?? { tried: 0, fitted: 0 };
+    const habit = this.#habits.get(key) ?? { tried: 0, fitted: 0, work: 0 };
     if (habit.tried === 0) this.#habits.set(key, habit);
     return habit;
   }

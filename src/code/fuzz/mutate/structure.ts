@@ -112,6 +112,16 @@ function addBorrowed(group: Group, source: Source): Group {
   return member.length > 0 ? withMember(group, member, source) : addFresh(group, source);
 }
 
+/** Bugs between options show only when several are set at once. */
+function mixOptions(group: Group, source: Source): Group {
+  const { random } = source;
+  if (!isRecord(group)) return addTwin(group, source);
+  const items = group.items.map((item) => (typeof item === 'boolean' ? random.chance(0.6) : item));
+  let mixed: Group = { kind: group.kind, items };
+  for (let left = random.below(5); left > 0; left--) mixed = addBorrowed(mixed, source);
+  return mixed;
+}
+
 function addOption(group: Group, source: Source): Group {
   const { random, dictionary } = source;
   const names = dictionary.options.length > 0 && random.chance(0.75) ? dictionary.options : dictionary.names;
@@ -167,6 +177,7 @@ export const GROUP_CHANGES: [weight: number, name: string, change: (group: Group
   [10, 'add twin', addTwin],
   [10, 'add borrowed', addBorrowed],
   [14, 'add option', addOption],
+  [8, 'mix options', mixOptions],
   [8, 'remove', remove],
   [2, 'empty', ({ kind }) => ({ kind, items: [] })],
   [3, 'move', move],

@@ -13,7 +13,7 @@ type Ending = { thrown: unknown } | { signature: string };
 /** What a call that ran out of time is charged, so that the search learns to avoid its like. */
 const TIMEOUT_STEPS = 5_000_000;
 /** A timer costs as much as many calls, so calls share one for this long. */
-const SLICE_MS = 20;
+const SLICE_MS = 50;
 const PROTOTYPES = [Object.prototype, Array.prototype, Function.prototype, String.prototype];
 
 const context = createContext({ task: undefined });

@@ -1,9 +1,8 @@
 // Adds sensors to JavaScript. Text is only ever inserted, and never a line break, so the code means what it meant.
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AnyNode, CallExpression, Program } from 'acorn';
-import { writeAtomic } from '../../../core/files.ts';
 import { harvestNode, isProse, trimHarvest } from './harvest.ts';
 import type { Harvest, WorkerSetup } from './protocol.ts';
 import { LAW_SITES, SENSORS, SITES } from './sites.ts';
@@ -30,7 +29,7 @@ export function instrument(source: string, file: string, setup: WorkerSetup): st
   const program = parseProgram(source);
   if (!program) return source;
   const result = addSensors(source, program, digest.readUInt32LE(), file === setup.file);
-  writeAtomic(cached, result);
+  writeFileSync(cached, result);
   return result;
 }
 
