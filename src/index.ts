@@ -1,2 +1,12 @@
+// The library: the main commands as functions. Whatever is exported here is kept in every later release.
+export { attack, type AttackOptions, type AttackResult } from './commands/attack.ts';
+export { gate, type GateOptions, type GateResult } from './commands/gate.ts';
+export { generateTests, type GenerateTestsOptions, type GenerateTestsResult } from './commands/generate-tests.ts';
+export type { LoopResult } from './commands/loop-run.ts';
+export { loop, type LoopOptions } from './commands/loop.ts';
+export { probe, type ProbeOptions, type ProbeResult } from './commands/probe.ts';
+export { ratify, type RatifyOptions, type RatifyResult } from './commands/ratify.ts';
+export { replay, type ReplayOptions, type ReplayResult } from './commands/replay.ts';
+export { submit, type SubmitOptions } from './commands/submit.ts';
+export { tournament, type TournamentOptions, type TournamentResult } from './commands/tournament.ts';
 export type { Context, Progress } from './core/context.ts';
-export { MachineError, UsageError } from './core/errors.ts';

@@ -10,12 +10,12 @@ import type { Role } from '../core/turn.ts';
 import { removeTurnFolder } from '../loop/ask.ts';
 import { Driver } from '../loop/driver.ts';
 import { withTreeLock } from '../loop/lock.ts';
-import { findRun, newRunId, pruneRuns, runsOf } from '../loop/runs.ts';
+import { findRun, newRunId, pruneRuns, runsOf, versionsInRuns } from '../loop/runs.ts';
 import { authorityOf, type Contract, type Start } from '../loop/state.ts';
 import { contractText } from '../report/loop-progress.ts';
 import { contractOf, limitsOf, type ContractOptions } from './loop-contract.ts';
 import { openSession, runToRest, surroundings, type LoopResult, type Setting } from './loop-run.ts';
-import { defaultBuilder } from './targets.ts';
+import { defaultBuilder, pruneCaches } from './targets.ts';
 
 export interface LoopOptions extends ContractOptions {
   /** Fills the roles that are not named. */
@@ -93,6 +93,7 @@ async function startRun(
   const driver = Driver.start(start, surroundings(start, options));
   options.progress?.note(contractText(driver.position.state));
   pruneRuns(root, new Date());
+  pruneCaches(versionsInRuns());
   return driver;
 }
 

@@ -1,9 +1,11 @@
 // The one place that picks a target.
 import { resolve } from 'node:path';
+import { pruneCache } from '../code/prune.ts';
 import { codeFormat, codeTarget } from '../code/target.ts';
 import { CONFIG_FILE } from '../config/config.ts';
 import type { Project } from '../config/project.ts';
 import type { Target, Targets } from '../core/target.ts';
+import type { Version } from '../core/words.ts';
 import { gaugePolicyFiles } from '../gauge/policy-files.ts';
 import { kernelFormat, kernelPolicyFiles, kernelTarget, kernelTargetOf } from '../kernel/target.ts';
 
@@ -27,6 +29,7 @@ export function pickTarget(project: Project, choice: TargetChoice, stateDir?: st
     file: choice.kernel === undefined ? undefined : resolve(project.cwd, choice.kernel),
     tournaments: choice.config?.length ? choice.config.map((file) => resolve(project.cwd, file)) : undefined,
     stateDir,
+    code: () => codeTarget(project),
   });
 }
 
@@ -35,7 +38,7 @@ export function targetsOf(project: Project, kernel?: string): Targets {
   const opened = new Map<string, Target>();
   const file = kernel === undefined ? undefined : resolve(project.cwd, kernel);
   return {
-    formats: [codeFormat(), kernelFormat()].filter((format) => format !== undefined),
+    formats: [codeFormat(), kernelFormat()],
     of(subject) {
       const key = JSON.stringify(subject);
       const target =
@@ -50,4 +53,9 @@ export function targetsOf(project: Project, kernel?: string): Targets {
 export function policyFiles(project: Project): string[] {
   const named = [...codeTarget(project).policyFiles(), ...kernelPolicyFiles(project), ...gaugePolicyFiles(project)];
   return [...new Set([CONFIG_FILE, ...named])].toSorted();
+}
+
+/** Removes what the targets have cached and not used for a while. */
+export function pruneCaches(keep: Version[]): void {
+  pruneCache(keep);
 }

@@ -103,3 +103,8 @@ export interface Agent {
   /** No process of the turn is left when this settles. It rejects with the signal's reason if aborted. */
   take(turn: Turn): Promise<TurnResult>;
 }
+
+/** An agent's name for a file that others will read. A command line may hold paths of this machine, or a key. */
+export function publicName(agent: string): string {
+  return agent.split(':')[0] ?? agent;
+}

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { UsageError } from '../core/errors.ts';
 import { readIfPresent } from '../core/files.ts';
 import { home } from '../core/home.ts';
+import type { Version } from '../core/words.ts';
 import { journalFile, readJournal, replayJournal } from './journal.ts';
 import type { Position } from './machine.ts';
 
@@ -56,4 +57,10 @@ export function pruneRuns(root: string, now: Date): void {
   for (const run of [...stale, ...runsOf(root).slice(0, -KEPT_RUNS_PER_PROJECT)]) {
     rmSync(runDir(run), { recursive: true, force: true });
   }
+}
+
+/** Every version that a kept run names, and so may need when it is resumed. */
+export function versionsInRuns(): Version[] {
+  const journals = allRuns().map((run) => readIfPresent(journalFile(runDir(run)))?.toString('latin1') ?? '');
+  return [...new Set(journals.flatMap((journal) => journal.match(/(?<="version":")[0-9a-f]{64}/g) ?? []))];
 }

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { writeAtomic } from '../core/files.ts';
 import type { StopSource } from '../core/target.ts';
 import { count, oneLine } from '../core/text.ts';
+import { publicName } from '../core/turn.ts';
 import type { Event, Step, TurnStep } from './events.ts';
 import { finish } from './finish.ts';
 import { keepCopy } from './seal.ts';
@@ -63,11 +64,6 @@ export async function perform(session: Session, state: State, step: OwnStep): Pr
     case 'finish':
       return finish(session, state);
   }
-}
-
-/** A command line may hold paths of this machine, or a key. A record is public. */
-function publicName(agent: string): string {
-  return agent.split(':')[0] ?? agent;
 }
 
 async function control({ target }: Session, state: State, source: StopSource): Promise<Event> {
