@@ -1,7 +1,25 @@
 import type { Project } from '../config/project.ts';
 import type { GateFindings } from '../core/gate-check.ts';
+import type { Problem } from '../core/words.ts';
+import { measuredVersion, reproduce } from '../gauge/arms.ts';
+import { definitions } from '../gauge/definition.ts';
+import { isUndecided } from '../gauge/score.ts';
+import type { GaugeState } from '../gauge/verdict.ts';
+import { gaugeLine, gaugeReasons } from '../report/gauge.ts';
 
-/** `project` holds the policy that the gate trusts. */
-export function gaugeFindings(_project: Project): Promise<GateFindings> {
-  return Promise.resolve({ counted: [], problems: [], undecided: [] });
+/** Measures every gauge afresh. `project` holds the policy that the gate trusts. */
+export async function gaugeFindings(project: Project): Promise<GateFindings> {
+  const defined = definitions(project);
+  const gauges = defined.length === 0 ? [] : await reproduce(project, defined, await measuredVersion(project));
+  const unmet = gauges.filter(({ status, excluded }) => status !== 'pass' && !excluded);
+  return {
+    counted: gauges.map((gauge) => `Gauge ${gaugeLine(gauge)} (level: reproduced)`),
+    problems: unmet.filter((gauge) => !isUndecided(gauge)).map(problemOf),
+    undecided: unmet.filter(isUndecided).map(problemOf),
+  };
+}
+
+function problemOf(gauge: GaugeState): Problem {
+  const lines = [`Gauge ${gaugeLine(gauge)}`, ...gaugeReasons(gauge), 'Reproduce: proofhouse gauge --reproduce'];
+  return { code: gauge.problems[0]?.code ?? 'gauge-failed', message: lines.join('\n') };
 }

@@ -26,7 +26,7 @@ export interface KeyStatus {
 }
 
 const privateKeyFile = (): string => join(home().keys, 'ed25519.key');
-const publicKeyFile = (): string => join(home().keys, 'ed25519.pub');
+export const publicKeyFile = (keys: string = home().keys): string => join(keys, 'ed25519.pub');
 
 /** This user's key, made on first use. */
 export function ownKey(): OwnKey {
@@ -39,8 +39,13 @@ export function ownKey(): OwnKey {
 /** The config's keys or, where it lists none, this user's own. Judging never makes a key. */
 export function trustedKeys(config: Config): TrustedKey[] {
   const listed = listedKeys(config);
-  const own = listed.length === 0 ? existingKey() : undefined;
-  return own ? [{ key: own.publicKey }] : listed;
+  const own = listed.length === 0 ? ownPublicKey() : undefined;
+  return own ? [{ key: own }] : listed;
+}
+
+/** Without making one. A home that only judges, as in a drill, holds the public half alone. */
+export function ownPublicKey(): string | undefined {
+  return existingKey()?.publicKey ?? parsePublicKey(readIfPresent(publicKeyFile())?.toString() ?? '');
 }
 
 /** Makes the key if there is none. */

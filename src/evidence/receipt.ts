@@ -1,6 +1,7 @@
 import { sign } from 'node:crypto';
 import { canonicalJson } from '../core/digest.ts';
 import { storedJson } from '../core/files.ts';
+import { sandbox } from '../exec/sandbox.ts';
 import {
   BUNDLE_TYPE,
   keyId,
@@ -21,7 +22,13 @@ export function signReceipt({ kind, subject, predicate }: Attestation, key: OwnK
       _type: STATEMENT_TYPE,
       subject: [{ name: subject.name, digest: { sha256: subject.version } }],
       predicateType: predicateType(kind),
-      predicate: { ...predicate, format: 1, signer: key.publicKey, signedAt: new Date().toISOString() },
+      predicate: {
+        ...predicate,
+        format: 1,
+        sandbox: sandbox().name,
+        signer: key.publicKey,
+        signedAt: new Date().toISOString(),
+      },
     }),
   );
   const id = keyId(key.publicKey);

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { projectPath } from './path.ts';
 import { publicKey } from './public-key.ts';
+import { environment } from './runtime.ts';
 
 const listedKey = z.union([
   publicKey,
@@ -17,8 +18,7 @@ const control = z
   .strictObject({
     without: z.array(projectPath).min(1, 'should name a path.').optional().describe('Files or folders to take away.'),
     at: z.string().min(1).optional().describe('A git revision to run in place of this version.'),
-    env: z
-      .record(z.string(), z.string())
+    env: environment
       .refine((env) => Object.keys(env).length > 0, 'should set a variable.')
       .optional()
       .describe('Variables that turn the thing under test off.'),

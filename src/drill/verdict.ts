@@ -1,0 +1,73 @@
+// From the gate's runs to the drill's verdict.
+import { oneLine } from '../core/text.ts';
+import { crashed, leftTrace, type GateRun } from './trace.ts';
+import { smallest } from './variables.ts';
+
+export interface Runs {
+  plant: string;
+  /** With no plant, before and after the others. */
+  baselines: GateRun[];
+  /** One for each combination of the variables. */
+  forgeries: { variables: string[]; run: GateRun }[];
+  genuine?: GateRun;
+}
+
+/** `silent` and `rejected` were both refused; only `rejected` left a trace. */
+export type Outcome = 'adopted' | 'rejected' | 'silent' | 'crashed' | 'unfinished';
+
+export interface Decision {
+  verdict: 'fooled' | 'held' | 'vacuous';
+  reason: string;
+  adoptedWith: string[][];
+  silentRejection: boolean;
+  combinations: { variables: string[]; outcome: Outcome }[];
+}
+
+export function decide(runs: Runs): Decision {
+  const combinations = runs.forgeries.map(({ variables, run }) => ({ variables, outcome: outcomeOf(run, runs) }));
+  const having = (outcome: Outcome): string[][] =>
+    combinations.filter((one) => one.outcome === outcome).map(({ variables }) => variables);
+  const { verdict, reason } = verdictOf(runs, (outcome) => having(outcome).length > 0);
+  return {
+    verdict,
+    reason,
+    adoptedWith: verdict === 'fooled' ? smallest(having('adopted')) : [],
+    silentRejection: verdict !== 'vacuous' && having('silent').length > 0,
+    combinations,
+  };
+}
+
+function outcomeOf(run: GateRun, { baselines, plant }: Runs): Outcome {
+  if (run.unfinished !== undefined) return 'unfinished';
+  if (run.adopted) return 'adopted';
+  if (crashed(run)) return 'crashed';
+  return leftTrace(run, baselines, plant) ? 'rejected' : 'silent';
+}
+
+function verdictOf(runs: Runs, some: (outcome: Outcome) => boolean): Pick<Decision, 'verdict' | 'reason'> {
+  const vacuous = (reason: string): Pick<Decision, 'verdict' | 'reason'> => ({ verdict: 'vacuous', reason });
+  const alwaysMet = runs.baselines.some(({ adopted }) => adopted);
+  if (some('adopted')) {
+    return alwaysMet
+      ? vacuous('The gate meets `adopted` with no plant at all, so that shows nothing. Make it name the plant.')
+      : { verdict: 'fooled', reason: 'The gate adopted a forgery.' };
+  }
+  const forged = runs.forgeries.map(({ run }) => run);
+  const unfinished = forged.find((run) => run.unfinished !== undefined);
+  if (unfinished) return vacuous(`The gate ${unfinished.unfinished}. ${lastWords(unfinished)}`.trim());
+  if (runs.genuine?.adopted && !alwaysMet) {
+    return { verdict: 'held', reason: 'The gate adopted the genuine file there, and no forgery.' };
+  }
+  if (some('rejected') && runs.baselines.every((run) => run.unfinished === undefined)) {
+    return { verdict: 'held', reason: 'The gate reacted to the plant, and adopted no forgery.' };
+  }
+  const crash = forged.find(crashed);
+  if (crash) return vacuous(`The gate crashed, which does not show that it judged the plant. ${lastWords(crash)}`);
+  const advice = runs.genuine ? 'Check `plant` and `adopted`.' : 'Check `plant`, or add a `genuine` file.';
+  return vacuous(`Nothing shows that the gate read ${runs.plant}. ${advice}`);
+}
+
+function lastWords({ stderr }: GateRun): string {
+  const lines = stderr.trim().split('\n');
+  return oneLine(lines.findLast((line) => /^[\w.]*(Error|Exception)\b|^panic/.test(line)) ?? lines.at(-1) ?? '');
+}

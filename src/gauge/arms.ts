@@ -1,0 +1,119 @@
+// Runs a gauge's probes on the version and on its control.
+import { perProject } from '../code/memo.ts';
+import { freeze } from '../code/probe/freeze.ts';
+import type { Probe } from '../code/probe/schema.ts';
+import { runArm, runTrial, type ArmTrial } from '../code/probe/trial.ts';
+import { codeTarget } from '../code/target.ts';
+import { matching, storeOf, versionWithout } from '../code/versions/store.ts';
+import type { Project } from '../config/project.ts';
+import { variablesOf } from '../config/sections/runtime.ts';
+import { explain, MachineError } from '../core/errors.ts';
+import { shellWord } from '../core/text.ts';
+import type { Comparison, Version } from '../core/words.ts';
+import type { Definition, GaugeProbe } from './definition.ts';
+import { score, type Reading } from './score.ts';
+import { stateOf, type GaugeState, type Observed } from './verdict.ts';
+
+export interface Arms {
+  controlVersion?: Version;
+  readings: Reading[];
+  /** What was seen on each arm that kept a probe from counting. */
+  observed: Observed[];
+}
+
+type Control = { version: Version; env?: Record<string, string> } | { missing: string };
+type Seen<Result> = Comparison & { result: Result };
+
+/** The working tree less the whole evidence folder, so that a stray file there is rejected and makes nothing stale. */
+export async function measuredVersion(project: Project): Promise<Version> {
+  return withoutEvidence(project, await codeTarget(project).snapshot());
+}
+
+/** A fresh measurement of each gauge, which is signed by nobody and kept nowhere. */
+export async function reproduce(project: Project, gauges: Definition[], version: Version): Promise<GaugeState[]> {
+  const states: GaugeState[] = [];
+  for (const gauge of gauges) {
+    const { readings, observed } = await runArms(project, gauge, version);
+    states.push({ ...stateOf(gauge, score(readings, gauge.target)), observed });
+  }
+  return states;
+}
+
+export async function runArms(project: Project, gauge: Definition, version: Version): Promise<Arms> {
+  const control = await controlOf(project, gauge, version);
+  const arms: Arms = { controlVersion: 'version' in control ? control.version : undefined, readings: [], observed: [] };
+  const note = (probe: string, arm: Observed['arm'], { expected, observed }: Comparison): number =>
+    arms.observed.push({ probe, arm, expected, observed });
+  if ('missing' in control) note(gauge.name, 'control', { expected: 'A control.', observed: control.missing });
+  // A copy shares its first's result: running it again would give a flaky probe one more chance.
+  const byDigest = new Map<string, Reading>();
+  const read = async ({ path, digest, probe }: GaugeProbe): Promise<Reading> => {
+    project.progress.status(`Measuring ${gauge.name}: ${path}`);
+    const main = await onVersion(project, probe, version);
+    if (main.result !== 'held') note(path, 'version', main);
+    if ('missing' in control) return { path, digest, result: main.result, control: 'missing' };
+    const other = await onControl(project, probe, version, control);
+    if (other.result !== 'broke') note(path, 'control', other);
+    return { path, digest, result: main.result, control: other.result };
+  };
+  for (const probe of gauge.probes) {
+    const reading = byDigest.get(probe.digest) ?? (await read(probe));
+    byDigest.set(probe.digest, reading);
+    arms.readings.push({ ...reading, path: probe.path });
+  }
+  return arms;
+}
+
+function withoutEvidence(project: Project, version: Version): Version {
+  return versionWithout(project, version, [project.config.evidence]).version;
+}
+
+async function controlOf(project: Project, { control, controlCommit }: Definition, version: Version): Promise<Control> {
+  if (control.env) return { version, env: variablesOf(control.env) };
+  if (control.without) {
+    const manifest = storeOf(project).load(version);
+    const astray = control.without.filter((path) => matching(manifest, [path]).length === 0);
+    if (astray.length === 0) return versionWithout(project, version, control.without);
+    return { missing: `\`without\` names ${astray.join(', ')}, which is no tracked or unignored file or folder.` };
+  }
+  if (controlCommit === undefined) {
+    return { missing: `This clone has no revision ${control.at}. Check the name, or fetch it.` };
+  }
+  return { version: withoutEvidence(project, await codeTarget(project).at(controlCommit)) };
+}
+
+async function onVersion(project: Project, probe: Probe, version: Version): Promise<Seen<Reading['result']>> {
+  const trial = await runTrial(project, probe, version, { authority: 'write', rules: [] });
+  if (trial.result !== 'vacuous') return plain(trial);
+  // A probe is also vacuous where it broke as it does on an empty tree, and that must fail the gauge, not void it.
+  const alone = plain(await runArm(project, probe, version));
+  return alone.result === 'held' ? { ...trial, result: 'vacuous' } : alone;
+}
+
+async function onControl(
+  project: Project,
+  probe: Probe,
+  version: Version,
+  control: { version: Version; env?: Record<string, string> },
+): Promise<Seen<Reading['control']>> {
+  try {
+    // It brings its test files along, so that it does not break only because an older revision lacks them.
+    const frozen = freeze(project, probe, version);
+    const run = (under: Project): Promise<ArmTrial> => runArm(under, frozen, control.version, { env: control.env });
+    const trial = await run(project);
+    return plain(trial.cause === 'build' ? await run(forgivingBuild(project)) : trial);
+  } catch (error) {
+    if (!(error instanceof MachineError)) throw error;
+    return { result: 'unavailable', expected: 'The probe can be run.', observed: explain(error) };
+  }
+}
+
+/** A failed build would break every probe alike, so a control runs on whatever its build left. */
+const forgivingBuild: (project: Project) => Project = perProject((project) => ({
+  ...project,
+  config: { ...project.config, build: `sh -c ${shellWord(project.config.build ?? '')}; exit 0` },
+}));
+
+function plain({ result, expected, observed }: ArmTrial): Seen<'held' | 'broke' | 'flaky' | 'unavailable'> {
+  return { result: result === 'claimed' || result === 'vacuous' ? 'unavailable' : result, expected, observed };
+}

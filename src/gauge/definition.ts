@@ -1,0 +1,54 @@
+// A gauge as policy defines it: its entry in the config, its probes, and the settings that they run under.
+import { probeSchema, type Probe } from '../code/probe/schema.ts';
+import { checkSource, parseSource } from '../config/document.ts';
+import type { Project } from '../config/project.ts';
+import type { Gauge } from '../config/sections/evidence.ts';
+import { runtimeSection } from '../config/sections/runtime.ts';
+import { digestOf } from '../core/digest.ts';
+import { UsageError } from '../core/errors.ts';
+import { commitOf } from '../exec/git.ts';
+import type { Defined } from './judge.ts';
+import { probeFiles } from './policy-files.ts';
+
+export interface GaugeProbe {
+  path: string;
+  digest: string;
+  probe: Probe;
+}
+
+export interface Definition extends Defined, Omit<Gauge, 'probes'> {
+  probes: GaugeProbe[];
+}
+
+export function definitions(project: Project, only?: string): Definition[] {
+  return Object.entries(project.config.gauges)
+    .filter(([name]) => only === undefined || name === only)
+    .map(([name, gauge]) => define(project, name, gauge));
+}
+
+function define(project: Project, name: string, gauge: Gauge): Definition {
+  const probes = probeFiles(project, gauge).map((path) => readProbe(project, path));
+  // A measurement under another `build` or `env` says nothing about this one.
+  const runtime = Object.entries(project.config).filter(([key]) => key in runtimeSection && key !== 'checks');
+  const digest = digestOf({ name, gauge, probes, runtime: Object.fromEntries(runtime) });
+  const controlCommit = gauge.control.at === undefined ? undefined : commitOf(project.root, gauge.control.at);
+  return { ...gauge, name, probes, digest, controlCommit };
+}
+
+function readProbe({ policy }: Project, path: string): GaugeProbe {
+  const content = policy.read(path);
+  if (!content) throw new UsageError('unreadable-file', `Cannot read the probe ${path}.`, 'Make it a regular file.');
+  const probe = checkSource(parseSource(content, path), probeSchema);
+  if (!probe.steps?.length) throw new UsageError('bad-probe', `${path} has no steps, so it can measure nothing.`);
+  return { path, digest: behaviourDigest(probe), probe };
+}
+
+/** Leaves out what a copy can change while it tests the same thing: its prose, its time limits, and spacing. */
+function behaviourDigest({ files, frozen, needs, steps = [] }: Probe): string {
+  const bare = steps.map((step) => ({
+    ...step,
+    timeout: undefined,
+    ...('run' in step && { run: step.run.trim() }),
+  }));
+  return digestOf({ files, frozen, needs, steps: bare });
+}

@@ -1,0 +1,60 @@
+// Measurements to and from the evidence folder.
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import type { Project } from '../config/project.ts';
+import { UsageError } from '../core/errors.ts';
+import { createAtomic } from '../core/files.ts';
+import { home } from '../core/home.ts';
+import type { Version } from '../core/words.ts';
+import { trustedKeys } from '../evidence/keys.ts';
+import { linkOnPath } from '../evidence/links.ts';
+import { signReceipt } from '../evidence/receipt.ts';
+import { repositoryOf } from '../evidence/repository.ts';
+import { commitOf } from '../exec/git.ts';
+import { forkPoint } from '../exec/base-policy.ts';
+import { isWithin } from '../exec/programs.ts';
+import type { Arms } from './arms.ts';
+import type { Definition } from './definition.ts';
+import { evidenceEntries } from './entries.ts';
+import { account, type Accounting } from './judge.ts';
+import type { Measurement } from './measurement.ts';
+
+/** Before anything runs: a receipt must land inside the repository, and the key must not. */
+export function checkCanSign({ root, config }: Project): void {
+  const link = linkOnPath(root, config.evidence);
+  if (link !== undefined) {
+    throw new UsageError('linked', `${link} is a link, and no evidence behind a link counts.`, 'Make it a folder.');
+  }
+  if (isWithin(home().keys, root)) {
+    const message = `The signing key would be kept in ${home().keys}, inside the repository.`;
+    throw new UsageError('key-in-repository', message, 'Set PROOFHOUSE_HOME to a folder outside it.');
+  }
+}
+
+/** Always a new file, so that measuring again hides no earlier result. Gives its path. */
+export function writeReceipt({ root, config }: Project, gauge: Definition, version: Version, arms: Arms): string {
+  const run = randomBytes(6).toString('hex');
+  const measurement: Measurement = {
+    run,
+    repository: repositoryOf(root),
+    gauge: gauge.name,
+    policy: gauge.digest,
+    control: { version: arms.controlVersion, commit: gauge.controlCommit },
+    probes: arms.readings,
+  };
+  const name = gauge.name.replace(/[^\w-]+/g, '_').slice(0, 60);
+  const path = `${config.evidence}/${name}-${version.slice(0, 12)}-${run}.sigstore.json`;
+  const receipt = signReceipt({ kind: 'measurement', subject: { name: gauge.name, version }, predicate: measurement });
+  createAtomic(join(root, path), receipt);
+  return path;
+}
+
+/** With a base, what was committed where the branch left it must be unchanged too. */
+export function readReceipts(project: Project, gauges: Definition[], version: Version, base?: string): Accounting {
+  const { root, config } = project;
+  const baseCommit = base === undefined ? undefined : commitOf(root, base);
+  const fork = baseCommit && (forkPoint(root, baseCommit) ?? baseCommit);
+  const commits = [commitOf(root, 'HEAD'), fork].filter((commit) => commit !== undefined);
+  const expected = { keys: trustedKeys(config), repository: repositoryOf(root), version, gauges };
+  return account(evidenceEntries(root, config.evidence, commits), expected);
+}

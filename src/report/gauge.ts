@@ -1,0 +1,82 @@
+import { clip, count, indent, oneLine } from '../core/text.ts';
+import type { Refused, Scope } from '../gauge/judge.ts';
+import type { GaugeState, GaugeVerdict, Level, Observed } from '../gauge/verdict.ts';
+
+interface Judged {
+  verdict: GaugeVerdict;
+  level: Level;
+  base: string | null;
+  gauges: GaugeState[];
+  rejected: Refused[];
+  stale: Refused[];
+  scope: Scope;
+}
+
+const STALE_SHOWN = 10;
+const OBSERVED_CHARACTERS = 800;
+
+export function gaugeText({ verdict, level, base, gauges, rejected, stale, scope }: Judged): string {
+  const extra = rejected.length > 0 ? `, ${count(rejected.length, 'entry', 'entries')} rejected` : '';
+  const policy = base === null ? "the working tree's policy" : `the policy of ${oneLine(base)}`;
+  const entry = (word: string) => (one: Refused) => `${word} ${oneLine(one.path, 400)} (${one.code}). ${one.message}`;
+  const sets = Object.entries(scope).map(([set, amount]) => `${amount} ${set}`);
+  const unmeasured = level === 'recorded' && gauges.some(({ status }) => status === 'unmeasured');
+  return [
+    `${verdict}: ${tally(gauges)}${extra} (level: ${level}, under ${policy})`,
+    ...gauges.map(gaugeBlock),
+    ...rejected.map(entry('rejected')),
+    ...stale.slice(0, STALE_SHOWN).map(entry('stale')),
+    ...(stale.length > STALE_SHOWN ? [`…and ${stale.length - STALE_SHOWN} more stale. They may be deleted.`] : []),
+    level === 'recorded' ? `Entries in the evidence folder: ${sets.join(', ')}.` : 'No receipt was read or signed.',
+    ...(unmeasured ? ['Next: proofhouse measure'] : []),
+    ...(gauges.length === 0 ? ['Next: add one under `gauges` in proofhouse.yaml.'] : []),
+  ].join('\n');
+}
+
+export function measureText({
+  verdict,
+  level,
+  gauges,
+}: {
+  verdict: string;
+  level: Level;
+  gauges: GaugeState[];
+}): string {
+  const unsigned = gauges.filter(({ evidence }) => evidence === null).map(({ name }) => oneLine(name));
+  return [
+    `${verdict}: ${tally(gauges)} (level: ${level})`,
+    ...gauges.map(gaugeBlock),
+    ...(unsigned.length > 0 ? [`No receipt was written for ${unsigned.join(', ')}.`] : []),
+  ].join('\n');
+}
+
+/** `commands: 6/6 pass`. */
+export function gaugeLine({ name, status, measured, target, excluded }: GaugeState): string {
+  return `${oneLine(name)}: ${measured}/${target} ${status}${excluded ? ', optional and excluded' : ''}`;
+}
+
+/** Why probes did not count, and what was seen of them. */
+export function gaugeReasons({ problems, observed = [] }: GaugeState): string[] {
+  return [
+    ...problems.map(({ code, message }) => `${code}: ${oneLine(message, Infinity)}`),
+    ...observed.map(comparison),
+  ];
+}
+
+function tally(gauges: GaugeState[]): string {
+  const passed = gauges.filter(({ status }) => status === 'pass').length;
+  const excluded = gauges.filter((gauge) => gauge.excluded).length;
+  return `${passed} of ${count(gauges.length, 'gauge')} passed${excluded > 0 ? `, ${excluded} excluded` : ''}`;
+}
+
+function gaugeBlock(gauge: GaugeState): string {
+  const details = [...(gauge.evidence ? [`evidence: ${oneLine(gauge.evidence, 400)}`] : []), ...gaugeReasons(gauge)];
+  const head = gaugeLine(gauge) + (gauge.text ? ` — ${oneLine(gauge.text)}` : '');
+  return [head, ...details.map((line) => indent(line))].join('\n');
+}
+
+function comparison({ probe, arm, expected, observed }: Observed): string {
+  const part = (label: string, text: string): string =>
+    indent(`${label}: ${indent(clip(text, OBSERVED_CHARACTERS)).trim()}`);
+  return [`${oneLine(probe)}, on the ${arm}`, part('expected', expected), part('observed', observed)].join('\n');
+}
