@@ -10,7 +10,7 @@ import type { Reproduction, Rule } from '../core/words.ts';
 import { findBase } from '../gate/base.ts';
 import { renumber, type Move } from '../gate/renumber.ts';
 import { today, type LedgerEvent } from '../ledger/event.ts';
-import { entryOf, standingNow, type Entry, type Fault } from '../ledger/folder.ts';
+import { currentReproduction, entryOf, standingNow, type Entry, type Fault } from '../ledger/folder.ts';
 import { openLedger, readLedger } from '../ledger/ledger.ts';
 import { reproductionShape, typedId, type ExploitRecord } from '../ledger/record.ts';
 import { changelogLines, verifyLedger } from '../ledger/verify.ts';
@@ -45,8 +45,7 @@ export type ShowResult = ExploitRecord & {
 export function showRecord(options: { id: string } & Context): ShowResult {
   const entry = findEntry(openProject(options), options.id);
   const { record, events } = entry;
-  const standing = standingNow(entry);
-  const { transcript, rule } = standing.kind === 'live' ? standing.reproduction : record;
+  const { transcript, rule } = currentReproduction(entry);
   const isMap = typeof transcript === 'object' && !Array.isArray(transcript);
   const probe = isMap
     ? { hypothesis: record.title, rule: null, ...transcript }

@@ -1,15 +1,17 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, relative, resolve } from 'node:path';
+import { openShell } from '../code/shell.ts';
+import { codeTarget } from '../code/target.ts';
 import { openProject, type Project } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Rule } from '../core/words.ts';
 import { commitOf } from '../exec/git.ts';
 import { openRevision } from '../exec/revision.ts';
-import { entryOf, readFolder, standingNow, type Entry, type Folder } from '../ledger/folder.ts';
+import { currentReproduction, entryOf, readFolder, standingNow, type Entry, type Folder } from '../ledger/folder.ts';
 import { readLedger } from '../ledger/ledger.ts';
 import { typedId } from '../ledger/record.ts';
-import { replayer, type Outcome } from '../ledger/replay.ts';
+import { discoveryVersion, replayer, type Outcome } from '../ledger/replay.ts';
 import { schemaFaults } from '../ledger/verify.ts';
 import { targetsOf } from './targets.ts';
 
@@ -32,8 +34,26 @@ export async function replay(options: ReplayOptions & Context): Promise<ReplayRe
   const run = replayer(folder, targetsOf(project, options.kernel), project.signal);
   const atDiscovery = options.at === 'discovery';
   const outcome = await (atDiscovery ? run.atDiscovery(record, standing) : run.current(record, standing, options.at));
-  const { rule } = standing.kind === 'live' && !atDiscovery ? standing.reproduction : record;
+  const { rule } = atDiscovery ? record : currentReproduction(entry);
   return { id: record.id, ...outcome, title: record.title, rule };
+}
+
+/** Opens a shell where the record's probe would run, and gives its exit code. */
+export async function replayShell(options: ReplayOptions & Context): Promise<number> {
+  const project = openProject(options);
+  const { folder, entry } = findRecord(project, options);
+  const { record } = entry;
+  if (!codeTarget(project).owns(record.target))
+    throw new UsageError(
+      'usage',
+      `${record.id} is not a probe, so it has no sandbox to open a shell in.`,
+      'Leave out --shell.',
+    );
+  const target = targetsOf(project).of(record.target);
+  const { at } = options;
+  if (at === 'discovery') return openShell(project, await discoveryVersion(folder, target, record), record.transcript);
+  const version = await (at === undefined ? target.snapshot() : target.at(at));
+  return openShell(project, version, currentReproduction(entry).transcript);
 }
 
 /** The record that the options name. At a revision it has only the events that the revision has. */

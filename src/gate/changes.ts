@@ -31,8 +31,8 @@ function substance(source: PolicySource, path: string): string | undefined {
 }
 
 /** Those of `paths` that this branch changed. One that is as it was at the fork is only behind. */
-export function changedFiles(tree: PolicySource, base: Base, paths: Iterable<string>): string[] {
-  return [...new Set(paths)].filter((path) => {
+function changedFiles(tree: PolicySource, base: Base, paths: Set<string>): string[] {
+  return [...paths].filter((path) => {
     const ours = substance(tree, path);
     if (ours === substance(base.files, path)) return false;
     const fork = base.fork();
@@ -61,8 +61,6 @@ const withLayout = (project: Project, from: Config): Project => ({
 export interface Policies {
   /** The policy files that this branch changed. */
   changed: string[];
-  /** Every file that judges, on either side. */
-  named: Set<string>;
   /** The project as the gate judges it. Throws where that needs a config of the base's that does not load. */
   judged(trusted: boolean): Project;
 }
@@ -79,7 +77,7 @@ export function policiesOf(
     const defaults = parseConfig(undefined);
     const moved = baseHasRecords && digestOf(layoutOf(project.config)) !== digestOf(layoutOf(defaults));
     const judged = (trusted: boolean): Project => (moved && !trusted ? withLayout(project, defaults) : project);
-    return { changed: moved ? [CONFIG_FILE] : [], named, judged };
+    return { changed: moved ? [CONFIG_FILE] : [], judged };
   }
   try {
     for (const path of policyFiles(underPolicy(project, base.files) ?? project)) named.add(path);
@@ -95,7 +93,7 @@ export function policiesOf(
     const fork = base.fork();
     return withLayout(policy, (fork && fork !== base.files && configIn(fork)) || policy.config);
   };
-  return { changed, named, judged };
+  return { changed, judged };
 }
 
 /** The base's files, but for those that the change brings. */

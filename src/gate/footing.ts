@@ -1,15 +1,16 @@
 // All that the gate settles before it replays anything: whose policy and which events count, and what the base has.
 import { CONFIG_FILE } from '../config/config.ts';
 import type { Project } from '../config/project.ts';
+import { explain, UsageError } from '../core/errors.ts';
 import { count } from '../core/text.ts';
+import type { Problem } from '../core/words.ts';
 import { commitOf } from '../exec/git.ts';
-import { standingNow, type Entry, type Fault, type Folder, type StoredEvent } from '../ledger/folder.ts';
+import type { Entry, Fault, Folder, StoredEvent } from '../ledger/folder.ts';
 import { readLedger } from '../ledger/ledger.ts';
 import { compareLedger, comparable } from './append-only.ts';
 import { entriesIn, ledgerAt, type LedgerFiles } from './base-ledger.ts';
 import type { Base } from './base.ts';
-import { changedFiles, changesOf, policiesOf, type Changes } from './changes.ts';
-import { fixturesNamed } from './fixtures.ts';
+import { changesOf, policiesOf, type Changes } from './changes.ts';
 
 export interface Footing {
   /** Under the policy that counts. */
@@ -27,7 +28,7 @@ export function footingOf(
   base: Base | undefined,
   trust: string | undefined,
   policyFiles: (project: Project) => string[],
-): Footing {
+): Footing | { changes: Changes; obstacle: Problem } {
   const baseFiles: LedgerFiles = base ? ledgerAt(base.files) : new Map();
   const policies = policiesOf(tree, base, baseFiles.size > 0, policyFiles);
   const isMerged = (folder: Folder, path: string): boolean =>
@@ -36,23 +37,25 @@ export function footingOf(
   // The digest is taken over the ledger that trusting it would put in force.
   const proposed = readLedger(tree);
   const newEvents = proposed.entries.flatMap(({ events }) => events).filter(({ path }) => !isMerged(proposed, path));
-  const baseEntries = entriesIn(baseFiles);
-  const fixtures = base ? changedFixtures(tree, base, [...baseEntries.values()], policies.named) : [];
-  const asked = [
-    ...policies.changed,
-    ...newEvents.map(({ path }) => `${proposed.name}/${path}`),
-    ...fixtures.map(({ file }) => file),
-  ];
+  const asked = [...policies.changed, ...newEvents.map(({ path }) => `${proposed.name}/${path}`)];
   const changes = changesOf(tree.policy, asked, trust);
 
-  const project = policies.judged(changes.trusted);
+  let project: Project;
+  try {
+    project = policies.judged(changes.trusted);
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    const message = `${explain(error)}\nMend the config, and trust that change.`;
+    return { changes, obstacle: { code: 'base-policy-unusable', message } };
+  }
   const folder = project.config.exploits === proposed.name ? proposed : readLedger(project);
   const { merged, behind, faults } = base
     ? compareLedger(tree.root, folder.name, base, baseFiles)
     : { merged: new Set<string>(), behind: [], faults: [] };
+  const baseEntries = behind.length > 0 ? entriesIn(baseFiles) : undefined;
   // What was merged after this branch left the base counts too, but for a probe of code that the branch may lack.
   const mergedSince = (id: string): StoredEvent[] =>
-    baseEntries.get(id)?.events.filter(({ path, event }) => behind.includes(path) && !('probe' in event)) ?? [];
+    baseEntries?.get(id)?.events.filter(({ path, event }) => behind.includes(path) && !('probe' in event)) ?? [];
   const entries = folder.entries.map(({ record, events }) => {
     const counted = events.filter(({ path }) => changes.trusted || merged.has(path));
     const inBase = merged.has(`${record.id}.json`);
@@ -61,24 +64,7 @@ export function footingOf(
   const notes = notesOn(tree, base, behind);
   if (trust && changes.digest && !changes.trusted)
     notes.push('The digest given to --trust-changes is not that of these changes, so nothing was trusted.');
-  return { project, folder, entries, changes, faults: [...faults, ...(changes.trusted ? [] : fixtures)], notes };
-}
-
-/** A replay runs on the change's own copy of these, so the base's cannot stand in: they fail until they are trusted. */
-function changedFixtures(tree: Project, base: Base, entries: Entry[], policy: Set<string>): Fault[] {
-  const laws = new Set([...policy].filter((path) => path !== CONFIG_FILE));
-  return entries.flatMap((entry) => {
-    const standing = standingNow(entry);
-    if (standing.kind === 'superseded') return [];
-    const { id } = entry.record;
-    const named = fixturesNamed(standing.reproduction.transcript, laws).filter((path) => base.files.read(path));
-    return changedFiles(tree.policy, base, named).map((file) => ({
-      code: 'fixture-changed',
-      id,
-      file,
-      message: `${file} was changed, and ${id} relies on it, so its replay may no longer show anything.`,
-    }));
-  });
+  return { project, folder, entries, changes, faults, notes };
 }
 
 function notesOn(tree: Project, base: Base | undefined, behind: string[]): string[] {

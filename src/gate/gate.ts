@@ -4,7 +4,7 @@ import { explain, MachineError, ProofhouseError } from '../core/errors.ts';
 import type { GateFindings } from '../core/gate-check.ts';
 import type { Targets } from '../core/target.ts';
 import { count } from '../core/text.ts';
-import { standingNow, type Fault } from '../ledger/folder.ts';
+import { currentReproduction, standingNow, type Entry, type Fault } from '../ledger/folder.ts';
 import { inParallel, replayer } from '../ledger/replay.ts';
 import { changelogLines, verifyLedger } from '../ledger/verify.ts';
 import { findBase, type Base } from './base.ts';
@@ -32,21 +32,41 @@ export interface GateParts {
   targetsOf(project: Project): Targets;
   policyFiles(project: Project): string[];
   /** The other checks that policy may ask for. They are dealt out to the shards as records are. */
-  checks: ((project: Project, base: string | undefined) => Promise<GateFindings>)[];
+  checks: ((project: Project, base: string | undefined, entries: Entry[]) => Promise<GateFindings>)[];
 }
 
 export async function runGate(tree: Project, request: GateRequest, parts: GateParts): Promise<GateResult> {
-  let base: Base | undefined;
-  let footing: Footing;
   try {
-    base = findBase(tree, request.base);
-    footing = footingOf(tree, base, request.trustChanges, (project) => parts.policyFiles(project));
+    const base = findBase(tree, request.base);
+    const footing = footingOf(tree, base, request.trustChanges, (project) => parts.policyFiles(project));
+    return 'obstacle' in footing
+      ? stopped(footing.obstacle, footing.changes)
+      : await judge(footing, base, request, parts);
   } catch (error) {
     if (!(error instanceof MachineError)) throw error;
-    const changes = { digest: null, files: [], trusted: false };
-    const counted = ['nothing was replayed'];
-    return { verdict: 'error', exploits: [], problems: [undecided(error)], changes, base: null, counted, notes: [] };
+    return stopped(undecided(error), { digest: null, files: [], trusted: false });
   }
+}
+
+function stopped(obstacle: GateProblem, changes: GateResult['changes']): GateResult {
+  const problems = [{ ...obstacle, undecided: true as const }];
+  return {
+    verdict: 'error',
+    exploits: [],
+    problems,
+    changes,
+    base: null,
+    counted: ['no record was judged'],
+    notes: [],
+  };
+}
+
+async function judge(
+  footing: Footing,
+  base: Base | undefined,
+  request: GateRequest,
+  parts: GateParts,
+): Promise<GateResult> {
   const { project, folder, changes } = footing;
   const { shard } = request;
   const dealt = <T>(items: T[]): T[] => items.filter((_, at) => at % shard.of === shard.index - 1);
@@ -55,7 +75,7 @@ export async function runGate(tree: Project, request: GateRequest, parts: GatePa
   const ids = dealt(folder.ids);
   const replayed = await replayAll(footing, targets, new Set(ids), faults, request.full);
   const findings = [];
-  for (const check of dealt(parts.checks)) findings.push(await findingsOf(check, project, base));
+  for (const check of dealt(parts.checks)) findings.push(await findingsOf(check, footing, base));
 
   const problems: GateProblem[] = [
     ...[...replayed.values()].flatMap((one) => replayProblems(one, project.config.changelog)),
@@ -100,9 +120,13 @@ function undecided(error: ProofhouseError): GateProblem {
   return { code: error.code, message: explain(error), undecided: true };
 }
 
-async function findingsOf(check: GateParts['checks'][number], project: Project, base?: Base): Promise<GateFindings> {
+async function findingsOf(
+  check: GateParts['checks'][number],
+  { project, entries }: Footing,
+  base?: Base,
+): Promise<GateFindings> {
   try {
-    return await check(project, base?.files.commit);
+    return await check(project, base?.files.commit, entries);
   } catch (error) {
     project.signal.throwIfAborted();
     if (!(error instanceof ProofhouseError)) throw error;
@@ -130,15 +154,14 @@ async function replayAll(
     const { record } = entry;
     const { id, title } = record;
     const standing = standingNow(entry);
-    const live = standing.kind === 'live' ? standing : undefined;
     return {
       id,
       title,
-      rule: live?.reproduction.rule ?? record.rule,
+      rule: currentReproduction(entry).rule,
       file: `${folder.name}/${id}.json`,
       current: await run.current(record, standing),
       discovery: full || !entry.merged ? await run.atDiscovery(record, standing) : undefined,
-      expired: live?.expired,
+      expired: standing.kind === 'live' ? standing.expired : undefined,
       changelogSaysClosed: closedLines.has(id),
     };
   });

@@ -75,7 +75,7 @@ const named = (id: string): string => (/^[\w.:-]{1,80}$/.test(id) ? `\`${id}\`` 
 export function lineFor(entry: Entry, earlier?: Line, note?: ReplayNote): string {
   const { record } = entry;
   const line = (status: string, detail?: string): string =>
-    `- ${record.id} ${status} — ${markdownText(record.title, 160)}${detail ? ` (${markdownText(detail, 300)})` : ''}`;
+    `- ${record.id} ${status} — ${markdownText(record.title, 160) || 'untitled'}${detail ? ` (${markdownText(detail, 300)})` : ''}`;
   const standing = standingNow(entry);
   if (standing.kind === 'superseded') return line('superseded', standing.reason);
   if (standing.accepted) return line(`open, accepted until ${standing.accepted.until}`, standing.accepted.reason);

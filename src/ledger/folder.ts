@@ -6,7 +6,7 @@ import { decodeText } from '../config/decode.ts';
 import { checkValue, showPath } from '../config/schema-errors.ts';
 import { explain, UsageError } from '../core/errors.ts';
 import { oneLine } from '../core/text.ts';
-import type { Problem } from '../core/words.ts';
+import type { Problem, Reproduction } from '../core/words.ts';
 import { eventSchema, standingOf, today, type LedgerEvent, type Standing } from './event.ts';
 import { completeRecord, fingerprint, ID, idOf, numberOf, type ExploitRecord } from './record.ts';
 
@@ -149,4 +149,10 @@ export function standingNow({ record, events }: Entry): Standing {
     events.map(({ event }) => event),
     today(),
   );
+}
+
+/** The replacement probe where there is one, else the record's own. */
+export function currentReproduction(entry: Entry): Reproduction {
+  const standing = standingNow(entry);
+  return standing.kind === 'live' ? standing.reproduction : entry.record;
 }

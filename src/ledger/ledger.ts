@@ -89,11 +89,11 @@ async function record(project: Project, targets: Targets, proof: Proof): Promise
     const hint = 'Cite a rule of proofhouse.yaml, or write rule: { id: NAME, text: WHAT MUST HOLD }.';
     throw new UsageError('unknown-rule', 'A record needs a known rule.', hint);
   }
-  const failure = failureKey(trial);
+  const failure = failureOf({ rule, transcript, detector });
   const twinIn = (folder: Folder): Entry | undefined =>
     folder.entries.find(
       (entry) =>
-        failureKey(entry.record) === failure && target.owns(entry.record.target) && standingNow(entry).kind === 'live',
+        failureOf(entry.record) === failure && target.owns(entry.record.target) && standingNow(entry).kind === 'live',
     );
 
   const dir = join(project.root, project.config.exploits);
@@ -117,6 +117,12 @@ async function record(project: Project, targets: Targets, proof: Proof): Promise
     warnIfIgnored(project, [`${id}.json`, ...Object.keys(files).map((name) => `versions/${name}`)]);
     return { id, fresh: true };
   });
+}
+
+/** A transcript may name its rule or spell it out, as `ledger show` does. That makes no new failure. */
+function failureOf({ rule, transcript, detector }: Omit<Reproduction, 'toolchain'>): string {
+  const citesRule = transcript !== null && typeof transcript === 'object' && 'rule' in transcript;
+  return failureKey({ transcript: citesRule ? { ...transcript, rule: rule.id } : transcript, detector });
 }
 
 function append(folder: Folder, content: Omit<ExploitRecord, 'format' | 'id'>): string {

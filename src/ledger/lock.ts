@@ -1,6 +1,6 @@
-import { rmSync, statSync } from 'node:fs';
+import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createAtomic, PARTIAL_SUFFIX, readIfPresent } from '../core/files.ts';
+import { PARTIAL_SUFFIX, readIfPresent } from '../core/files.ts';
 import { systemCode } from '../core/errors.ts';
 
 /** A holder only writes a few small files, so a lock this old was left by a kill. */
@@ -10,7 +10,8 @@ const POLL_MS = 15;
 /** Runs `write` while no other process writes to the ledger in `dir`, so that no changelog line is lost. */
 export function whileLocked<T>(dir: string, write: () => T): T {
   const lock = join(dir, `.lock${PARTIAL_SUFFIX}`);
-  while (!createAtomic(lock, String(process.pid))) {
+  mkdirSync(dir, { recursive: true });
+  while (!take(lock)) {
     if (isStale(lock)) rmSync(lock, { force: true });
     else Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, POLL_MS);
   }
@@ -21,11 +22,23 @@ export function whileLocked<T>(dir: string, write: () => T): T {
   }
 }
 
+function take(lock: string): boolean {
+  try {
+    writeFileSync(lock, String(process.pid), { flag: 'wx' });
+    return true;
+  } catch (error) {
+    if (systemCode(error) === 'EEXIST') return false;
+    // A full disk may have left it empty.
+    rmSync(lock, { force: true });
+    throw error;
+  }
+}
+
 function isStale(lock: string): boolean {
   const holder = readIfPresent(lock)?.toString();
-  const since = statSync(lock, { throwIfNoEntry: false })?.mtimeMs;
-  if (holder === undefined || since === undefined) return false;
-  if (Math.abs(Date.now() - since) > STALE_MS) return true;
+  const since = lstatSync(lock, { throwIfNoEntry: false })?.mtimeMs;
+  if (since !== undefined && Math.abs(Date.now() - since) > STALE_MS) return true;
+  if (!holder) return false;
   try {
     process.kill(Number(holder), 0);
     return false;

@@ -48,6 +48,7 @@ export function whyNotCollected(root: string, runner: Runner, path: string): str
     case 'jest':
       return missedByList(root, /^(jest\.config\.|package\.json$)/, {
         testMatch: (glob) => matches(path, glob),
+        testRegex: (source) => finds(path, source),
         roots: (dir) => isBelow(path, dir),
       });
     case 'pytest':
@@ -64,6 +65,15 @@ const folders = (path: string): string[] =>
   path === '.' ? [] : [posix.dirname(path), ...folders(posix.dirname(path))];
 const isBelow = (path: string, dir: string): boolean =>
   folders(path).some((folder) => folder === plain(dir) || matches(folder, dir));
+
+/** `source` is as a string literal spells it. One that does not compile is not held against the file. */
+function finds(path: string, source: string): boolean {
+  try {
+    return new RegExp(source.replaceAll('\\\\', '\\')).test(`/${path}`);
+  } catch {
+    return true;
+  }
+}
 
 function missedByNode(root: string, path: string): string | undefined {
   const script = testScript(root);
@@ -90,9 +100,8 @@ function missedByList(
       '',
     );
     for (const [key, collects] of Object.entries(keys)) {
-      const lists = [
-        ...text.matchAll(new RegExp(`\\b${key}["']?\\s*:\\s*\\[((?:\\s*(["']).*?\\2\\s*,?)+)\\s*\\]`, 'g')),
-      ];
+      const value = `(\\[(?:\\s*(["']).*?\\2\\s*,?)+\\s*\\]|(["']).*?\\3)`;
+      const lists = [...text.matchAll(new RegExp(`\\b${key}["']?\\s*:\\s*${value}`, 'g'))];
       const items = lists.flatMap(([, list = '']) => [...list.matchAll(/(["'])(.+?)\1/g)].map((item) => item[2] ?? ''));
       if (items.length > 0 && !items.some(collects)) return `${key} in ${file} lists only ${items.join(', ')}`;
     }

@@ -3,11 +3,12 @@ import { inert, oneLine } from '../core/text.ts';
 import type { GateProblem, GateResult } from '../gate/verdict.ts';
 import { gateHeadline, gateScope, problemText } from './gate.ts';
 
-/** XML has no way to write these, not even escaped. */
+/** XML has no way to write U+FFFE and U+FFFF, and the builder breaks on a second `]]>` in one text. */
 const xmlText = (text: string): string =>
   inert(text)
     .toWellFormed()
-    .replace(/[\ufffe\uffff]/g, '\ufffd');
+    .replace(/[\ufffe\uffff]/g, '\ufffd')
+    .replaceAll(']]>', ']]\\>');
 
 /** One test case for each record, and one for all else, so that the report fails exactly when the gate does. */
 export function gateJunit(result: GateResult): string {

@@ -39,11 +39,13 @@ export function problemText(problem: GateProblem): string {
 export function gateText(result: GateResult): string {
   const { changes } = result;
   const trust = changes.trusted ? `Digest: ${changes.digest}` : `To trust them: --trust-changes ${changes.digest}`;
-  return [
+  const text = [
     [gateHeadline(result), ...gateScope(result)].join('\n'),
     ...result.problems.map(problemText),
     ...(changes.digest
       ? [[changesHeading(changes), ...changes.files.map((file) => `  ${oneLine(file)}`), trust].join('\n')]
       : []),
   ].join('\n\n');
+  // GitHub's and Azure's runners obey these marks in a job's log, whoever printed them.
+  return text.replace(/^(\s*):(?=:)|#(?=#(?:vso)?\[)/gm, (mark) => `${mark}\\`);
 }

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import type { ReplayOptions } from '../../commands/replay.ts';
 import { EXIT, respond } from '../respond.ts';
 
@@ -18,9 +18,14 @@ export function register(program: Command): void {
     .requiredOption('--exploit <FILE|ID>', 'the record, such as EXP-001')
     .option('--at <REV|discovery>', 'a git revision, or the version it was found on (default: the working tree)')
     .option('--kernel <FILE>', "a kernel to use in place of the record's current one")
-    .action((options: ReplayOptions, command: Command) =>
+    .addOption(new Option('--shell', "open a shell in the probe's sandbox").conflicts(['json', 'kernel']))
+    .action((options: ReplayOptions & { shell?: boolean }, command: Command) =>
       respond(command, async (context) => {
-        const { replay } = await import('../../commands/replay.ts');
+        const { replay, replayShell } = await import('../../commands/replay.ts');
+        if (options.shell) {
+          const exit = await replayShell({ ...options, ...context });
+          return { json: {}, text: '', exit: exit === 0 ? EXIT.good : EXIT.bad };
+        }
         const { replayText } = await import('../../report/replay.ts');
         const result = await replay({ ...options, ...context });
         return { json: result, text: replayText(result), exit: EXITS[result.status] };

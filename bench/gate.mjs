@@ -1,0 +1,116 @@
+// The gate against a bare serial shell loop of the same commands, in a 5,000-file repository.
+// Usage: npm run build && node bench/gate.mjs [--runs 3] [--program node|sh] [--keep]
+import { execFileSync, spawnSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { availableParallelism, tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+
+const FILES = 5000;
+const CLI = fileURLToPath(new URL('../dist/proofhouse.js', import.meta.url));
+const { values: flags } = parseArgs({
+  options: {
+    runs: { type: 'string', default: '3' },
+    program: { type: 'string', default: 'node' },
+    keep: { type: 'boolean' },
+  },
+});
+// `sh` is the worst case for the gate: the command costs next to nothing, so only the overhead is left.
+const PROGRAMS = {
+  node: { file: 'app.js', says: (word) => `console.log('${word}', process.argv[2]);\n` },
+  sh: { file: 'app.sh', says: (word) => `echo ${word} "$1"\n` },
+};
+const program = PROGRAMS[flags.program];
+const command = (number) => `${flags.program} ${program.file} ${number}`;
+
+const base = realpathSync(mkdtempSync(join(tmpdir(), 'proofhouse-bench-')));
+const root = join(base, 'project');
+const env = {
+  PATH: process.env.PATH,
+  HOME: join(base, 'user'),
+  PROOFHOUSE_HOME: join(base, 'home'),
+  GIT_CONFIG_NOSYSTEM: '1',
+};
+const git = (...args) =>
+  execFileSync('git', ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.com', '-c', 'gc.auto=0', ...args], {
+    cwd: root,
+    env,
+  });
+function write(path, content) {
+  mkdirSync(dirname(join(root, path)), { recursive: true });
+  writeFileSync(join(root, path), content);
+}
+
+function timed(argv) {
+  const started = performance.now();
+  const run = spawnSync(argv[0], argv.slice(1), { cwd: root, env, encoding: 'utf8', maxBuffer: Infinity });
+  return { ...run, seconds: (performance.now() - started) / 1000 };
+}
+const proofhouse = (...args) => timed([process.execPath, '--require', join(base, 'peak.cjs'), CLI, ...args]);
+
+function gate(records) {
+  const run = proofhouse('gate', '--json');
+  const { verdict, exploits } = JSON.parse(run.stdout);
+  if (verdict !== 'pass' || exploits.filter(({ current }) => current === 'closed').length !== records)
+    throw new Error(`The gate did not close ${records} records: ${run.stdout.slice(0, 2000)}${run.stderr}`);
+  return { seconds: run.seconds, megabytes: Number(readFileSync(join(base, 'peak'), 'utf8')) / 1024 };
+}
+
+/** One record is made for real. The others are its copies, each with an argument of its own. */
+function growTo(records) {
+  const first = readFileSync(join(root, 'exploits/EXP-001.json'), 'utf8');
+  for (let number = 2; number <= records; number++) {
+    const id = `EXP-${String(number).padStart(3, '0')}`;
+    write(`exploits/${id}.json`, first.replace('EXP-001', id).replace(command(1), command(number)));
+  }
+  proofhouse('generate-tests');
+  git('add', '-A');
+  git('commit', '-qm', `${records} records`);
+}
+
+const median = (numbers) => numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)];
+
+try {
+  writeFileSync(
+    join(base, 'peak.cjs'),
+    `process.on('exit', () => require('fs').writeFileSync(__dirname + '/peak', String(process.resourceUsage().maxRSS)));`,
+  );
+  for (let at = 0; at < FILES; at++) write(`src/${at % 100}/${at}.js`, `export const n = ${at};\n`.repeat(80));
+  write(program.file, program.says('wrong'));
+  write('proofhouse.yaml', 'rules:\n  right: The program prints right\n');
+  git('init', '-q', '-b', 'main');
+  git('add', '-A');
+  git('commit', '-qm', 'Start');
+  const steps = [{ run: command(1), expect: { stdout: { contains: 'right' } } }];
+  write(
+    '../probe.json',
+    JSON.stringify({ hypothesis: 'It prints the wrong word', category: 'edge-case', rule: 'right', steps }),
+  );
+  proofhouse('probe', '../probe.json', '--record');
+  write(program.file, program.says('right'));
+
+  growTo(100);
+  const loop = Array.from({ length: 100 }, (_, at) => command(at + 1)).join('\n');
+  const rounds = Array.from({ length: Number(flags.runs) }, () => {
+    const bare = timed(['sh', '-ec', loop]).seconds;
+    rmSync(env.PROOFHOUSE_HOME, { recursive: true, force: true });
+    return { bare, cold: gate(100).seconds, warm: gate(100).seconds };
+  });
+  const [bare, cold, warm] = ['bare', 'cold', 'warm'].map((key) => median(rounds.map((round) => round[key])));
+  console.log(
+    `${FILES} files, "${command(1)}", ${availableParallelism()} cores, Node ${process.version}, median of ${rounds.length}`,
+  );
+  console.log(`100 records, bare loop:    ${bare.toFixed(2)} s`);
+  console.log(`100 records, empty cache:  ${cold.toFixed(2)} s, ${(cold / bare).toFixed(2)} times the loop`);
+  console.log(`100 records, second run:   ${warm.toFixed(2)} s, ${(warm / bare).toFixed(2)} times the loop`);
+
+  growTo(1000);
+  const large = gate(1000);
+  console.log(
+    `1,000 records, second run: ${large.seconds.toFixed(2)} s, ${(large.seconds / warm).toFixed(1)} times 100 records; peak memory ${large.megabytes.toFixed(0)} MB`,
+  );
+} finally {
+  if (flags.keep) console.log(`Kept in ${base}`);
+  else rmSync(base, { recursive: true, force: true });
+}
