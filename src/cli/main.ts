@@ -3,10 +3,45 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { UsageError } from '../core/errors.ts';
 import { packageFile } from '../core/home.ts';
+import { register as attack } from './commands/attack.ts';
+import { register as doctor } from './commands/doctor.ts';
+import { register as drill } from './commands/drill.ts';
+import { register as gate } from './commands/gate.ts';
+import { register as gauge } from './commands/gauge.ts';
+import { register as generateTests } from './commands/generate-tests.ts';
+import { register as init } from './commands/init.ts';
+import { register as ledger } from './commands/ledger.ts';
+import { register as loop } from './commands/loop.ts';
+import { register as mcp } from './commands/mcp.ts';
+import { register as measure } from './commands/measure.ts';
+import { register as probe } from './commands/probe.ts';
+import { register as ratify } from './commands/ratify.ts';
+import { register as replay } from './commands/replay.ts';
+import { register as report } from './commands/report.ts';
+import { register as submit } from './commands/submit.ts';
+import { register as tournament } from './commands/tournament.ts';
 import { printError } from './respond.ts';
 
-const NAMES =
-  'loop submit attack probe replay generate-tests gate ledger measure gauge drill tournament ratify init doctor report mcp';
+// In the order of --help. Each loads its job only when it runs, which keeps start-up short.
+const COMMANDS = [
+  loop,
+  submit,
+  attack,
+  probe,
+  replay,
+  generateTests,
+  gate,
+  ledger,
+  measure,
+  gauge,
+  drill,
+  tournament,
+  ratify,
+  init,
+  doctor,
+  report,
+  mcp,
+];
 
 const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string };
 const program = new Command('proofhouse')
@@ -15,14 +50,7 @@ const program = new Command('proofhouse')
   .exitOverride()
   .configureOutput({ outputError() {} });
 
-for (const name of NAMES.split(' ')) {
-  try {
-    const { register } = (await import(`./commands/${name}.ts`)) as { register: (program: Command) => void };
-    register(program);
-  } catch (error) {
-    if (!String(error).includes('Module not found in bundle')) throw error;
-  }
-}
+for (const register of COMMANDS) register(program);
 
 function addJsonFlag(parent: Command): void {
   for (const command of parent.commands) {
