@@ -1,13 +1,13 @@
 // Run by `proofhouse doctor` in a copy. Prints where each workspace that another one depends on is imported from.
 const { execFileSync } = require('node:child_process');
 const { lstatSync, readFileSync, readlinkSync, realpathSync } = require('node:fs');
-const { dirname, join, relative, resolve } = require('node:path');
+const path = require('node:path');
 
 const root = realpathSync('.');
 const listed = execFileSync('git', ['ls-files', '-z', ':(glob)**/package.json'], { encoding: 'utf8' });
 const packages = listed.split('\0').flatMap((file) => {
   try {
-    return [{ ...JSON.parse(readFileSync(file, 'utf8')), dir: dirname(file) }];
+    return [{ ...JSON.parse(readFileSync(file, 'utf8')), dir: path.dirname(file) }];
   } catch {
     return [];
   }
@@ -15,13 +15,13 @@ const packages = listed.split('\0').flatMap((file) => {
 
 /** Where Node would look from `dir`. A link that leads nowhere is still told. */
 function place(dir, name) {
-  const path = join(root, dir, 'node_modules', name);
-  if (!lstatSync(path, { throwIfNoEntry: false })) return dir === '.' ? '' : place(dirname(dir), name);
+  const link = path.join(root, dir, 'node_modules', name);
+  if (!lstatSync(link, { throwIfNoEntry: false })) return dir === '.' ? '' : place(path.dirname(dir), name);
   try {
-    const real = realpathSync(path);
-    return relative(root, real).startsWith('..') ? real : relative(root, real) || '.';
+    const real = realpathSync(link);
+    return path.relative(root, real).startsWith('..') ? real : path.relative(root, real) || '.';
   } catch {
-    return resolve(dirname(path), readlinkSync(path));
+    return path.resolve(path.dirname(link), readlinkSync(link));
   }
 }
 

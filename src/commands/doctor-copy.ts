@@ -1,7 +1,7 @@
 // What a probe would find in its copy of the working tree, asked in that very sandbox.
 import { runCommand } from '../code/command.ts';
 import { codeTarget } from '../code/target.ts';
-import { detectEcosystems, type Ecosystem } from '../config/ecosystems.ts';
+import { detectEcosystems } from '../config/ecosystems.ts';
 import type { Project } from '../config/project.ts';
 import { MachineError } from '../core/errors.ts';
 import { clip, shellWord } from '../core/text.ts';
