@@ -38,7 +38,7 @@ export function commandAgent(command: string, settings: AgentSettings): Agent {
       running.stdin.end(prompt);
       const exit = await running.exited;
       if (exit.stopped || exit.code !== 0) return { kind: 'failed', reason: describeExit(exit) };
-      return readReply(replyFile) ?? withoutReply(role, command);
+      return readReply(replyFile) ?? withoutReply(role);
     },
   };
 }
@@ -60,9 +60,9 @@ function readReply(file: string): TurnResult | undefined {
   }
 }
 
-function withoutReply(role: Role, command: string): TurnResult {
-  const summary = `Ran ${oneLine(command)}`;
-  if (role === 'build') return { kind: 'reply', reply: { summary } };
-  if (role === 'repair') return { kind: 'reply', reply: { rootCause: 'Not stated', summary, sweep: '' } };
+/** The command line may hold a secret, so it is never quoted. For a repair with no summary, the changelog names its files. */
+function withoutReply(role: Role): TurnResult {
+  if (role === 'build') return { kind: 'reply', reply: { summary: 'The builder gave no summary.' } };
+  if (role === 'repair') return { kind: 'reply', reply: { rootCause: '', summary: '' } };
   return { kind: 'failed', reason: 'it exited 0 and wrote no reply to $PROOFHOUSE_REPLY' };
 }

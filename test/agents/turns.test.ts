@@ -9,7 +9,7 @@ import { installSkill } from '../../src/agents/skill.ts';
 import { listFiles } from '../../src/core/files.ts';
 import type { BriefFinding } from '../../src/core/turn.ts';
 import { agentIn, turnIn } from '../support/agents.ts';
-import { digitsRepo, FIXED, loopArgs, SMOKE, writes } from '../support/digits.ts';
+import { BUGGY, digitsRepo, EMPTY, FIXED, loopArgs, SMOKE, writes } from '../support/digits.ts';
 import { isolate } from '../support/isolated.ts';
 import { makeRepo } from '../support/repo.ts';
 
@@ -27,8 +27,8 @@ const finding = (fields: Partial<BriefFinding>): BriefFinding => ({
 
 describe('cmd:', () => {
   test.each([
-    ['build', 'true', { kind: 'reply', reply: { summary: 'Ran true' } }],
-    ['repair', 'true', { kind: 'reply', reply: { summary: 'Ran true' } }],
+    ['build', 'true', { kind: 'reply' }],
+    ['repair', 'true', { kind: 'reply' }],
     ['attack', 'echo "{}"', { kind: 'failed' }],
     ['judge', ': > "$PROOFHOUSE_REPLY"', { kind: 'failed' }],
     ['build', 'echo oops >&2; exit 7', { kind: 'failed', reason: 'it exited 7: oops' }],
@@ -39,6 +39,16 @@ describe('cmd:', () => {
   ] as const)('%s by %s', async (role, command, expected) => {
     const repo = makeRepo();
     expect(await agentIn(repo, `cmd:${command}`).take(turnIn(repo, role))).toMatchObject(expected);
+  });
+
+  test("a builder's command line stays out of the user's files", async () => {
+    const repo = digitsRepo({ 'digits.sh': BUGGY });
+    const builder = `cmd:TOKEN=canary; [ $PROOFHOUSE_ROLE = build ] || ${writes(FIXED)}`;
+    const attacker = `cmd:${writes(`${JSON.stringify({ attacks: [SMOKE, EMPTY] })}\n`, '"$PROOFHOUSE_REPLY"')}`;
+    const { json } = await repo.run(...loopArgs(), '--builder', builder, '--attacker', attacker);
+    expect(json.outcome).toBe('clean');
+    expect(repo.read('CHANGELOG.md')).toContain('a change to digits.sh');
+    expect(listFiles(repo.root).filter((path) => repo.read(path).includes('canary'))).toEqual([]);
   });
 
   test('is ended by the turn timeout however much it prints, and by an idle timeout that was asked for', async () => {
