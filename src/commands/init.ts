@@ -1,11 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { installSkill } from '../agents/skill.ts';
-import { CONFIG_FILE } from '../config/config.ts';
+import { draftLaws, type Draft } from '../code/fuzz/draft/draft-laws.ts';
+import { codeTarget } from '../code/target.ts';
+import { CONFIG_FILE, parseConfig } from '../config/config.ts';
 import { detectEcosystems, type Ecosystem } from '../config/ecosystems.ts';
-import { openProject } from '../config/project.ts';
+import { openProject, type Project } from '../config/project.ts';
 import { configJsonSchema, SCHEMA_FILE, starterConfig } from '../config/starter.ts';
 import type { Context } from '../core/context.ts';
+import { explain, ProofhouseError } from '../core/errors.ts';
 import { createAtomic, readIfPresent, storedJson } from '../core/files.ts';
 import { keyStatus, type KeyStatus } from '../evidence/keys.ts';
 import { githubWorkflow } from '../gate/workflow.ts';
@@ -15,6 +18,8 @@ export interface InitOptions {
   skill?: boolean;
   /** Also write a GitHub workflow that runs the gate. */
   ci?: boolean;
+  /** `false` drafts no laws, so that nothing of the project is run. */
+  laws?: boolean;
 }
 
 export interface InitResult {
@@ -28,6 +33,8 @@ export interface InitResult {
   next: string[];
 }
 
+const LAWS_FILE = 'laws.mjs';
+
 /** Overwrites nothing, so it can be run again. Whatever can refuse does so before the first write. */
 export async function init(options: InitOptions & Context = {}): Promise<InitResult> {
   const project = openProject(options);
@@ -36,7 +43,10 @@ export async function init(options: InitOptions & Context = {}): Promise<InitRes
   const key = keyStatus(project.config);
   const workflow = options.ci ? githubWorkflow(root) : undefined;
   const existing = readIfPresent(join(root, CONFIG_FILE));
-  const config = existing ?? starterConfig(ecosystems, {});
+  const inGit = existsSync(join(root, '.git'));
+  const wantsLaws = options.laws !== false && !existing && inGit && existsSync(join(root, 'package.json'));
+  const draft = wantsLaws ? await draftFor(project, ecosystems) : undefined;
+  const config = existing ?? starterConfig(ecosystems, draft?.kind === 'drafted' ? draft.rules : {});
   const schema = storedJson(configJsonSchema());
 
   const written: string[] = [];
@@ -45,6 +55,7 @@ export async function init(options: InitOptions & Context = {}): Promise<InitRes
     (createAtomic(join(root, path), content) ? written : kept).push(path);
   };
   create(CONFIG_FILE, config);
+  if (draft?.kind === 'drafted') create(LAWS_FILE, draft.text);
   if (config.includes(SCHEMA_FILE)) create(SCHEMA_FILE, schema);
   if (workflow) create(workflow.path, workflow.text);
   if (options.skill) {
@@ -56,11 +67,26 @@ export async function init(options: InitOptions & Context = {}): Promise<InitRes
   const outdated =
     kept.includes(SCHEMA_FILE) && readIfPresent(join(root, SCHEMA_FILE))?.toString().replaceAll('\r', '') !== schema;
   const next = [
-    !existsSync(join(root, '.git')) && 'Run `git init`: the code that proofhouse attacks is a git working tree.',
+    !inGit && 'Run `git init`: the code that proofhouse attacks is a git working tree.',
     !existing && `Read ${CONFIG_FILE}, and add the rules that your project must keep.`,
+    draft?.kind === 'drafted' && `Review ${LAWS_FILE}, whose laws are guesses. Then run \`proofhouse attack\`.`,
+    draft?.kind === 'none' && `No laws were drafted. ${draft.reason}`,
     outdated && `${SCHEMA_FILE} differs from this proofhouse's. To renew it, delete it and run \`proofhouse init\`.`,
     ...(workflow?.next ?? []),
     'Run `proofhouse doctor` to check this machine.',
   ].filter((step) => typeof step === 'string');
   return { root, detected: ecosystems.map(({ name }) => name), written, kept, key, next };
+}
+
+/** The package is built as the new config will build it. A draft that fails is no reason to write no config. */
+async function draftFor(project: Project, ecosystems: Ecosystem[]): Promise<Draft> {
+  if (existsSync(join(project.root, LAWS_FILE))) return { kind: 'none', reason: `${LAWS_FILE} is there already.` };
+  const configured = { ...project, config: parseConfig(Buffer.from(starterConfig(ecosystems, {}))) };
+  project.progress.status("Trying the package's exports, to draft laws");
+  try {
+    return await draftLaws(configured, await codeTarget(configured).snapshot(), LAWS_FILE);
+  } catch (error) {
+    if (!(error instanceof ProofhouseError)) throw error;
+    return { kind: 'none', reason: explain(error) };
+  }
 }

@@ -17,6 +17,7 @@ import { reportHtml } from '../report/page/html.tsx';
 import { reportMarkdown } from '../report/page/markdown.ts';
 import type { Overview, RecordOverview, RunOutcome, RunOverview } from '../report/page/overview.ts';
 import { verdictOf } from '../report/page/wording.ts';
+import { gauge } from './gauge.ts';
 import { runOverview } from './report-run.ts';
 import { targetsOf } from './targets.ts';
 
@@ -54,11 +55,15 @@ export async function report(options: ReportOptions & Context): Promise<ReportRe
   const run = ledgerOnly ? undefined : await runOverview(project, options.run);
   const { html, markdown } = destinations(project, options, run?.run ?? `ledger-${sha256(project.root).slice(0, 12)}`);
 
+  const { records, problems } = await ledgerOverview(project, options.replay ?? true, ledgerOnly);
+  const gauged = await gaugesOverview(project);
   const overview: Overview = {
     project: basename(project.root),
     madeAt: new Date().toISOString(),
     run,
-    ...(await ledgerOverview(project, options.replay ?? true, ledgerOnly)),
+    records,
+    gauges: gauged.gauges,
+    problems: [...problems, ...gauged.problems],
   };
   writeAtomic(html, reportHtml(overview));
   writeAtomic(markdown, reportMarkdown(overview));
@@ -110,6 +115,21 @@ async function ledgerOverview(
     records.push({ id, title, rule, now, found: told ? await asFound(entry.record) : undefined });
   }
   return { records, problems };
+}
+
+async function gaugesOverview({
+  config,
+  cwd,
+  progress,
+  signal,
+}: Project): Promise<Pick<Overview, 'gauges' | 'problems'>> {
+  if (Object.keys(config.gauges).length === 0) return { problems: [] };
+  try {
+    return { gauges: await gauge({ cwd, progress, signal }), problems: [] };
+  } catch (error) {
+    if (!(error instanceof ProofhouseError)) throw error;
+    return { problems: [{ code: error.code, message: `The gauges could not be judged: ${error.message}` }] };
+  }
 }
 
 function warnIfInVersion({ root, progress }: Project, file: string): void {

@@ -96,3 +96,23 @@ test('with no run it tells the ledger, and names a corrupt record without hiding
     expect((await repo.run('report', ...args)).exit).toBe(2);
   }
 });
+
+test('gauges are shown as their receipts stand, with whatever was rejected', async () => {
+  const repo = makeRepo({
+    'half.sh': programs.correct,
+    'probes/smoke.json': JSON.stringify({ ...probes.smoke, rule: { id: 'halves', text: 'It halves' } }),
+    'proofhouse.yaml': 'gauges: { halving: { probes: [probes/*], target: 1, control: { without: [half.sh] } } }',
+  });
+  expect((await report(repo)).comment).toContain('| halving | unmeasured | 0 of 1 |');
+  await repo.run('measure');
+  expect(await report(repo)).toMatchObject({
+    warnings: [],
+    comment: expect.stringMatching(/Gauges: pass \(level: recorded\).*\| halving \| pass \| 1 of 1 \|/s),
+    page: expect.stringContaining('<progress class="good" value="1" max="1">'),
+  });
+  repo.write({ 'evidence/typed.json': '{"pass": true}' });
+  expect(await report(repo)).toMatchObject({
+    warnings: ['The gauges do not pass.'],
+    comment: expect.stringContaining('**Rejected:** evidence/typed.json'),
+  });
+});

@@ -90,3 +90,23 @@ test.each([{ 'proofhouse.yaml': 'check: []' }, { 'proofhouse.yml': '' }, { 'pack
     expect(stderr).toContain(Object.keys(files)[0]);
   },
 );
+
+test('init drafts laws from the exports of a package, and the attacker finds the bug that breaks one', async () => {
+  const files = {
+    'package.json': JSON.stringify({ type: 'module', main: 'index.js' }),
+    'index.js': `export const encode = (text) => text.replaceAll(' ', '+');
+      export const decode = (text) => text.replaceAll('+', ' ');`,
+  };
+  const repo = makeRepo(files);
+  expect((await repo.run('init', '--json')).json.written).toContain('laws.mjs');
+  const attacked = await repo.run('attack', '--tries', '2000');
+  expect([attacked.exit, attacked.stdout]).toEqual([1, expect.stringContaining('encode-then-decode')]);
+
+  const declined = makeRepo(files);
+  await declined.run('init', '--no-laws');
+  expect([declined.has('proofhouse.yaml'), declined.has('laws.mjs')]).toEqual([true, false]);
+
+  const taken = makeRepo({ ...files, 'laws.mjs': 'mine' });
+  expect((await taken.run('init', '--json')).json.next).toContain('No laws were drafted. laws.mjs is there already.');
+  expect([taken.read('laws.mjs'), parse(taken.read('proofhouse.yaml')).rules]).toEqual(['mine', undefined]);
+});
