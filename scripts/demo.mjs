@@ -1,6 +1,6 @@
 // `npm start`: real loops on two examples, in a scratch folder, with no model and no key.
 import { spawnSync } from 'node:child_process';
-import { cpSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -46,10 +46,25 @@ const contract = ['Add save() to the settings module', '--rounds', '3', '--stop'
 proofhouse(code, 'loop', ...contract, '--stop-check', 'npm test', '--builder', 'cmd:node builder.mjs', '--seed', '1');
 proofhouse(code, 'gate');
 
+console.log('\n2. A rule book. A search finds legal ways to capture it, and the amender closes each.');
+const commons = repositoryOf('commons', (dir) => {
+  // The example ships with what this loop writes, so go back to before it.
+  for (const path of ['exploits', 'tests', 'reports', 'CHANGELOG.md', 'kernel/kernel-v0.2.yaml']) {
+    rmSync(join(dir, path), { recursive: true, force: true });
+  }
+  const config = join(dir, 'proofhouse.yaml');
+  writeFileSync(config, readFileSync(config, 'utf8').replace('kernel-v0.2.yaml', 'kernel-v0.1.yaml'));
+});
+const mandate = ['Close every legal capture', '--rounds', '3', '--stop', 'No tournament reaches an objective'];
+proofhouse(commons, 'loop', ...mandate, '--kernel', 'kernel/kernel-v0.1.yaml');
+proofhouse(commons, 'gate');
+
 console.log(`
 The files are in ${scratch}
-  settings/exploits/EXP-001.json    the proven defect
-  settings/tests/regression/        its regression test
+  settings/exploits/                the proven defects
+  settings/tests/regression/        their regression tests
+  commons/kernel/kernel-v0.2.yaml   the amended rule book
+  commons/CHANGELOG.md              each capture, and the article that closes it
   home/runs/                        each run's journal, briefs and signed receipt
 
 To run this on your own project:
