@@ -1,10 +1,12 @@
 import { statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { basename, join, relative, resolve } from 'node:path';
 import { openProject, type Project } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import { sha256 } from '../core/digest.ts';
 import { explain, ProofhouseError, UsageError } from '../core/errors.ts';
 import { writeAtomic } from '../core/files.ts';
+import { home } from '../core/home.ts';
 import { count } from '../core/text.ts';
 import type { Trial } from '../core/words.ts';
 import { tryGit } from '../exec/git.ts';
@@ -16,6 +18,7 @@ import { runDir, runsOf } from '../loop/runs.ts';
 import { reportHtml } from '../report/page/html.tsx';
 import { reportMarkdown } from '../report/page/markdown.ts';
 import type { Overview, RecordOverview, RunOutcome, RunOverview } from '../report/page/overview.ts';
+import { forPublishing } from '../report/page/publish.ts';
 import { verdictOf } from '../report/page/wording.ts';
 import { gauge } from './gauge.ts';
 import { runOverview } from './report-run.ts';
@@ -65,8 +68,9 @@ export async function report(options: ReportOptions & Context): Promise<ReportRe
     gauges: gauged.gauges,
     problems: [...problems, ...gauged.problems],
   };
-  writeAtomic(html, reportHtml(overview));
-  writeAtomic(markdown, reportMarkdown(overview));
+  const published = forPublishing(overview, { [homedir()]: '~', [home().runs]: 'RUNS', [project.root]: '.' });
+  writeAtomic(html, reportHtml(published));
+  writeAtomic(markdown, reportMarkdown(published));
   for (const file of [html, markdown]) warnIfInVersion(project, file);
   const { warnings } = verdictOf(overview);
   return { run: run?.run, outcome: run?.outcome, level: run?.level, warnings, html, markdown };

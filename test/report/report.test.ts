@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { MAX_MARKDOWN_BYTES, reportMarkdown } from '../../src/report/page/markdown.ts';
+import { forPublishing } from '../../src/report/page/publish.ts';
 import {
   attacking,
   bytesOf,
@@ -115,4 +116,14 @@ test('gauges are shown as their receipts stand, with whatever was rejected', asy
     warnings: ['The gauges do not pass.'],
     comment: expect.stringContaining('**Rejected:** evidence/typed.json'),
   });
+});
+
+test.each([
+  ['at f (/home/é x/p/a.js:1:2)', 'at f (./a.js:1:2)'],
+  ['at file:///home/%C3%A9%20x/p/a.js', 'at ./a.js'],
+  ['/home/é x/p2 and /home/é x.', '~/p2 and ~.'],
+  ['/mnt/home/é x/p, /home/é xy, GET /app', '/mnt/home/é x/p, /home/é xy, GET /app'],
+])('a report shows %j as %j', (text, shown) => {
+  const places = { '/home/é x': '~', '/home/é x/p': '.', '/app': 'RUNS' };
+  expect(forPublishing({ observed: text, diff: text }, places)).toEqual({ observed: shown, diff: text });
 });

@@ -2,9 +2,10 @@
 import { createHash } from 'node:crypto';
 import type { VNode } from 'preact';
 import { render } from 'preact-render-to-string';
-import { count, inert } from '../../core/text.ts';
+import { count } from '../../core/text.ts';
 import type { GaugesOverview, Overview, RecordOverview, RunOverview } from './overview.ts';
-import { Badge, Diff, Fold, Rows, Section, Sentence, SideBySide, Table } from './parts.tsx';
+import { Diff } from './diff.tsx';
+import { Badge, Contents, Fold, Rows, Section, Sentence, SideBySide, Table } from './parts.tsx';
 import { Round, Story, Title } from './rounds.tsx';
 import { STYLE } from './style.ts';
 import * as words from './wording.ts';
@@ -17,16 +18,13 @@ const POLICY = [
 ].join('; ');
 
 export function reportHtml(overview: Overview): string {
-  // Escaping stops markup. This also spells out the characters that hide or reorder text.
-  const spelled = JSON.stringify(overview, (_key, value: unknown) =>
-    typeof value === 'string' ? inert(value) : value,
-  );
-  return `<!doctype html>\n${render(<Page overview={JSON.parse(spelled) as Overview} />)}\n`;
+  return `<!doctype html>\n${render(<Page overview={overview} />)}\n`;
 }
 
 function Page({ overview }: { overview: Overview }): VNode {
   const { project, run, records, gauges, madeAt } = overview;
   const verdict = words.verdictOf(overview);
+  const rounds = run?.rounds.map(({ round }) => `Round ${round}`) ?? [];
   return (
     <html lang="en">
       <head>
@@ -43,7 +41,8 @@ function Page({ overview }: { overview: Overview }): VNode {
             <b>proofhouse</b> <span>{project}</span> {run && <code>{run.run}</code>}
           </p>
           <Verdict verdict={verdict} run={run} />
-          {run && <Run run={run} />}
+          {run && <Contents titles={[...rounds, 'Stop evidence', 'Ledger', ...(gauges ? ['Gauges'] : []), 'Notes']} />}
+          {run && <Run run={run} records={records} />}
           <Ledger records={records} />
           {gauges && <Gauges {...gauges} />}
           {run && <Small run={run} />}
@@ -60,31 +59,33 @@ function Page({ overview }: { overview: Overview }): VNode {
 function Verdict({ verdict, run }: { verdict: words.Verdict; run?: RunOverview }): VNode {
   return (
     <header class={`verdict ${verdict.tone}`}>
-      <div class="stamp">
-        <h1>{verdict.word}</h1>
-        <p>
-          level <b>{verdict.level}</b>
+      <div>
+        <div class="stamp">
+          <h1>{verdict.word}</h1>
+          <p>
+            level <b>{verdict.level}</b>
+          </p>
+        </div>
+        <p class="reason">{verdict.reason}</p>
+        <p class="meaning">
+          <Sentence text={verdict.meaning} />
         </p>
+        {verdict.warnings.map((warning) => (
+          <p class="notice unsure">{warning}</p>
+        ))}
       </div>
-      <p class="reason">{verdict.reason}</p>
-      <p class="meaning">
-        <Sentence text={verdict.meaning} />
-      </p>
-      {verdict.warnings.map((warning) => (
-        <p class="notice unsure">{warning}</p>
-      ))}
-      {run && <Rows kind="figures" rows={words.figures(run)} />}
       {run && <Rows rows={[...words.contractRows(run), ['Next', run.nextAction]]} />}
+      {run && <Rows kind="figures" rows={words.figures(run)} />}
     </header>
   );
 }
 
-function Run({ run }: { run: RunOverview }): VNode {
+function Run({ run, records }: { run: RunOverview; records: RecordOverview[] }): VNode {
   const { build } = run;
   return (
     <>
       {run.rounds.map((round) => (
-        <Round round={round} />
+        <Round round={round} records={records} />
       ))}
       <Section title="Stop evidence" aside={<Badge word={words.evidenceWord(run)} />}>
         <Rows rows={words.evidenceRows(run)} />

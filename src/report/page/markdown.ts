@@ -45,7 +45,7 @@ function page(overview: Overview, room: Room): string[] {
     `## proofhouse: ${word} (level: ${level})`,
     rows([['Why', reason]], room),
     ...some(warnings, 'warning', room, (warning) => [`> **Warning:** ${markdownText(warning, room.text)}`]),
-    ...(run ? runBlocks(run, room) : []),
+    ...(run ? runBlocks(run, records, room) : []),
     ...ledgerBlocks(records, room),
     ...(gauges ? gaugeBlocks(gauges, room) : []),
     run?.notes.length
@@ -60,7 +60,7 @@ function page(overview: Overview, room: Room): string[] {
   ];
 }
 
-function runBlocks(run: RunOverview, room: Room): string[] {
+function runBlocks(run: RunOverview, records: RecordOverview[], room: Room): string[] {
   const figures = words.figures(run);
   const { build } = run;
   return [
@@ -70,7 +70,7 @@ function runBlocks(run: RunOverview, room: Room): string[] {
       room,
     ),
     rows([...words.contractRows(run), ['Next', run.nextAction]], room),
-    ...run.rounds.flatMap((round) => roundBlocks(round, room)),
+    ...run.rounds.flatMap((round) => roundBlocks(round, records, room)),
     `### Stop evidence: ${words.evidenceWord(run)}`,
     rows(words.evidenceRows(run), room),
     ...story(run.stopEvidence, room),
@@ -78,9 +78,9 @@ function runBlocks(run: RunOverview, room: Room): string[] {
   ];
 }
 
-function roundBlocks(round: RoundReport, room: Room): string[] {
+function roundBlocks(round: RoundReport, records: RecordOverview[], room: Room): string[] {
   const { attacks, gaps } = round;
-  const cells = attacks.map(({ result, title, observed }) => [result, title, observed]);
+  const cells = attacks.map((attack) => [attack.result, attack.title, words.besideTimeline(attack)]);
   const gapRows = gaps.map(({ attack, blocker, blocking }): words.Row => [
     blocking ? 'Blocking gap' : 'Gap',
     `${attack}: ${blocker}`,
@@ -90,16 +90,16 @@ function roundBlocks(round: RoundReport, room: Room): string[] {
     attacks.length > 0
       ? fold(count(attacks.length, 'attack'), [table(['Result', 'Attack', 'Observed'], cells, room)])
       : '',
-    ...some(words.findingsShown(round), 'finding', room, (finding) => findingBlocks(finding, room)),
+    ...some(words.findingsShown(round), 'finding', room, (finding) => findingBlocks(finding, records, room)),
     rows(gapRows, room),
   ];
 }
 
-function findingBlocks(finding: FindingReport, room: Room): string[] {
+function findingBlocks(finding: FindingReport, records: RecordOverview[], room: Room): string[] {
   const { id, exploit, title, repairs } = finding;
   return [
     `#### ${id}${exploit ? ` (${exploit})` : ''} ${words.findingWord(finding)}: ${markdownText(title, room.text)}`,
-    rows(words.findingRows(finding), room),
+    rows(words.findingRows(finding, records), room),
     ...story(finding, room),
     ...repairs.map((repair, at) =>
       fold(`Repair, try ${at + 1}: ${repair.verified ? 'verified' : 'refused'}`, [
@@ -111,15 +111,20 @@ function findingBlocks(finding: FindingReport, room: Room): string[] {
 }
 
 /** A table is the only way to stand two code blocks side by side. The blank lines make its cells Markdown again. */
-function story({ timeline = [], expected = '', observed = '' }: Partial<Trial>, room: Room): string[] {
+function story(trial: Partial<Trial>, room: Room): string[] {
+  const { timeline = [], expected = '' } = trial;
+  const observed = words.besideTimeline(trial);
   const moves = some(timeline, 'move', { ...room, entries: room.entries * 4 }, ({ step, changes }, at) => [
-    // The dash keeps a step from starting a block of its own.
-    `${at + 1}. — ${markdownText(changes.length > 0 ? `${step} (${changes.join('; ')})` : step, room.text)}`,
+    `${at + 1}. ${itemText(changes.length > 0 ? `${step} — ${changes.join('; ')}` : step, room)}`,
   ]);
   const cell = (text: string): string => `<td>\n\n${markdownBlock(clip(text.trim(), room.output), 'text')}\n\n</td>`;
   const sides = `<table><tr><th>Expected</th><th>Observed</th></tr><tr>${cell(expected)}${cell(observed)}</tr></table>`;
   return [moves.join('\n'), expected || observed ? sides : ''];
 }
+
+/** Text at the start of a list item, where it could begin a list of its own. */
+const itemText = (text: string, room: Room): string =>
+  markdownText(text, room.text).replace(/^(\d*)([-+.)])/, '$1\\$2');
 
 function ledgerBlocks(records: RecordOverview[], room: Room): string[] {
   const cells = records

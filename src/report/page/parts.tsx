@@ -5,17 +5,27 @@ import type { Comparison, Trial } from '../../core/words.ts';
 import { aroundCommands, toneOf, type Row } from './wording.ts';
 
 const MAX_OUTPUT = 20_000;
-const MAX_DIFF = 100_000;
-/** A longer diff starts folded. */
-const OPEN_DIFF_LINES = 60;
 
 export function Badge({ word }: { word: string }): VNode {
   return <span class={`badge ${toneOf(word)}`}>{word}</span>;
 }
 
+/** The titles of sections are our own text. */
+const anchorOf = (title: string): string => title.toLowerCase().replaceAll(' ', '-');
+
+export function Contents({ titles }: { titles: string[] }): VNode {
+  return (
+    <nav>
+      {titles.map((title) => (
+        <a href={`#${anchorOf(title)}`}>{title}</a>
+      ))}
+    </nav>
+  );
+}
+
 export function Section(props: { title: string; aside?: ComponentChildren; children: ComponentChildren }): VNode {
   return (
-    <section>
+    <section id={anchorOf(props.title)}>
       <div class="heading">
         <h2>{props.title}</h2>
         <span>{props.aside}</span>
@@ -83,29 +93,6 @@ export function Fold(props: { label: ComponentChildren; open?: boolean; children
       {props.children}
     </details>
   );
-}
-
-export function Diff({ text, folded }: { text: string; folded?: boolean }): VNode | null {
-  if (text.trim() === '') return null;
-  const lines = clip(text.trimEnd(), MAX_DIFF)
-    .replace(/^index \w+\.\..*\n(--- .*\n\+\+\+ .*\n)?/gm, '')
-    .split('\n');
-  return (
-    <Fold label="Diff" open={!folded && lines.length <= OPEN_DIFF_LINES}>
-      <pre class="diff">
-        {lines.map((line, at) => (
-          <span class={lineKind(line, lines[at - 1], lines[at + 1])}>{`${line}\n`}</span>
-        ))}
-      </pre>
-    </Fold>
-  );
-}
-
-/** A removed line may itself start with `--`, so a file's header is known by its pair. */
-function lineKind(line: string, before = '', after = ''): string | undefined {
-  const header = (first: string, second: string): boolean => first.startsWith('--- ') && second.startsWith('+++ ');
-  if (header(line, after) || header(before, line) || /^[^ +-]/.test(line)) return 'about';
-  return { '+': 'added', '-': 'removed' }[line.charAt(0)];
 }
 
 export function Table({ head, rows }: { head: string[]; rows: ComponentChildren[][] }): VNode {

@@ -3,14 +3,16 @@ import { stringify } from 'yaml';
 import { clip, count } from '../../core/text.ts';
 import type { Trial } from '../../core/words.ts';
 import type { FindingReport, RoundReport } from '../../loop/summary.ts';
-import { Badge, Diff, Fold, Rows, Section, SideBySide, Timeline } from './parts.tsx';
-import { changeRows, findingRows, findingsShown, findingWord, tally } from './wording.ts';
+import { Diff } from './diff.tsx';
+import type { RecordOverview } from './overview.ts';
+import { Badge, Fold, Rows, Section, SideBySide, Timeline } from './parts.tsx';
+import { besideTimeline, changeRows, findingRows, findingsShown, findingWord, tally } from './wording.ts';
 
 const MAX_TRANSCRIPT = 20_000;
 /** A longer list of attacks starts folded. */
-const OPEN_ATTACKS = 8;
+const OPEN_ATTACKS = 10;
 
-export function Round({ round }: { round: RoundReport }): VNode {
+export function Round({ round, records }: { round: RoundReport; records: RecordOverview[] }): VNode {
   const { attacks, gaps } = round;
   const results = tally(attacks.map(({ result }) => result)) || 'no attack ran';
   const list = (
@@ -24,7 +26,7 @@ export function Round({ round }: { round: RoundReport }): VNode {
     <Section title={`Round ${round.round}`} aside={`${results} · authority ${round.authority}`}>
       {attacks.length > OPEN_ATTACKS ? <Fold label={count(attacks.length, 'attack')}>{list}</Fold> : list}
       {findingsShown(round).map((finding) => (
-        <Finding finding={finding} />
+        <Finding finding={finding} records={records} />
       ))}
       {gaps.map(({ attack, blocker, blocking }) => (
         <p class={`notice ${blocking ? 'unsure' : 'plain'}`}>
@@ -50,13 +52,13 @@ function Attack({ attack }: { attack: Trial }): VNode {
   );
 }
 
-function Finding({ finding }: { finding: FindingReport }): VNode {
+function Finding({ finding, records }: { finding: FindingReport; records: RecordOverview[] }): VNode {
   return (
     <article>
       <Title id={[finding.id, finding.exploit].filter(Boolean).join(' · ')} word={findingWord(finding)}>
         {finding.title}
       </Title>
-      <Rows rows={findingRows(finding)} />
+      <Rows rows={findingRows(finding, records)} />
       <Story trial={finding} />
       {finding.repairs.map((repair, at) => (
         <div class="repair">
@@ -86,7 +88,7 @@ export function Story({ trial }: { trial: Trial }): VNode {
   return (
     <>
       <Timeline timeline={trial.timeline} />
-      <SideBySide {...trial} />
+      <SideBySide {...trial} observed={besideTimeline(trial)} />
       <Fold label="Transcript">
         <pre>{clip(stringify(trial.transcript, { lineWidth: 0 }), MAX_TRANSCRIPT)}</pre>
       </Fold>

@@ -29,13 +29,14 @@ ul { padding-left: 1.1rem; color: var(--soft) }
 .masthead { display: flex; flex-wrap: wrap; gap: 0 .75rem; align-items: baseline; color: var(--soft) }
 .masthead b { font: 700 17px var(--serif); color: var(--ink) }
 .masthead code { margin-left: auto }
-.verdict { margin-top: 1.75rem }
+.verdict { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(24rem, 100%), 1fr)); gap: 1rem 2.5rem; margin-top: 1.75rem }
+.verdict .rows > div { grid-template-columns: 5.5rem 1fr }
 .stamp { display: inline-flex; flex-wrap: wrap; align-items: center; gap: 0 1.1rem; padding: .35rem 1.2rem;
   color: var(--tone); background: var(--wash); border: 4px double var(--tone); border-radius: 10px }
 h1 { font: 700 clamp(1.9rem, 8vw, 2.6rem)/1.25 var(--serif); letter-spacing: -.01em }
 .stamp p { font-size: 12px; letter-spacing: .08em; text-transform: uppercase }
 .reason { font: 1.2rem/1.4 var(--serif); margin: 1rem 0 .25rem; white-space: pre-wrap }
-.figures { display: flex; flex-wrap: wrap; gap: .6rem 2.5rem; margin: 1.25rem 0 1rem; padding: .8rem 0; border-block: 1px solid var(--line) }
+.figures { display: flex; flex-wrap: wrap; gap: .6rem 2.5rem; grid-column: 1 / -1; padding: .8rem 0; border-block: 1px solid var(--line) }
 .figures dd { font-size: 1.25rem; font-weight: 600; font-variant-numeric: tabular-nums }
 .rows > div { display: grid; grid-template-columns: 7rem 1fr; gap: 0 1rem; align-items: baseline; padding: .12rem 0 }
 .rows dd { white-space: pre-wrap }
@@ -44,7 +45,9 @@ h1 { font: 700 clamp(1.9rem, 8vw, 2.6rem)/1.25 var(--serif); letter-spacing: -.0
 .badge { display: inline-block; padding: 0 .55rem; border-radius: 1rem; font-size: 12px; font-weight: 600; line-height: 1.7;
   white-space: nowrap; color: var(--tone); background: var(--wash) }
 
-section { margin-top: 2.25rem }
+nav { display: flex; flex-wrap: wrap; gap: .25rem 1.25rem; margin-top: .6rem; font-size: 13px }
+nav a { color: var(--soft); text-underline-offset: 3px }
+section { margin-top: 2rem; scroll-margin-top: 1rem }
 .heading { display: flex; flex-wrap: wrap; gap: 0 1rem; justify-content: space-between; align-items: baseline;
   margin-bottom: .6rem; padding-bottom: .35rem; border-bottom: 1px solid var(--ink) }
 h2 { font: 700 1.25rem var(--serif) }
@@ -58,7 +61,8 @@ article > header code { color: var(--soft) }
 
 details { margin-top: .5rem }
 summary { cursor: pointer; color: var(--soft); font-size: 13px; padding: .15rem 0 }
-summary:hover { color: var(--ink) }
+summary:hover, nav a:hover { color: var(--ink) }
+summary b { color: var(--tone); font: 12px var(--mono) }
 .attacks details { margin: 0; border-bottom: 1px solid var(--line) }
 .attacks summary { display: flex; gap: .75rem; align-items: baseline; padding: .4rem 0; color: var(--ink); font-size: inherit }
 .attacks summary::after { content: '+'; color: var(--soft); flex: 0 0 .7rem }
@@ -67,12 +71,12 @@ summary:hover { color: var(--ink) }
 .attacks .title { flex: 1 }
 .attacks .comparison { margin: 0 0 .75rem }
 
-.comparison { display: grid; grid-template-columns: 1fr 1fr; gap: .75rem; margin-top: .75rem }
+.comparison { display: grid; grid-template-columns: 1fr 2fr; gap: .75rem; margin-top: .75rem }
 figure { background: var(--wash); border-radius: 6px }
 figcaption { padding: .5rem .8rem 0; color: var(--tone); font-size: 11px; font-weight: 600; letter-spacing: .08em; text-transform: uppercase }
 figure pre { background: none; padding-top: .15rem; max-height: 26rem; overflow: auto }
 .diff { padding: .5rem 0 }
-.diff span { display: block; padding: 0 .8rem }
+.diff span { display: block; padding: 0 .8rem 0 calc(.8rem + 4ch); text-indent: -4ch }
 .added { background: var(--good-wash); color: var(--good) }
 .removed { background: var(--bad-wash); color: var(--bad) }
 .about { color: var(--soft) }
@@ -83,6 +87,7 @@ figure pre { background: none; padding-top: .15rem; max-height: 26rem; overflow:
 .timeline li::before { content: counter(move); position: absolute; left: -.78rem; width: 1.5rem; line-height: 1.5rem; border-radius: 50%;
   text-align: center; font-size: 11px; font-weight: 600; background: var(--well); box-shadow: 0 0 0 1px var(--line) }
 .timeline li:last-child::before { background: var(--bad); color: var(--paper); box-shadow: none }
+.timeline p { display: inline; margin-right: .75rem }
 .timeline code { display: inline-block; margin: .15rem .35rem 0 0; padding: 0 .4rem; border-radius: 4px; background: var(--well); color: var(--soft) }
 
 table { width: 100%; border-collapse: collapse }
@@ -96,7 +101,8 @@ progress::-webkit-progress-value { background: var(--tone) }
 progress::-moz-progress-bar { background: var(--tone) }
 
 @media (max-width: 40rem) {
-  .comparison, .rows > div { grid-template-columns: 1fr }
+  .timeline p { display: block }
+  .comparison, article .rows > div { grid-template-columns: 1fr }
   .figures { column-gap: 1.25rem }
   .masthead code { margin: 0; flex-basis: 100% }
   .attacks small, thead { display: none }
@@ -106,5 +112,6 @@ progress::-moz-progress-bar { background: var(--tone) }
 }
 @media print {
   figure pre { max-height: none }
+  nav { display: none }
 }
 `;

@@ -1,5 +1,6 @@
 // The sentences that both forms of the report share. They are plain text: each form escapes them.
 import { count } from '../../core/text.ts';
+import type { Trial } from '../../core/words.ts';
 import type { TurnRecord } from '../../loop/state.ts';
 import type { FindingReport, RoundReport } from '../../loop/summary.ts';
 import type { Overview, RecordOverview, RunOverview } from './overview.ts';
@@ -72,7 +73,7 @@ export function contractRows({ contract, authority, agents, kernel }: RunOvervie
     ['Stop', contract.stop],
     ...contract.constraints.map((text): Row => ['Constraint', text]),
     ['Authority', levels.join(', then ')],
-    ['Agents', `${agents.builder} builds, ${agents.attacker} attacks, ${agents.judge} judges`],
+    ['Agents', `builder ${agents.builder} · attacker ${agents.attacker} · judge ${agents.judge}`],
     ['New kernel', kernel],
   ]);
 }
@@ -119,15 +120,33 @@ export function findingWord({ decision, closed, dispute }: FindingReport): strin
   return decision === undefined ? 'not judged' : decision === 'defer' ? 'deferred' : 'not repaired';
 }
 
-export function findingRows({ rule, cites, claim, decision, result, reason, dispute, closed }: FindingReport): Row[] {
+/** What was observed, less the moves that the timeline tells already. */
+export function besideTimeline({ timeline = [], observed = '' }: Partial<Trial>): string {
+  const isTold = (line: string): boolean => {
+    const move = Number.parseInt(line, 10);
+    return line.startsWith(`${move}. ${timeline[move - 1]?.step}`);
+  };
+  return observed
+    .split('\n')
+    .filter((line) => !isTold(line))
+    .join('\n');
+}
+
+export function findingRows(finding: FindingReport, records: RecordOverview[]): Row[] {
+  const { title, exploit, rule, cites, claim, decision, result, reason, dispute, closed } = finding;
+  const record = records.find(({ id }) => id === exploit);
+  const isCited = closed && record?.now?.status === 'closed' && record.now.by !== undefined;
   const dismissed = decision === 'record' && result === 'broke' ? ', although it was reproduced' : '';
   const ruling = dispute?.upheld === undefined ? 'Dispute' : `Dispute ${dispute.upheld ? 'upheld' : 'rejected'}`;
   return filled([
-    ['Rule', rule ? `${rule.id}: ${rule.text}` : cites && `${cites} (not a known rule)`],
+    [
+      'Rule',
+      rule ? (rule.text === title ? rule.id : `${rule.id}: ${rule.text}`) : cites && `${cites} (not a known rule)`,
+    ],
     ['Claim', [claim?.severity, claim?.path].filter(Boolean).join(': ')],
     ['Judge', decision && `${decision}${dismissed}: ${reason}`],
     [ruling, dispute?.text],
-    ['Closed', closed === 'elsewhere' && 'by an earlier change'],
+    ['Closed', isCited ? recordDetail(record) : closed === 'elsewhere' && 'by an earlier change'],
   ]);
 }
 
@@ -139,7 +158,7 @@ export function changeRows(change: Told & { paths: string[]; testEdits: string[]
     ['Change', change.summary],
     ['Sweep', change.sweep],
     ['Files', change.paths.join(', ')],
-    ['Edited tests', change.testEdits.join(', ')],
+    ['Test edits', change.testEdits.join(', ')],
     ['Checked', change.verification],
   ]);
 }

@@ -1,0 +1,28 @@
+// A report leaves this machine, and most of its text comes from agents and from the target.
+import { inert } from '../../core/text.ts';
+import type { Overview } from './overview.ts';
+
+/**
+ * Spells out the characters that hide or reorder text, and takes out the folders that would name the user.
+ * `places` maps each such folder to what stands for it. A diff keeps them: there they are in the files.
+ */
+export function forPublishing(overview: Overview, places: Record<string, string>): Overview {
+  const patterns = Object.entries(places)
+    // A folder such as /app names nobody, and may as well be a route.
+    .filter(([folder]) => folder.lastIndexOf('/') > 0)
+    .toSorted(([a], [b]) => b.length - a.length)
+    .map(([folder, shown]) => ({ shown, pattern: wholePath(folder) }));
+  const placeless = (text: string): string =>
+    patterns.reduce((rest, { pattern, shown }) => rest.replace(pattern, () => shown), text);
+  const text = JSON.stringify(overview, (key, value: unknown) =>
+    typeof value === 'string' ? inert(key === 'diff' ? value : placeless(value)) : value,
+  );
+  return JSON.parse(text) as Overview;
+}
+
+/** The folder as a path or a file URL, but not as a part of another name. */
+function wholePath(folder: string): RegExp {
+  const literal = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+  const url = `file://${literal(encodeURI(folder.toWellFormed()))}`;
+  return new RegExp(`(?:${url}|(?<![\\w./])${literal(folder)})(?![\\w-]|\\.\\w)`, 'g');
+}
