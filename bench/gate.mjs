@@ -1,5 +1,5 @@
 // The gate against a bare serial shell loop of the same commands, in a 5,000-file repository.
-// Usage: npm run build && node bench/gate.mjs [--runs 3] [--program node|sh] [--keep]
+// Usage: npm run build && node bench/gate.mjs [--runs 3] [--program node|sh] [--large 1000] [--keep]
 import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
@@ -13,6 +13,7 @@ const { values: flags } = parseArgs({
   options: {
     runs: { type: 'string', default: '3' },
     program: { type: 'string', default: 'node' },
+    large: { type: 'string', default: '1000' },
     keep: { type: 'boolean' },
   },
 });
@@ -42,10 +43,15 @@ function write(path, content) {
   writeFileSync(join(root, path), content);
 }
 
+/** `cpu` counts every process that the command waited for, so it means something on a busy machine too. */
 function timed(argv) {
+  const script = '"$@"; code=$?; times >&3; exit $code';
+  const stdio = ['ignore', 'pipe', 'pipe', 'pipe'];
   const started = performance.now();
-  const run = spawnSync(argv[0], argv.slice(1), { cwd: root, env, encoding: 'utf8', maxBuffer: Infinity });
-  return { ...run, seconds: (performance.now() - started) / 1000 };
+  const run = spawnSync('sh', ['-c', script, 'sh', ...argv], { cwd: root, env, stdio, encoding: 'utf8' });
+  const seconds = (performance.now() - started) / 1000;
+  const cpu = [...run.output[3].matchAll(/(\d+)m([\d.]+)s/g)].reduce((sum, [, m, s]) => sum + m * 60 + Number(s), 0);
+  return { ...run, seconds, cpu };
 }
 const proofhouse = (...args) => timed([process.execPath, '--require', join(base, 'peak.cjs'), CLI, ...args]);
 
@@ -54,17 +60,23 @@ function gate(records) {
   const { verdict, exploits } = JSON.parse(run.stdout);
   if (verdict !== 'pass' || exploits.filter(({ current }) => current === 'closed').length !== records)
     throw new Error(`The gate did not close ${records} records: ${run.stdout.slice(0, 2000)}${run.stderr}`);
-  return { seconds: run.seconds, megabytes: Number(readFileSync(join(base, 'peak'), 'utf8')) / 1024 };
+  return { seconds: run.seconds, cpu: run.cpu, megabytes: Number(readFileSync(join(base, 'peak'), 'utf8')) / 1024 };
 }
 
 /** One record is made for real. The others are its copies, each with an argument of its own. */
 function growTo(records) {
   const first = readFileSync(join(root, 'exploits/EXP-001.json'), 'utf8');
-  for (let number = 2; number <= records; number++) {
-    const id = `EXP-${String(number).padStart(3, '0')}`;
-    write(`exploits/${id}.json`, first.replace('EXP-001', id).replace(command(1), command(number)));
-  }
-  proofhouse('generate-tests');
+  const test = readFileSync(join(root, 'tests/regression/exp-001.test.mjs'), 'utf8');
+  const changelog = readFileSync(join(root, 'CHANGELOG.md'), 'utf8');
+  const [line] = /^- EXP-001 .*\n/m.exec(changelog);
+  const lines = Array.from({ length: records }, (_, at) => {
+    const digits = String(at + 1).padStart(3, '0');
+    const own = (text) => text.replace(/(?<=EXP-)001/g, digits);
+    write(`exploits/EXP-${digits}.json`, own(first).replace(command(1), command(at + 1)));
+    write(`tests/regression/exp-${digits}.test.mjs`, own(test));
+    return own(line);
+  });
+  write('CHANGELOG.md', changelog.replace(/(^- EXP-.*\n)+/m, lines.join('')));
   git('add', '-A');
   git('commit', '-qm', `${records} records`);
 }
@@ -89,27 +101,35 @@ try {
   );
   proofhouse('probe', '../probe.json', '--record');
   write(program.file, program.says('right'));
+  proofhouse('generate-tests');
 
   growTo(100);
   const loop = Array.from({ length: 100 }, (_, at) => command(at + 1)).join('\n');
   const rounds = Array.from({ length: Number(flags.runs) }, () => {
-    const bare = timed(['sh', '-ec', loop]).seconds;
+    const bare = timed(['sh', '-ec', loop]);
     rmSync(env.PROOFHOUSE_HOME, { recursive: true, force: true });
-    return { bare, cold: gate(100).seconds, warm: gate(100).seconds };
+    return { bare, cold: gate(100), warm: gate(100) };
   });
-  const [bare, cold, warm] = ['bare', 'cold', 'warm'].map((key) => median(rounds.map((round) => round[key])));
+  const [bare, cold, warm] = ['bare', 'cold', 'warm'].map((key) => ({
+    seconds: median(rounds.map((round) => round[key].seconds)),
+    cpu: median(rounds.map((round) => round[key].cpu)),
+  }));
+  const report = (name, { seconds, cpu }, rest = '') =>
+    console.log(`${name.padEnd(27)} ${seconds.toFixed(2)} s (${cpu.toFixed(2)} s of CPU)${rest}`);
+  const times = (one, other) => `, ${(one.seconds / other.seconds).toFixed(2)} times`;
   console.log(
     `${FILES} files, "${command(1)}", ${availableParallelism()} cores, Node ${process.version}, median of ${rounds.length}`,
   );
-  console.log(`100 records, bare loop:    ${bare.toFixed(2)} s`);
-  console.log(`100 records, empty cache:  ${cold.toFixed(2)} s, ${(cold / bare).toFixed(2)} times the loop`);
-  console.log(`100 records, second run:   ${warm.toFixed(2)} s, ${(warm / bare).toFixed(2)} times the loop`);
+  report('100 records, bare loop:', bare);
+  report('100 records, empty cache:', cold, `${times(cold, bare)} the loop`);
+  report('100 records, second run:', warm, `${times(warm, bare)} the loop`);
 
-  growTo(1000);
-  const large = gate(1000);
-  console.log(
-    `1,000 records, second run: ${large.seconds.toFixed(2)} s, ${(large.seconds / warm).toFixed(1)} times 100 records; peak memory ${large.megabytes.toFixed(0)} MB`,
-  );
+  if (Number(flags.large) > 0) {
+    growTo(Number(flags.large));
+    const large = gate(Number(flags.large));
+    const memory = `peak memory ${large.megabytes.toFixed(0)} MB`;
+    report(`${flags.large} records, second run:`, large, `${times(large, warm)} 100 records; ${memory}`);
+  }
 } finally {
   if (flags.keep) console.log(`Kept in ${base}`);
   else rmSync(base, { recursive: true, force: true });
