@@ -28,7 +28,7 @@ jobs:
       matrix:
         shard: [1, 2]
     env:
-      BASE: ${{ github.base_ref && format('origin/{0}', github.base_ref) || github.sha }}
+      BASE: ${{ github.base_ref && format('refs/remotes/origin/{0}', github.base_ref) || github.sha }}
     steps:
       # On a pull request this is the merged tree, so a fix that reopens an exploit only after the merge is caught.
       - uses: actions/checkout@v4

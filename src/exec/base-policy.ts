@@ -6,9 +6,16 @@ import { oneLine, shellWord } from '../core/text.ts';
 import { commitOf, tryGit } from './git.ts';
 import { openRevision, type Revision } from './revision.ts';
 
+/** git would take a tag first, and whoever can push a change can push a tag named `origin/main` with it. */
+export function baseCommitOf(root: string, ref: string): string | undefined {
+  const isExact = /^(refs\/|(HEAD|[0-9a-f]{40}|[0-9a-f]{64})($|[~^@]))/.test(ref);
+  if (isExact) return commitOf(root, ref);
+  return commitOf(root, `refs/remotes/${ref}`) ?? commitOf(root, `refs/heads/${ref}`) ?? commitOf(root, ref);
+}
+
 /** The files of a base, or an error that says how to fetch it. */
 export function openBase(root: string, ref: string): Revision {
-  const commit = commitOf(root, ref);
+  const commit = baseCommitOf(root, ref);
   if (commit) return openRevision(root, commit);
   const branch = ref.replace(/^(refs\/(remotes|heads)\/)?(origin\/)?/, '');
   const fetch = /^[0-9a-f]{40,64}$/.test(ref)

@@ -38,7 +38,7 @@ function remoteOf(root: string): string | undefined {
 function defaultBase(root: string, env: NodeJS.ProcessEnv): string | undefined {
   const remote = remoteOf(root);
   const requested = env.GITHUB_BASE_REF || env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME;
-  if (requested && remote) return `${remote}/${requested}`;
+  if (requested && remote) return `refs/remotes/${remote}/${requested}`;
   const branch = defaultBranch(root);
   if (branch || !commitOf(root, 'HEAD')) return branch;
   // In a clone of one branch, HEAD is the change itself: as its own base it could delete any record.

@@ -11,7 +11,7 @@ import { linkOnPath } from '../evidence/links.ts';
 import { signReceipt } from '../evidence/receipt.ts';
 import { repositoryOf } from '../evidence/repository.ts';
 import { commitOf } from '../exec/git.ts';
-import { forkPoint } from '../exec/base-policy.ts';
+import { baseCommitOf, forkPoint } from '../exec/base-policy.ts';
 import { isWithin } from '../exec/programs.ts';
 import type { Arms } from './arms.ts';
 import type { Definition } from './definition.ts';
@@ -52,7 +52,7 @@ export function writeReceipt({ root, config }: Project, gauge: Definition, versi
 /** With a base, what was committed where the branch left it must be unchanged too. */
 export function readReceipts(project: Project, gauges: Definition[], version: Version, base?: string): Accounting {
   const { root, config } = project;
-  const baseCommit = base === undefined ? undefined : commitOf(root, base);
+  const baseCommit = base === undefined ? undefined : baseCommitOf(root, base);
   const fork = baseCommit && (forkPoint(root, baseCommit) ?? baseCommit);
   const commits = [commitOf(root, 'HEAD'), fork].filter((commit) => commit !== undefined);
   const expected = { keys: trustedKeys(config), repository: repositoryOf(root), version, gauges };
