@@ -1,8 +1,10 @@
 // The revision that a change is judged against.
-import { MachineError } from '../core/errors.ts';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Project } from '../config/project.ts';
+import { explain, MachineError } from '../core/errors.ts';
 import { forkPoint, openBase } from '../exec/base-policy.ts';
-import { commitOf, defaultBranch, tryGit } from '../exec/git.ts';
+import { commitOf, defaultBranch, git, tryGit } from '../exec/git.ts';
 import { openRevision, type Revision } from '../exec/revision.ts';
 
 export interface Base {
@@ -13,9 +15,12 @@ export interface Base {
 }
 
 /** `undefined` where there is no history at all. Then every record is new, and every event is a change. */
-export function findBase(project: Project, given: string | undefined, env = process.env): Base | undefined {
+export function findBase(project: Project, given: string | undefined): Base | undefined {
   const { root } = project;
-  const ref = given ?? defaultBase(root, env);
+  const { env } = process;
+  const requested = env.GITHUB_BASE_REF || env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME;
+  if (requested || existsSync(join(root, '.git'))) requireReadable(root);
+  const ref = given ?? defaultBase(root, requested);
   if (ref === undefined) return undefined;
   const files = openBase(root, ref);
   let fork: { files?: Revision } | undefined;
@@ -35,9 +40,18 @@ function remoteOf(root: string): string | undefined {
   return remotes.includes('origin') ? 'origin' : remotes[0];
 }
 
-function defaultBase(root: string, env: NodeJS.ProcessEnv): string | undefined {
+/** Where git refuses a repository it finds no commit in it, which would pass for having no history. */
+function requireReadable(root: string): void {
+  try {
+    git(root, ['rev-parse', '--git-dir']);
+  } catch (error) {
+    if (!(error instanceof MachineError)) throw error;
+    throw new MachineError('unreadable-repository', `No base can be read. ${explain(error)}`);
+  }
+}
+
+function defaultBase(root: string, requested: string | undefined): string | undefined {
   const remote = remoteOf(root);
-  const requested = env.GITHUB_BASE_REF || env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME;
   if (requested && remote) return `refs/remotes/${remote}/${requested}`;
   const branch = defaultBranch(root);
   if (branch || !commitOf(root, 'HEAD')) return branch;
