@@ -30,11 +30,14 @@ export function openBase(root: string, ref: string): Revision {
   );
 }
 
-/** Where HEAD left the base, if this clone has that much history. What is as it was there, the branch did not change. */
+/**
+ * Where HEAD left the base, if this clone has that much history. What is as it was there, the branch did not change.
+ * Of several such commits none will do: a merge uses them all, so what one lacks the branch may still have deleted.
+ */
 export function forkPoint(root: string, base: string): string | undefined {
-  return tryGit(root, ['merge-base', base, 'HEAD'], { env: { GIT_GRAFT_FILE: '/dev/null' } })
-    ?.toString()
-    .trim();
+  const found = tryGit(root, ['merge-base', '--all', base, 'HEAD'], { env: { GIT_GRAFT_FILE: '/dev/null' } });
+  const [fork, another] = found?.toString().trim().split('\n') ?? [];
+  return another === undefined ? fork : undefined;
 }
 
 /** `undefined` where the source has no config. */
