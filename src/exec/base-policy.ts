@@ -61,3 +61,10 @@ export function underBase(project: Project, ref: string): Project {
   if (!judged) project.progress.note(`The base has no ${CONFIG_FILE}, so policy is read from the working tree.`);
   return judged ?? project;
 }
+
+export type RunSettings = Pick<Config, 'setup' | 'build' | 'env' | 'share' | 'services'>;
+
+/** The part of a config that decides what a probe sees when it runs. */
+export function runSettingsOf({ setup, build, env, share, services }: Config): RunSettings {
+  return { setup, build, env, share, services };
+}

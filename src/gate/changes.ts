@@ -4,7 +4,7 @@ import { parseSource } from '../config/document.ts';
 import type { PolicySource, Project } from '../config/project.ts';
 import { canonicalJson, digestOf } from '../core/digest.ts';
 import { UsageError } from '../core/errors.ts';
-import { configIn, underPolicy } from '../exec/base-policy.ts';
+import { configIn, runSettingsOf, underPolicy, type RunSettings } from '../exec/base-policy.ts';
 import { comparable } from './append-only.ts';
 import type { Base } from './base.ts';
 
@@ -53,6 +53,7 @@ export function changesOf(tree: PolicySource, paths: string[], trust: string | u
 
 type Layout = Pick<Config, 'exploits' | 'tests' | 'changelog'>;
 const layoutOf = ({ exploits, tests, changelog }: Config): Layout => ({ exploits, tests, changelog });
+const replayTermsOf = (config: Config): Layout & RunSettings => ({ ...layoutOf(config), ...runSettingsOf(config) });
 const withLayout = (project: Project, from: Config): Project => ({
   ...project,
   config: { ...project.config, ...layoutOf(from) },
@@ -73,11 +74,12 @@ export function policiesOf(
 ): Policies {
   const named = new Set(policyFiles(project));
   if (!base?.files.read(CONFIG_FILE)) {
-    // A first config is taken as it is, but it may not lead the gate away from records that are there already.
-    const defaults = parseConfig(undefined);
-    const moved = baseHasRecords && digestOf(layoutOf(project.config)) !== digestOf(layoutOf(defaults));
-    const judged = (trusted: boolean): Project => (moved && !trusted ? withLayout(project, defaults) : project);
-    return { changed: moved ? [CONFIG_FILE] : [], judged };
+    // A first config is taken as it is, but it may not hide the records that are there already, or run them otherwise.
+    const defaults = replayTermsOf(parseConfig(undefined));
+    const differs = baseHasRecords && digestOf(replayTermsOf(project.config)) !== digestOf(defaults);
+    const judged = (trusted: boolean): Project =>
+      differs && !trusted ? { ...project, config: { ...project.config, ...defaults } } : project;
+    return { changed: differs ? [CONFIG_FILE] : [], judged };
   }
   try {
     for (const path of policyFiles(underPolicy(project, base.files) ?? project)) named.add(path);

@@ -3,9 +3,9 @@ import { probeSchema, type Probe } from '../code/probe/schema.ts';
 import { checkSource, parseSource } from '../config/document.ts';
 import type { Project } from '../config/project.ts';
 import type { Gauge } from '../config/sections/evidence.ts';
-import { runtimeSection } from '../config/sections/runtime.ts';
 import { digestOf } from '../core/digest.ts';
 import { UsageError } from '../core/errors.ts';
+import { runSettingsOf } from '../exec/base-policy.ts';
 import { commitOf } from '../exec/git.ts';
 import type { Defined } from './judge.ts';
 import { probeFiles } from './policy-files.ts';
@@ -29,8 +29,7 @@ export function definitions(project: Project, only?: string): Definition[] {
 function define(project: Project, name: string, gauge: Gauge): Definition {
   const probes = probeFiles(project, gauge).map((path) => readProbe(project, path));
   // A measurement under another `build` or `env` says nothing about this one.
-  const runtime = Object.entries(project.config).filter(([key]) => key in runtimeSection && key !== 'checks');
-  const digest = digestOf({ name, gauge, probes, runtime: Object.fromEntries(runtime) });
+  const digest = digestOf({ name, gauge, probes, runtime: runSettingsOf(project.config) });
   const controlCommit = gauge.control.at === undefined ? undefined : commitOf(project.root, gauge.control.at);
   return { ...gauge, name, probes, digest, controlCommit };
 }
