@@ -9,7 +9,7 @@ import type { Targets } from '../core/target.ts';
 import type { Reproduction, Rule } from '../core/words.ts';
 import { findBase } from '../gate/base.ts';
 import { renumber, type Move } from '../gate/renumber.ts';
-import { today, type LedgerEvent } from '../ledger/event.ts';
+import { statusByEvent, today, type LedgerEvent } from '../ledger/event.ts';
 import { currentReproduction, entryOf, standingNow, type Entry, type Fault } from '../ledger/folder.ts';
 import { openLedger, readLedger } from '../ledger/ledger.ts';
 import { reproductionShape, typedId, type ExploitRecord } from '../ledger/record.ts';
@@ -28,9 +28,7 @@ export function listRecords(context: Context): ListResult {
   const said = new Map(changelogLines(project)?.map(({ id, says }) => [id, says]));
   const exploits = entries.map((entry) => {
     const { id, title, rule, foundBy, foundAt } = entry.record;
-    const standing = standingNow(entry);
-    const status =
-      standing.kind === 'superseded' ? 'superseded' : standing.accepted ? 'accepted' : (said.get(id) ?? 'unknown');
+    const status = statusByEvent(standingNow(entry)) ?? said.get(id) ?? 'unknown';
     return { id, status, title, rule, foundBy, foundAt };
   });
   return { exploits, problems: faults };

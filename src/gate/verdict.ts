@@ -94,7 +94,7 @@ export function replayProblems(replayed: Replayed, changelog: string): GateProbl
     problems.push(about(discovery, ' --at discovery', 'discovery-not-open', says));
   }
 
-  if (replayed.changelogSaysClosed && (failing || current.status === 'accepted')) {
+  if (replayed.changelogSaysClosed && failing) {
     const message = `${changelog} calls ${id} closed, but it is ${current.status}.`;
     problems.push({ code: 'changelog-untrue', message, id, file: changelog });
   }

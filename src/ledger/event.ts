@@ -50,3 +50,8 @@ export function standingOf(record: Reproduction, events: LedgerEvent[], day: str
   const acceptance = { reason: accept.reason, until: accept.until };
   return day <= accept.until ? { ...live, accepted: acceptance } : { ...live, expired: acceptance };
 }
+
+/** The status that an event gives in place of a replay, if one does. */
+export function statusByEvent(standing: Standing): 'superseded' | 'accepted' | undefined {
+  return standing.kind === 'superseded' ? 'superseded' : standing.accepted && 'accepted';
+}

@@ -5,6 +5,7 @@ import type { Project } from '../config/project.ts';
 import { readIfPresent } from '../core/files.ts';
 import type { RecordFormat } from '../core/target.ts';
 import { changelogObstacle, linesIn, type Line } from './changelog.ts';
+import { statusByEvent } from './event.ts';
 import { misfit, standingNow, type Fault, type Folder } from './folder.ts';
 import { strictRecord } from './record.ts';
 import { isIntact, readTests } from './tests.ts';
@@ -53,9 +54,10 @@ function testFaults(project: Project, folder: Folder): Fault[] {
       file: path,
       message: `${path} tests ${id}, which has no record. Restore the record, or remove the test if the record was never merged.`,
     }));
+  const filesById = byId(tests.files);
   const lacking = folder.entries.flatMap(({ record }): Fault[] => {
     const { id } = record;
-    const named = tests.files.filter((file) => file.id === id);
+    const named = filesById.get(id) ?? [];
     if (named.length === 0) {
       const message = `${id} has no test in ${tests.name}/. ${GENERATE}`;
       return [{ code: 'missing-test', id, file: `${folder.name}/${id}.json`, message }];
@@ -89,18 +91,28 @@ function changelogFaults(project: Project, folder: Folder): Fault[] {
     { code, id, file, message: `${file} ${says} ${GENERATE}` },
   ];
   const ids = new Set(folder.ids);
+  const linesById = byId(lines);
   return [
     ...folder.entries.flatMap((entry) => {
       const { id } = entry.record;
-      const [line, second] = lines.filter((candidate) => candidate.id === id);
+      const [line, second] = linesById.get(id) ?? [];
       if (!line?.says) return fault('changelog-missing', id, `does not list ${id} as open, or as closed by something.`);
       if (second) return fault('changelog-duplicate', id, `lists ${id} twice.`);
-      if (line.says === 'superseded' && standingNow(entry).kind !== 'superseded')
+      const event = statusByEvent(standingNow(entry));
+      if (line.says === 'superseded' && event !== 'superseded')
         return fault('changelog-untrue', id, `calls ${id} superseded, but no event does.`);
+      if (line.says === 'closed' && event)
+        return fault('changelog-untrue', id, `calls ${id} closed, but it is ${event}.`);
       return [];
     }),
     ...lines.flatMap(({ id }) =>
       ids.has(id) ? [] : fault('changelog-orphan', id, `lists ${id}, which has no record.`),
     ),
   ];
+}
+
+function byId<T extends { id: string }>(items: T[]): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) groups.set(item.id, [...(groups.get(item.id) ?? []), item]);
+  return groups;
 }

@@ -48,7 +48,7 @@ test('an accept that was merged later counts for a branch that is behind', async
   await repo.run('ledger', 'accept', '1', '--reason', 'Known', '--until', '2999-01-01');
   repo.commit();
   repo.git('switch', '-q', 'old');
-  expect((await gate(repo)).exploits).toMatchObject([{ current: 'accepted' }]);
+  expect(await gate(repo)).toMatchObject({ ...PASS, exploits: [{ current: 'accepted' }] });
 });
 
 test('after a refactor a replacement probe takes over, and the old one still proves the discovery', async () => {

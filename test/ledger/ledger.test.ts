@@ -93,6 +93,18 @@ test.each<[string, (repo: Repo) => void, string[]]>([
   expect(await verify(repo)).toEqual(codes);
 });
 
+test.each([
+  ['supersede', []],
+  ['accept', ['--until', '2999-01-01']],
+])('after %s nothing replays a record, so the changelog may not call it closed', async (event, flags) => {
+  const repo = await project();
+  const closed = repo.read('CHANGELOG.md');
+  await repo.run('ledger', event, 'EXP-001', '--reason', 'Known', ...flags);
+  expect(await verify(repo)).toEqual([]);
+  repo.write({ 'CHANGELOG.md': closed });
+  expect(await verify(repo)).toEqual(['changelog-untrue']);
+});
+
 test('only --strict checks the full schema', async () => {
   const repo = await project();
   edit(RECORD, '"steps"', '"stepz"')(repo);
