@@ -166,17 +166,3 @@ func Test${id.replace('-', '')}(t *testing.T) {
 }
 `;
 }
-
-/**
- * A test without what formatters change: comment lines, spacing, quotes and optional punctuation. Go's package clause
- * goes too, since it follows the folder's other files. A comment after code stays, and so does a build constraint.
- */
-export function testSubstance(text: string, runner: Runner): string {
-  const comment = runner === 'pytest' ? /^\s*#.*/gm : /^\s*\/\/(?!go:| *\+build).*/gm;
-  return text
-    .replace(comment, '')
-    .replace(/^package \w+/m, '')
-    .replace(/[\s;,]/g, '')
-    .replaceAll("'", '"')
-    .replace(runner === 'pytest' ? /[()]/g : /(?<=\d)_(?=\d)/g, '');
-}

@@ -8,7 +8,8 @@ import { readIfPresent, writeAtomic } from '../core/files.ts';
 import { namesIn, type Folder } from './folder.ts';
 import type { ExploitRecord } from './record.ts';
 import { detectRunner, whyNotCollected } from './runner.ts';
-import { testName, testSubstance, testText, type TestPlace } from './test-text.ts';
+import { testSubstance } from './test-substance.ts';
+import { testName, testText, type TestPlace } from './test-text.ts';
 
 export interface TestFile {
   id: string;
