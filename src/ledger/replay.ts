@@ -5,6 +5,7 @@ import { explain, ProofhouseError, systemCode, UsageError } from '../core/errors
 import type { Target, Targets } from '../core/target.ts';
 import { count } from '../core/text.ts';
 import type { Replay, Version } from '../core/words.ts';
+import { sandbox } from '../exec/sandbox.ts';
 import type { Acceptance, Standing } from './event.ts';
 import { readVersionFile, type Folder } from './folder.ts';
 import type { ExploitRecord } from './record.ts';
@@ -68,7 +69,10 @@ export function replayer(folder: Folder, targets: Targets, signal: AbortSignal):
   };
 }
 
-/** Replays as many records at once as there are cores. The results keep the order of `items`. */
+/**
+ * Replays as many records at once as there are cores, where each run has ports of its own: one probe's request must
+ * not reach another's server. The results keep the order of `items`.
+ */
 export async function inParallel<T, R>(
   { progress }: Project,
   items: T[],
@@ -87,8 +91,9 @@ export async function inParallel<T, R>(
       done++;
     }
   };
+  const width = items.length > 1 && sandbox().name === 'bubblewrap' ? availableParallelism() : 1;
   // Every worker ends first, so that no probe outlives a failure.
-  const ended = await Promise.allSettled(Array.from({ length: availableParallelism() }, work));
+  const ended = await Promise.allSettled(Array.from({ length: width }, work));
   progress.status(undefined);
   for (const worker of ended) if (worker.status === 'rejected') throw worker.reason;
   return results;
