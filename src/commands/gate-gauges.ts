@@ -4,22 +4,23 @@ import type { Problem } from '../core/words.ts';
 import { measuredVersion, reproduce } from '../gauge/arms.ts';
 import { definitions } from '../gauge/definition.ts';
 import { isUndecided } from '../gauge/score.ts';
-import type { GaugeState } from '../gauge/verdict.ts';
+import { isUnmet, type GaugeState } from '../gauge/verdict.ts';
 import { gaugeLine, gaugeReasons } from '../report/gauge.ts';
 
 /** Measures every gauge afresh. `project` holds the policy that the gate trusts. */
-export async function gaugeFindings(project: Project): Promise<GateFindings> {
+export async function gaugeFindings(project: Project, base: string | undefined): Promise<GateFindings> {
   const defined = definitions(project);
   const gauges = defined.length === 0 ? [] : await reproduce(project, defined, await measuredVersion(project));
-  const unmet = gauges.filter(({ status, excluded }) => status !== 'pass' && !excluded);
+  const unmet = gauges.filter(isUnmet);
+  // A revision has a commit. Any other policy is the working tree's, or has its trusted changes.
+  const command = `proofhouse gauge --reproduce${'commit' in project.policy ? ` --base ${base}` : ''}`;
+  const problemOf = (gauge: GaugeState): Problem => ({
+    code: gauge.problems[0]?.code ?? 'gauge-failed',
+    message: [`Gauge ${gaugeLine(gauge)}`, ...gaugeReasons(gauge), `reproduce: ${command}`].join('\n'),
+  });
   return {
     counted: gauges.map((gauge) => `Gauge ${gaugeLine(gauge)} (level: reproduced)`),
     problems: unmet.filter((gauge) => !isUndecided(gauge)).map(problemOf),
     undecided: unmet.filter(isUndecided).map(problemOf),
   };
-}
-
-function problemOf(gauge: GaugeState): Problem {
-  const lines = [`Gauge ${gaugeLine(gauge)}`, ...gaugeReasons(gauge), 'Reproduce: proofhouse gauge --reproduce'];
-  return { code: gauge.problems[0]?.code ?? 'gauge-failed', message: lines.join('\n') };
 }

@@ -68,3 +68,8 @@ export type RunSettings = Pick<Config, 'setup' | 'build' | 'env' | 'share' | 'se
 export function runSettingsOf({ setup, build, env, share, services }: Config): RunSettings {
   return { setup, build, env, share, services };
 }
+
+/** Line ends are left out, since a checkout may convert them. */
+export function comparable(content: Buffer | undefined): string | undefined {
+  return content?.toString('latin1').replaceAll('\r\n', '\n');
+}

@@ -2,14 +2,11 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { shellWord } from '../core/text.ts';
+import { linkOnPath } from '../evidence/links.ts';
+import { comparable } from '../exec/base-policy.ts';
 import type { Fault } from '../ledger/folder.ts';
 import { ledgerAt, type LedgerFiles } from './base-ledger.ts';
 import type { Base } from './base.ts';
-
-/** Line ends are left out, since a checkout may convert them. */
-export function comparable(content: Buffer | undefined): string | undefined {
-  return content?.toString('latin1').replaceAll('\r\n', '\n');
-}
 
 export interface Comparison {
   /** What the tree has just as the base has it. */
@@ -45,11 +42,10 @@ export function compareLedger(root: string, dir: string, base: Base, baseFiles: 
       fault('id-collision', `The base has another ${id}. Run "${renumber}".`);
     } else fault('record-edited', `${file} differs from the base's. ${restore}`);
   }
-  if (lstatSync(join(root, dir), { throwIfNoEntry: false })?.isSymbolicLink())
-    result.faults.push({
-      code: 'record-replaced',
-      file: dir,
-      message: `${dir} is a link. Keep the ledger in a real folder.`,
-    });
+  const link = linkOnPath(root, dir);
+  if (link !== undefined) {
+    const message = `${link} is a link. Keep the ledger in a real folder.`;
+    result.faults.push({ code: 'record-replaced', file: link, message });
+  }
   return result;
 }

@@ -4,8 +4,7 @@ import { parseSource } from '../config/document.ts';
 import type { PolicySource, Project } from '../config/project.ts';
 import { canonicalJson, digestOf } from '../core/digest.ts';
 import { UsageError } from '../core/errors.ts';
-import { configIn, runSettingsOf, underPolicy, type RunSettings } from '../exec/base-policy.ts';
-import { comparable } from './append-only.ts';
+import { comparable, configIn, runSettingsOf, underPolicy, type RunSettings } from '../exec/base-policy.ts';
 import type { Base } from './base.ts';
 
 /** This much of a digest is enough to trust it. It fits in a pull request's label. */

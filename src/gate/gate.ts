@@ -4,6 +4,7 @@ import { explain, MachineError, ProofhouseError } from '../core/errors.ts';
 import type { GateFindings } from '../core/gate-check.ts';
 import type { Targets } from '../core/target.ts';
 import { count } from '../core/text.ts';
+import { sandbox } from '../exec/sandbox.ts';
 import { currentReproduction, standingNow, type Entry, type Fault } from '../ledger/folder.ts';
 import { inParallel, replayer } from '../ledger/replay.ts';
 import { changelogLines, verifyLedger } from '../ledger/verify.ts';
@@ -52,6 +53,7 @@ function stopped(obstacle: GateProblem, changes: GateResult['changes']): GateRes
   const problems = [{ ...obstacle, undecided: true as const }];
   return {
     verdict: 'error',
+    level: 'reproduced',
     exploits: [],
     problems,
     changes,
@@ -107,13 +109,22 @@ async function judge(
   const share = shard.of > 1 ? ` of ${folder.ids.length} (shard ${shard.index}/${shard.of})` : '';
   return {
     verdict: verdictOf(problems),
+    level: 'reproduced',
     exploits,
     problems,
     changes,
     base: base ? { ref: base.ref, commit: base.files.commit } : null,
     counted: [countRecords(exploits, share), ...findings.flatMap((found) => found.counted)],
-    notes: [...accepted, ...footing.notes],
+    notes: [...accepted, ...footing.notes, ...confinementNotes()],
   };
+}
+
+/** A warning on stderr would not reach the job summary that a reviewer reads. */
+function confinementNotes(): string[] {
+  const found = sandbox();
+  return found.name === 'unconfined'
+    ? [`There is no sandbox, because ${found.reason}, so any probe ran unconfined.`]
+    : [];
 }
 
 function undecided(error: ProofhouseError): GateProblem {

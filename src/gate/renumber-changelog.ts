@@ -6,9 +6,9 @@ import { readSection, withoutSection, withSection } from '../config/changelog-se
 import { unlessNone } from '../config/own-files.ts';
 import type { Project } from '../config/project.ts';
 import { readIfPresent, writeAtomic } from '../core/files.ts';
+import { comparable } from '../exec/base-policy.ts';
 import { tryGit } from '../exec/git.ts';
 import { changelogObstacle, linesIn, sectionOf } from '../ledger/changelog.ts';
-import { comparable } from './append-only.ts';
 import type { Base } from './base.ts';
 
 /** Each place that is tried costs one call to git. */

@@ -42,6 +42,8 @@ export interface GateExploit {
 export interface GateResult {
   /** `error`: nothing failed, but something could not be decided. */
   verdict: 'pass' | 'fail' | 'error';
+  /** The gate ran all that it counts. */
+  level: 'reproduced';
   exploits: GateExploit[];
   problems: GateProblem[];
   changes: Changes;

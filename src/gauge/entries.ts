@@ -6,6 +6,7 @@ import { systemCode } from '../core/errors.ts';
 import { linkOnPath } from '../evidence/links.ts';
 import { MAX_RECEIPT_BYTES } from '../evidence/format.ts';
 import { readReceiptFile, type FileRefusal } from '../evidence/receipt-file.ts';
+import { comparable } from '../exec/base-policy.ts';
 import { git, zeroSeparated } from '../exec/git.ts';
 
 export const ENTRY_SETS = ['committed', 'changed', 'untracked', 'ignored', 'linked', 'deleted'] as const;
@@ -40,7 +41,9 @@ export function* evidenceEntries(root: string, folder: string, commits: string[]
     if ('code' in content && content.code === 'linked') yield { path, set: 'linked', content };
     else if (!blobs) yield { path, set: 'code' in content || visible.has(path) ? 'untracked' : 'ignored', content };
     else {
-      const same = !('code' in content) && blobs.every((blob) => holds(blob, content) || sameText(read(blob), content));
+      const same =
+        !('code' in content) &&
+        blobs.every((blob) => holds(blob, content) || comparable(read(blob)) === comparable(content));
       yield { path, set: same ? 'committed' : 'changed', content };
     }
   }
@@ -81,10 +84,4 @@ function committedBlobs(root: string, folder: string, commits: string[]): Map<st
 function holds({ id }: Blob, content: Buffer): boolean {
   const hash = createHash(id.length === 40 ? 'sha1' : 'sha256');
   return hash.update(`blob ${content.length}\0`).update(content).digest('hex') === id;
-}
-
-/** `autocrlf` is no change. */
-function sameText(a: Buffer, b: Buffer): boolean {
-  const text = (bytes: Buffer): string => bytes.toString('latin1').replaceAll('\r\n', '\n');
-  return text(a) === text(b);
 }

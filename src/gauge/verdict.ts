@@ -38,8 +38,10 @@ export function stateOf(
   return { name, text, status, measured, target, excluded, evidence: path, problems };
 }
 
+export const isUnmet = ({ status, excluded }: GaugeState): boolean => status !== 'pass' && !excluded;
+
 export function verdictOf(gauges: GaugeState[], level: Level, rejected: number): GaugeVerdict {
-  const unmet = gauges.filter(({ status, excluded }) => status !== 'pass' && !excluded);
+  const unmet = gauges.filter(isUnmet);
   if (rejected > 0) return 'fail';
   if (unmet.length > 0) return level === 'reproduced' && unmet.every(isUndecided) ? 'unavailable' : 'fail';
   return gauges.length > 0 ? 'pass' : 'vacuous';

@@ -8,9 +8,9 @@ export function gateHeadline({ verdict, counted }: GateResult): string {
   return `${verdict}: ${counted[0]}`;
 }
 
-export function gateScope({ base, counted, notes }: GateResult): string[] {
+export function gateScope({ base, level, counted, notes }: GateResult): string[] {
   const against = base ? `, against ${base.ref} (${base.commit.slice(0, 12)})` : '';
-  return [...counted.slice(1), `Level: reproduced${against}.`, ...notes].map((line) => oneLine(line, 600));
+  return [...counted.slice(1), `Level: ${level}${against}.`, ...notes].map((line) => oneLine(line, 600));
 }
 
 export function changesHeading({ trusted }: Changes): string {
