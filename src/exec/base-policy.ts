@@ -8,9 +8,13 @@ import { openRevision, type Revision } from './revision.ts';
 
 /** git would take a tag first, and whoever can push a change can push a tag named `origin/main` with it. */
 export function baseCommitOf(root: string, ref: string): string | undefined {
-  const isExact = /^(refs\/|(HEAD|[0-9a-f]{40}|[0-9a-f]{64})($|[~^@]))/.test(ref);
-  if (isExact) return commitOf(root, ref);
-  return commitOf(root, `refs/remotes/${ref}`) ?? commitOf(root, `refs/heads/${ref}`) ?? commitOf(root, ref);
+  if (/^(HEAD|[0-9a-f]{40}|[0-9a-f]{64})$|[~^]|@\{/.test(ref)) return commitOf(root, ref);
+  const exactly = (name: string): string | undefined =>
+    tryGit(root, ['show-ref', '--verify', '--hash', name])?.toString().trim();
+  const id = ref.startsWith('refs/')
+    ? exactly(ref)
+    : (exactly(`refs/remotes/${ref}`) ?? exactly(`refs/heads/${ref}`) ?? ref);
+  return id && commitOf(root, id);
 }
 
 /** The files of a base, or an error that says how to fetch it. */

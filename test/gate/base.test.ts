@@ -17,7 +17,7 @@ test('a tag or a branch cannot stand in for the base whose name it takes', async
   clone.git('branch', 'origin/main');
   expect(await gate(clone, '--base', 'origin/main')).toMatchObject(failsWith('record-deleted'));
   expect(await gate(clone, '--base', 'refs/tags/origin/main')).toMatchObject(PASS);
-  repo.git('tag', 'main');
+  for (const name of ['main', 'refs/remotes/main']) repo.git('tag', name);
   expect(await gate(repo, '--base', 'main')).toMatchObject(failsWith('record-deleted'));
 });
 
