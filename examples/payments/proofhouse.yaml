@@ -1,0 +1,3 @@
+kernel: kernel/kernel-v0.2.yaml # the kernel in force: a loop moves this pointer
+tournaments: # the gate plays these whenever the kernel changes
+  - configs/tournaments/T1.yaml
