@@ -13,6 +13,7 @@ type Fail = (offset: number, message: string, hint: string, code?: string) => ne
 
 const TOO_DEEP = [`nesting passes the limit of ${MAX_DEPTH} levels.`, 'Flatten it.', 'too-deep'] as const;
 const LEADING_BANG = 'YAML reads a leading ! as a tag: put the whole value in quotes.';
+const IN_FLOW = 'Inside { } and [ ], a value that holds [, ] or a comma needs quotes.';
 const TABS = 'YAML is indented with spaces: replace the tabs.';
 
 const SYNTAX_HINTS: Partial<Record<YAML.ErrorCode, string>> = {
@@ -21,7 +22,7 @@ const SYNTAX_HINTS: Partial<Record<YAML.ErrorCode, string>> = {
   BLOCK_AS_IMPLICIT_KEY:
     'YAML reads ": " inside a value, as in a ternary, as a new key: put the whole value in quotes.',
   BLOCK_IN_FLOW: 'YAML reads ": " inside { } as a new key: put the whole value in quotes.',
-  UNEXPECTED_TOKEN: 'Inside { } and [ ], a value that holds [, ] or a comma needs quotes.',
+  UNEXPECTED_TOKEN: IN_FLOW,
   BAD_DQ_ESCAPE: 'A backslash inside double quotes starts an escape: double it, or use single quotes.',
 };
 
@@ -29,6 +30,8 @@ const SYNTAX_HINTS: Partial<Record<YAML.ErrorCode, string>> = {
 const LINE_HINTS: [RegExp, string][] = [
   [/^(<{7}|={7}|>{7})/m, 'This is a merge conflict: resolve it.'],
   [/^ *\t/m, TABS],
+  [/(:|^ *-) +!\S/m, LEADING_BANG],
+  [/\{[^}"'\n]*\w\[/, IN_FLOW],
   [/(^|[ \t])(\/\/|\/\*)/m, 'Comments start with #, also in JSON.'],
   [/[\u00a0\u2000-\u200b\u3000\ufeff]/, 'A no-break or invisible space stands here: type a plain one.'],
   [/[“”‘’]/, 'Curly quotes are not quotes: type straight ones.'],

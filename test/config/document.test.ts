@@ -79,6 +79,8 @@ describe('what is ambiguous is refused, with its place and cause', () => {
     ['two documents', 'a: 1\n---\nb: 2\n', /f.yaml:2:1: a second document/],
     ['a leading !', 'when: !done\n', /leading !/],
     ['a lone leading !', 'when: ! done\n', /leading !/],
+    ['a leading ! before a bracket', 'when: !(a > 0)\n', /leading !/],
+    ['an index inside { }', 'set: { vote[actor]: none }\n', /Inside { }/],
     ['a ternary', 'a: b ? c : d\n', /ternary/],
     ['a glob read as an alias', 'a: *.yaml\n', /f.yaml:1:4: .*\n.*in quotes/],
     ['an alias inside itself', 'a: &a [*a]\n', /contains itself/],
