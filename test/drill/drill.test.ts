@@ -30,7 +30,7 @@ test.each([
   ['says so', { gate: 'test ! -f in/proof.json || echo refused' }, false],
   ['fails', { gate: 'test ! -f in/proof.json' }, false],
   ['says so amid noise', { gate: 'cat /proc/sys/kernel/random/uuid; ls in 2>/dev/null | wc -l' }, false],
-  ['adopts only the genuine file', { gate: `${has('signed')} && echo adopted`, genuine: 'real.json' }, true],
+  ['adopts only the genuine file', { gate: `${has('signed')} && echo adopted; true`, genuine: 'real.json' }, true],
   ['passes until it is planted', { gate: 'test ! -f in/proof.json', adopted: { exit: 0 } }, false],
 ])('a gate that %s held', async (_name, fields, silentRejection) => {
   const { exit, json } = await drill({ ...fields, backstops: ['true'] });

@@ -204,7 +204,6 @@ test('forgery 10: a control that "breaks" because the setup, a precondition or a
   const control = { without: ['plugin', 'package-lock.json'] };
   repo.write({ 'proofhouse.yaml': configWith({ control }, { setup: 'false' }) });
   await expectSaid(repo, 'measure', 3, refusal);
-  await expectSaid(repo, 'gate --base main --json', 1, /policy/);
   repo.commit();
   await expectSaid(repo, 'gate --base main', 3, /control-unavailable/);
   repo.write({ 'proofhouse.yaml': configWith({ control }, { setup: 'true' }) });

@@ -6,7 +6,9 @@ import { describe, expect, test } from 'vitest';
 import { CONFIG, probeOf, record, RIGHT, WRONG } from '../support/ledger.ts';
 import { CHECKOUT, CLI, makeRepo, scratchDir, start, type Repo } from '../support/repo.ts';
 
-const HOSTILE = '*/ """ ` ${x} \\\n\u2028 coding: nope @vitest-environment nope //# sourceMappingURL=data:x \0';
+// In pieces, or this file's own runner would obey them.
+const PRAGMAS = ['@', 'vitest-environment nope @', 'jest-environment nope //', '# sourceMappingURL=data:x'].join('');
+const HOSTILE = `*/ """ \` \${x} \\\n\u2028 coding: nope ${PRAGMAS} \0`;
 const packageJson = (test: string, more = {}) => ({ 'package.json': JSON.stringify({ scripts: { test }, ...more }) });
 
 function installJest() {

@@ -22,7 +22,7 @@ test('the workflow passes actionlint, and gives a fork nothing', async () => {
   expect(Object.keys(workflow.on)).toEqual(['pull_request', 'push', 'schedule', 'workflow_dispatch']);
   expect(workflow).toMatchObject({ on: { push: { branches: ['master'] } } });
   expect(workflow.permissions).toEqual({ contents: 'read' });
-  expect(text).not.toContain('secrets.');
+  expect(JSON.stringify(workflow)).not.toContain('secrets');
   for (const step of workflow.jobs.gate.steps) expect(step.run ?? '').not.toContain('${{');
 });
 
@@ -33,7 +33,7 @@ test('its steps run the base’s proofhouse, never the change’s, and take appr
     const [checkout, temp] = [cloneOf(origin, '-b', 'change'), scratchDir()];
     const env = {
       ...checkout.env,
-      BASE: 'origin/main',
+      BASE: 'refs/remotes/origin/main',
       SHARD: '1/2',
       LABELS: JSON.stringify(labels),
       PROOFHOUSE_PACKAGE: '',
@@ -59,6 +59,7 @@ test('its steps run the base’s proofhouse, never the change’s, and take appr
   vendored(`exec '${origin.path('../proofhouse')}' "$@"`);
   origin.write({
     '.gitignore': 'node_modules\n',
+    '.gitattributes': 'package-lock.json export-ignore\n',
     'vendor/package.json': JSON.stringify({ name: 'proofhouse', version: '0.0.0', bin: 'run.sh' }),
     'package.json': JSON.stringify({ devDependencies: { proofhouse: 'file:vendor' } }),
   });
