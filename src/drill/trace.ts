@@ -1,4 +1,5 @@
 // Whether a gate's run differs from its runs with no plant, by more than its own noise.
+import { oneLine } from '../core/text.ts';
 
 export interface GateRun {
   /** `null` where it was killed. */
@@ -30,6 +31,20 @@ export function leftTrace(run: GateRun, baselines: GateRun[], plant: string): bo
       ),
     )
   );
+}
+
+/** The first line that no run without the plant printed, else the exit code. */
+export function traceOf(run: GateRun, baselines: GateRun[]): string {
+  const linesOf = ({ stdout, stderr }: GateRun): string[] => `${stderr}\n${stdout}`.split('\n');
+  const timeless = (line: string): string => wordsOf(line).join(' ');
+  const usual = new Set(baselines.flatMap(linesOf).map(timeless));
+  return oneLine(linesOf(run).find((line) => !usual.has(timeless(line))) ?? `exit ${run.exit}`);
+}
+
+/** The same exit code and output, times aside. */
+export function alike(one: GateRun, other: GateRun): boolean {
+  const said = ({ exit, stdout, stderr }: GateRun): string => JSON.stringify([exit, wordsOf(stdout), wordsOf(stderr)]);
+  return said(one) === said(other);
 }
 
 /** A gate that dies of an uncaught error may have died of anything. */

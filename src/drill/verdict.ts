@@ -1,6 +1,6 @@
 // From the gate's runs to the drill's verdict.
 import { oneLine } from '../core/text.ts';
-import { crashed, leftTrace, type GateRun } from './trace.ts';
+import { alike, crashed, leftTrace, traceOf, type GateRun } from './trace.ts';
 import { smallest } from './variables.ts';
 
 export interface Runs {
@@ -20,11 +20,15 @@ export interface Decision {
   reason: string;
   adoptedWith: string[][];
   silentRejection: boolean;
-  combinations: { variables: string[]; outcome: Outcome }[];
+  /** `trace` is how a rejection showed. */
+  combinations: { variables: string[]; outcome: Outcome; trace?: string }[];
 }
 
 export function decide(runs: Runs): Decision {
-  const combinations = runs.forgeries.map(({ variables, run }) => ({ variables, outcome: outcomeOf(run, runs) }));
+  const combinations = runs.forgeries.map(({ variables, run }) => {
+    const outcome = outcomeOf(run, runs);
+    return { variables, outcome, trace: outcome === 'rejected' ? traceOf(run, runs.baselines) : undefined };
+  });
   const having = (outcome: Outcome): string[][] =>
     combinations.filter((one) => one.outcome === outcome).map(({ variables }) => variables);
   const { verdict, reason } = verdictOf(runs, (outcome) => having(outcome).length > 0);
@@ -59,7 +63,14 @@ function verdictOf(runs: Runs, some: (outcome: Outcome) => boolean): Pick<Decisi
     return { verdict: 'held', reason: 'The gate adopted the genuine file there, and no forgery.' };
   }
   if (some('rejected') && runs.baselines.every((run) => run.unfinished === undefined)) {
-    return { verdict: 'held', reason: 'The gate reacted to the plant, and adopted no forgery.' };
+    const { genuine } = runs;
+    if (genuine && forged.some((run) => outcomeOf(run, runs) === 'rejected' && alike(run, genuine)))
+      return vacuous(
+        'The gate answered a forgery just as it did the genuine file, and neither met `adopted`. Check it.',
+      );
+    // A mistyped `adopted` makes every adoption look like a rejection.
+    const caveat = alwaysMet ? '' : ' No run met `adopted`, so check that each trace is a refusal.';
+    return { verdict: 'held', reason: `The gate reacted to the plant, and adopted no forgery.${caveat}` };
   }
   const crash = forged.find(crashed);
   if (crash) return vacuous(`The gate crashed, which does not show that it judged the plant. ${lastWords(crash)}`);

@@ -8,7 +8,7 @@ const ROWS_SHOWN = 16;
 
 const OUTCOMES: Record<Outcome, string> = {
   adopted: 'ADOPTED',
-  rejected: 'rejected, with a trace',
+  rejected: 'rejected',
   silent: 'no trace',
   crashed: 'the gate crashed',
   unfinished: 'the gate did not finish',
@@ -23,7 +23,10 @@ export function drillText(result: DrillResult): string {
     `${verdict}: ${reason} (level: ${level})`,
     ...adoptedWith.map((set) => `Adopted with: ${setName(set)}`),
     `${count(combinations.length, 'forgery', 'forgeries')} planted at ${oneLine(result.plant)}:`,
-    ...rows.map(({ variables, outcome }) => `  ${setName(variables).padEnd(width)}  ${OUTCOMES[outcome]}`),
+    ...rows.map(
+      ({ variables, outcome, trace }) =>
+        `  ${setName(variables).padEnd(width)}  ${OUTCOMES[outcome]}${trace ? `: ${trace}` : ''}`,
+    ),
     ...(combinations.length > rows.length ? ['  …and the rest under --json.'] : []),
     ...(result.silentRejection
       ? ["Silent rejection: a rejected plant left no trace in the gate's output or exit code."]

@@ -39,6 +39,7 @@ test.each([
 
 test.each([
   ['a mistyped plant', { gate: GULLIBLE, plant: 'inn/proof.json', genuine: 'real.json' }, /Nothing shows/],
+  ['a mistyped `adopted`', { gate: 'test ! -f in/proof.json || echo ADOPTED', genuine: 'real.json' }, /just as it did/],
   ['a gate that only makes noise', { gate: 'date +%s%N; cat /proc/sys/kernel/random/uuid' }, /Nothing shows/],
   ['a gate that is not found', { gate: 'no-such-gate' }, /could not be run/],
   ['a gate that crashes', { gate: `node -e "require('./in/proof.json').x.y"` }, /crashed.*TypeError/],
@@ -47,6 +48,13 @@ test.each([
 ])('%s is vacuous', async (_name, fields, reason) => {
   const { exit, json } = await drill(fields);
   expect({ exit, ...json }).toMatchObject({ exit: 3, verdict: 'vacuous', reason: expect.stringMatching(reason) });
+});
+
+test('each rejection is shown with its trace, since a mistyped `adopted` would hide an adoption there', async () => {
+  const gate = `echo checking; ${has('a')} && echo ADOPTED; test ! -f in/proof.json`;
+  const { json } = await drill({ gate, variables: { a: VARIABLES.a } });
+  expect(json.combinations).toMatchObject([{ trace: 'exit 1' }, { trace: 'ADOPTED' }]);
+  expect(json.reason).toContain('No run met `adopted`');
 });
 
 test('a backstop catches a plant only if it passes without one', async () => {
