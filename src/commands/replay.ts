@@ -86,6 +86,7 @@ function findRecord(project: Project, { exploit, at, kernel }: ReplayOptions): {
       `This clone has no revision ${at}.`,
       'Fetch it, or give another, or "discovery".',
     );
-  const events = entry.events.filter(({ path }) => openRevision(project.root, commit).read(`${folder.name}/${path}`));
+  const revision = entry.events.length > 0 ? openRevision(project.root, commit) : undefined;
+  const events = entry.events.filter(({ path }) => revision?.read(`${folder.name}/${path}`));
   return { folder, entry: { ...entry, events } };
 }

@@ -50,10 +50,16 @@ function requireReadable(root: string): void {
   }
 }
 
+/** The default branch by its own name, where the remote's `HEAD` stands for it. */
+export function namedDefaultBranch(root: string): string | undefined {
+  const ref = defaultBranch(root);
+  return (ref?.endsWith('/HEAD') && tryGit(root, ['symbolic-ref', '--quiet', ref])?.toString().trim()) || ref;
+}
+
 function defaultBase(root: string, requested: string | undefined): string | undefined {
   const remote = remoteOf(root);
   if (requested && remote) return `refs/remotes/${remote}/${requested}`;
-  const branch = defaultBranch(root);
+  const branch = namedDefaultBranch(root);
   if (branch || !commitOf(root, 'HEAD')) return branch;
   // In a clone of one branch, HEAD is the change itself: as its own base it could delete any record.
   if (!remote) return 'HEAD';

@@ -89,7 +89,7 @@ async function judge(
     ]),
   ];
   if (verdictOf(problems) === 'fail' && changes.digest && !changes.trusted) {
-    const message = `The base's policy was used: the ${count(changes.files.length, 'changed file')} listed under "changes" did not count.`;
+    const message = `This was judged as the base would judge it: ${count(changes.files.length, 'change')} to policy or events did not count. A maintainer who has read the change can trust its digest.`;
     problems.push({ code: 'untrusted-changes', message });
   }
   const exploits = ids.map((id): GateExploit => {

@@ -103,7 +103,7 @@ export function replayProblems(replayed: Replayed, changelog: string): GateProbl
   return problems;
 }
 
-/** `3 records: 2 closed, 1 open; 1 replayed on its discovery version`. `share` names a shard's part of the ledger. */
+/** `3 records: 2 closed, 1 open; 1 also replayed where found`. `share` names a shard's part of the ledger. */
 export function countRecords(exploits: GateExploit[], share = ''): string {
   const statuses: Status[] = ['closed', 'open', 'lapsed', 'error', 'accepted', 'superseded'];
   const tally = statuses
@@ -112,5 +112,6 @@ export function countRecords(exploits: GateExploit[], share = ''): string {
     .map(({ status, amount }) => `${amount} ${status}`);
   const head = `${count(exploits.length, 'record')}${share}`;
   const discovered = exploits.filter(({ discovery }) => discovery !== null && discovery !== 'superseded').length;
-  return tally.length === 0 ? head : `${head}: ${tally.join(', ')}; ${discovered} also replayed where found`;
+  if (tally.length === 0) return head;
+  return `${head}: ${tally.join(', ')}${discovered > 0 ? `; ${discovered} also replayed where found` : ''}`;
 }

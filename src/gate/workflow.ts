@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfPresent } from '../core/files.ts';
 import { packageFile } from '../core/home.ts';
-import { defaultBranch, tryGit } from '../exec/git.ts';
+import { tryGit } from '../exec/git.ts';
+import { namedDefaultBranch } from './base.ts';
 
 export interface Workflow {
   /** Root-relative. */
@@ -15,8 +16,7 @@ export interface Workflow {
 /** The GitHub workflow that runs the gate for the repository at `root`. Nothing is written. */
 export function githubWorkflow(root: string): Workflow {
   const path = '.github/workflows/proofhouse.yml';
-  const ref = defaultBranch(root) ?? 'HEAD';
-  const named = tryGit(root, ['symbolic-ref', '--quiet', ref])?.toString().trim() ?? ref;
+  const named = namedDefaultBranch(root) ?? tryGit(root, ['symbolic-ref', '--quiet', 'HEAD'])?.toString().trim() ?? '';
   const branch = /^refs\/(?:heads|remotes\/[^/]+)\/(?!HEAD$)([\w./-]+)$/.exec(named)?.[1] ?? 'main';
   const template = readFileSync(packageFile('templates/github-workflow.yml'), 'utf8');
   const locked = readIfPresent(join(root, 'package-lock.json'))?.includes('"node_modules/proofhouse"');

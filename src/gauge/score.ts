@@ -54,7 +54,11 @@ const VOIDING: Fault[] = [
 ];
 
 const FAILING: Fault[] = [
-  { code: 'probe-broke', text: 'Broke:', fits: ({ result }) => result === 'broke' },
+  {
+    code: 'probe-broke',
+    text: 'On this version, an expectation was not met by',
+    fits: ({ result }) => result === 'broke',
+  },
   {
     code: 'probe-flaky',
     text: 'Runs disagree for',

@@ -95,7 +95,7 @@ export function writeTests(tests: TestFolder, records: ExploitRecord[], runner: 
   const missed = paths[0] && whyNotCollected(root, runner, paths[0]);
   if (missed) {
     progress.warn(
-      `The project's tests would not collect ${paths[0]}: ${missed}. Add that folder, or set "tests" or "runner" in proofhouse.yaml. The gate does not depend on it.`,
+      `The project's tests would not collect ${paths[0]}: ${missed}. Have them run it, or set "tests" (a folder, or none) or "runner" in proofhouse.yaml. The gate does not depend on it.`,
     );
   }
   return paths;

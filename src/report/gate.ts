@@ -1,11 +1,11 @@
-import { indent, oneLine } from '../core/text.ts';
+import { count, indent, oneLine } from '../core/text.ts';
 import type { Changes } from '../gate/changes.ts';
 import type { GateProblem, GateResult } from '../gate/verdict.ts';
 import { labelled, ruleLine } from './replay.ts';
 
 /** The verdict is never shown without what it counted. */
-export function gateHeadline({ verdict, counted }: GateResult): string {
-  return `${verdict}: ${counted[0]}`;
+export function gateHeadline({ verdict, counted, problems }: GateResult): string {
+  return `${verdict}: ${counted[0]}${problems.length > 0 ? ` (${count(problems.length, 'problem')})` : ''}`;
 }
 
 export function gateScope({ base, level, counted, notes }: GateResult): string[] {

@@ -1,6 +1,7 @@
 import { clip, count, indent, oneLine } from '../core/text.ts';
 import type { Refused, Scope } from '../gauge/judge.ts';
 import type { GaugeState, GaugeVerdict, Level, Observed } from '../gauge/verdict.ts';
+import { labelled } from './replay.ts';
 
 interface Judged {
   verdict: GaugeVerdict;
@@ -20,7 +21,6 @@ export function gaugeText({ verdict, level, base, gauges, rejected, stale, scope
   const policy = base === null ? "the working tree's policy" : `the policy of ${oneLine(base)}`;
   const entry = (word: string) => (one: Refused) => `${word} ${oneLine(one.path, 400)} (${one.code}). ${one.message}`;
   const sets = Object.entries(scope).map(([set, amount]) => `${amount} ${set}`);
-  const unmeasured = level === 'recorded' && gauges.some(({ status }) => status === 'unmeasured');
   return [
     `${verdict}: ${tally(gauges)}${extra} (level: ${level}, under ${policy})`,
     ...gauges.map(gaugeBlock),
@@ -28,9 +28,20 @@ export function gaugeText({ verdict, level, base, gauges, rejected, stale, scope
     ...stale.slice(0, STALE_SHOWN).map(entry('stale')),
     ...(stale.length > STALE_SHOWN ? [`…and ${stale.length - STALE_SHOWN} more stale. They may be deleted.`] : []),
     level === 'recorded' ? `Entries in the evidence folder: ${sets.join(', ')}.` : 'No receipt was read or signed.',
-    ...(unmeasured ? ['Next: proofhouse measure'] : []),
-    ...(gauges.length === 0 ? ['Next: add one under `gauges` in proofhouse.yaml.'] : []),
+    ...nextSteps(level, gauges, rejected).map((step) => `Next: ${step}`),
   ].join('\n');
+}
+
+function nextSteps(level: Level, gauges: GaugeState[], rejected: Refused[]): string[] {
+  const has = (...codes: string[]): boolean => rejected.some(({ code }) => codes.includes(code));
+  const isForeign = ({ code }: Refused): boolean => !['untrusted-key', 'changed', 'deleted'].includes(code);
+  return [
+    has('untrusted-key') && "if that key is a colleague's, list it under `keys` in proofhouse.yaml.",
+    has('changed', 'deleted') && 'restore each changed or deleted receipt from git.',
+    rejected.some(isForeign) && 'find out who put the rejected entries there. The folder is for signed receipts alone.',
+    level === 'recorded' && gauges.some(({ status }) => status === 'unmeasured') && 'proofhouse measure',
+    gauges.length === 0 && 'add a gauge under `gauges` in proofhouse.yaml.',
+  ].filter((step) => step !== false);
 }
 
 export function measureText({
@@ -76,7 +87,6 @@ function gaugeBlock(gauge: GaugeState): string {
 }
 
 function comparison({ probe, arm, expected, observed }: Observed): string {
-  const part = (label: string, text: string): string =>
-    indent(`${label}: ${indent(clip(text, OBSERVED_CHARACTERS)).trim()}`);
+  const part = (label: string, text: string): string => indent(labelled(label, clip(text, OBSERVED_CHARACTERS)));
   return [`${oneLine(probe)}, on the ${arm}`, part('expected', expected), part('observed', observed)].join('\n');
 }

@@ -40,7 +40,8 @@ const RUNNERS: Record<string, { files: Record<string, string>; name: string; com
   go: {
     files: { 'go.mod': 'module example.com/m\n\ngo 1.18\n' },
     name: 'exp_001_test.go',
-    command: () => ['go', 'test', './...'],
+    // The standard library is compiled afresh, which is quicker unoptimised.
+    command: () => ['go', 'test', '-gcflags=all=-N -l', './...'],
   },
 };
 
