@@ -6,6 +6,7 @@ import type { Json } from '../core/digest.ts';
 import { MachineError } from '../core/errors.ts';
 import { indent } from '../core/text.ts';
 import type { Version } from '../core/words.ts';
+import { onlyThese } from '../exec/descriptors.ts';
 import { prelude, withBox } from '../exec/session.ts';
 import { filesOf, servicesOf } from './probe/run.ts';
 import { parseProbe } from './probe/trial.ts';
@@ -32,7 +33,7 @@ export async function openShell(project: Project, version: Version, transcript: 
     const [program, ...args] = [...launch.argv, '/bin/sh', '-c', script];
     // It stays in this process's session, since it needs the terminal.
     const [exit] = (await once(
-      spawn(program, args, { cwd: launch.cwd, env: launch.env, stdio: 'inherit' }),
+      spawn(program, args, { cwd: launch.cwd, env: launch.env, stdio: onlyThese('inherit') }),
       'close',
     )) as [number | null];
     return exit ?? 1;

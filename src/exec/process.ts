@@ -1,5 +1,6 @@
 import { spawn, type ChildProcess, type StdioOptions } from 'node:child_process';
 import { MachineError, systemCode } from '../core/errors.ts';
+import { onlyThese } from './descriptors.ts';
 
 export interface Launch {
   argv: string[];
@@ -29,7 +30,7 @@ const DEFAULT_MAX_OUTPUT = 64 * 2 ** 20;
 /** Starts a process in a group of its own, which ends with it. */
 export function startProcess({ argv, cwd, env }: Launch, stdio: StdioOptions = 'pipe'): Started {
   const [program = '', ...args] = argv;
-  const child = spawn(program, args, { cwd, env, stdio, detached: true });
+  const child = spawn(program, args, { cwd, env, stdio: onlyThese(stdio), detached: true });
   let gone = false;
   const kill = (): void => {
     if (gone || child.pid === undefined) return;
