@@ -5,6 +5,7 @@ import { sha256 } from '../../core/digest.ts';
 import { MachineError } from '../../core/errors.ts';
 import { clip, indent } from '../../core/text.ts';
 import type { Comparison } from '../../core/words.ts';
+import { sandbox } from '../../exec/sandbox.ts';
 import { withSession, type Files } from '../../exec/session.ts';
 import { boxFor, unavailable, type NotReady, type Ready } from '../stage/stage.ts';
 import { errorLine, normalise } from './normalise.ts';
@@ -42,28 +43,40 @@ export async function runOnce(
     const steps = [...services, ...(probe.steps ?? [])];
     const files = filesOf(probe);
     const box = boxFor(staged, files);
-    return await withSession(
-      { ...box, env: { ...box.env, ...options.env }, network: options.network === true },
-      files,
-      project.signal,
-      async (session) => {
-        const scene: Scene = { session, services: [] };
-        const results: StepResult[] = [];
-        for (const step of steps) {
-          const result = await ('run' in step
-            ? run(scene, step)
-            : 'serve' in step
-              ? serve(scene, step)
-              : request(scene, step));
-          results.push(result);
-          if (result.failed !== undefined) break;
-        }
-        return conclude(results, services.length, steps.length, session.root);
-      },
-    );
+    const sharesPorts = options.network === true || sandbox().name !== 'bubblewrap';
+    const start = (): Promise<Run> =>
+      withSession(
+        { ...box, env: { ...box.env, ...options.env }, network: options.network === true },
+        files,
+        project.signal,
+        async (session) => {
+          const scene: Scene = { session, services: [], sharesPorts };
+          const results: StepResult[] = [];
+          for (const step of steps) {
+            const result = await ('run' in step
+              ? run(scene, step)
+              : 'serve' in step
+                ? serve(scene, step)
+                : request(scene, step));
+            results.push(result);
+            if (result.failed !== undefined) break;
+          }
+          return conclude(results, services.length, steps.length, session.root);
+        },
+      );
+    return await (sharesPorts && steps.some((step) => !('run' in step)) ? inTurn(start) : start());
   } catch (error) {
     return notReady(unavailable(error));
   }
+}
+
+let serving: Promise<unknown> = Promise.resolve();
+
+/** Boxes that share the machine's ports serve one at a time, or one version's server would answer for another. */
+function inTurn(start: () => Promise<Run>): Promise<Run> {
+  const turn = serving.then(start, start);
+  serving = turn;
+  return turn;
 }
 
 function notReady({ kind, observed }: NotReady): Run {

@@ -36,6 +36,8 @@ export interface Scene {
   session: Session;
   services: (() => Output)[];
   port?: number;
+  /** Whether the machine's own servers can be reached from the box. */
+  sharesPorts: boolean;
 }
 
 function judge(
@@ -95,6 +97,16 @@ async function readFile(session: Session, path: string): Promise<string | undefi
 export async function serve(scene: Scene, step: ServeStep): Promise<StepResult> {
   const { session } = scene;
   const { port = step.port, output: text = step.output } = step.ready ?? {};
+  if (
+    scene.sharesPorts &&
+    port !== undefined &&
+    (await net(session, { kind: 'wait', port, ms: 0 }, DEFAULT_SECONDS)).exit === 0
+  )
+    throw new MachineError(
+      'port-in-use',
+      `Port ${port} is in use, so another program would answer for ${step.serve.trim()}.`,
+      'Stop that program, or serve on another port.',
+    );
   const deadline = Date.now() + (step.timeout ?? DEFAULT_SECONDS) * 1000;
   const sofar = await session.start({ command: step.serve, cwd: step.cwd, env: variablesOf(step.env) });
   scene.services.push(sofar);
