@@ -37,7 +37,7 @@ export function attributesOf(
   paths: string[],
   env?: Record<string, string>,
 ): Map<string, Record<string, string>> {
-  const fields = git(root, ['check-attr', '-z', '--stdin', 'text', 'eol'], { stdin: paths.join('\0'), env })
+  const fields = git(root, ['check-attr', '-z', '--stdin', 'text', 'eol', 'filter'], { stdin: paths.join('\0'), env })
     .toString()
     .split('\0');
   const attributes = new Map<string, Record<string, string>>();

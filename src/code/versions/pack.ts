@@ -9,6 +9,7 @@ import type { Version } from '../../core/words.ts';
 import { commitOf, defaultBranch, git, tryGit } from '../../exec/git.ts';
 import { perProject, recent, remember } from '../memo.ts';
 import { commitsRead, LACKING_HINT, lackingMessage, readCommit, type CommitFiles } from './commit.ts';
+import { attributesOf } from './line-ends.ts';
 import { ignoredAmong, listWorkingTree } from './listing.ts';
 import { changedPaths, digestOfManifest, only, type Manifest } from './manifest.ts';
 import { applyPatch, makePatch } from './patch.ts';
@@ -60,10 +61,8 @@ export async function pack(
     project.progress.warn(
       `git ignores ${[...ignored].slice(0, 5).join(', ')}, so the record's version leaves that out.`,
     );
-  const manifest = only(
-    whole,
-    [...whole.keys()].filter((path) => !ignored.has(path)),
-  );
+  const kept = [...whole.keys()].filter((path) => !ignored.has(path));
+  const manifest = withoutFiltered(project, committed, only(whole, kept));
   refuseSecrets(project, committed, manifest);
 
   const patch = await makePatch(project, from, manifest, 'apply');
@@ -75,7 +74,7 @@ export async function pack(
     digest: storeOf(project).save(manifest),
     base,
     ...(patch.length > 0 && { patch: name }),
-    untracked: untracked.filter((path) => !ignored.has(path)),
+    untracked: untracked.filter((path) => manifest.has(path)),
     ...(start?.expanded.length ? { expanded: start.expanded } : {}),
     ...(moved.length > 0 && { layout: Object.fromEntries(moved) }),
   };
@@ -84,12 +83,27 @@ export async function pack(
   return { packed, files: patch.length > 0 ? { [name]: patch } : {} };
 }
 
+/** A filter such as git-crypt's keeps what is on disk out of the repository, so a record must too. */
+function withoutFiltered({ root, progress }: Project, committed: Manifest, manifest: Manifest): Manifest {
+  const changed = changedPaths(committed, manifest).filter((path) => manifest.has(path));
+  const filtered = [...attributesOf(root, changed)]
+    .filter(([, { filter = 'unset' }]) => !['unspecified', 'unset', 'lfs'].includes(filter))
+    .map(([path]) => path);
+  if (filtered.length === 0) return manifest;
+  progress.warn(
+    `git filters ${filtered.slice(0, 5).join(', ')}, so the record's version has only what was committed of that.`,
+  );
+  const published = new Map(manifest);
+  for (const path of filtered) published.delete(path);
+  return new Map([...published, ...only(committed, filtered)]);
+}
+
 function refuseSecrets(project: Project, committed: Manifest, manifest: Manifest): void {
   const store = storeOf(project);
   for (const [path, { blob }] of only(manifest, changedPaths(committed, manifest))) {
     const before = committed.get(path);
     const held = secretIn(store.read(blob), before && store.read(before.blob));
-    if (!held && (before || !hasSecretName(path))) continue;
+    if (!held && !hasSecretName(path)) continue;
     throw new UsageError(
       'secret-in-version',
       `${path} looks like a secret${held ? ` (it holds ${held})` : ''}, and a record would publish it.`,
