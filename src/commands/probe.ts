@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { freeze } from '../code/probe/freeze.ts';
 import { servicesOf } from '../code/probe/run.ts';
 import { probeSchema, type Probe } from '../code/probe/schema.ts';
 import { openShell } from '../code/shell.ts';
@@ -9,7 +10,7 @@ import type { Context } from '../core/context.ts';
 import type { Json } from '../core/digest.ts';
 import { explain, UsageError } from '../core/errors.ts';
 import type { Target } from '../core/target.ts';
-import type { Authority, Rule, Trial, TrialResult } from '../core/words.ts';
+import type { Authority, Rule, Trial, TrialResult, Version } from '../core/words.ts';
 import { sandbox } from '../exec/sandbox.ts';
 import { openLedger } from '../ledger/ledger.ts';
 import { targetsOf } from './targets.ts';
@@ -47,15 +48,14 @@ export async function probe(options: ProbeOptions & Context): Promise<ProbeResul
   const record = options.record === true || brokenAt !== undefined;
   if (record) checkRecordable(target, given, options);
   const rules = typeof given.rule === 'object' ? [given.rule] : [];
-  const trialOn = async (version: string): Promise<Trial> =>
-    (await target.trial([given as Json], version, { authority, rules }))[0] as Trial;
+  const trialOf = async (transcript: Json, version: Version): Promise<Trial> =>
+    (await target.trial([transcript], version, { authority, rules }))[0] as Trial;
 
   const now = await target.snapshot();
   const version = brokenAt === undefined ? now : await target.at(brokenAt);
-  const trial = await trialOn(version);
+  const trial = await trialOf(brokenAt === undefined ? (given as Json) : withTestsOf(project, given, now), version);
   // The probe that would be recorded is the one that must hold now, with the fixtures it froze.
-  const [current = trial] =
-    brokenAt === undefined ? [] : await target.trial([trial.transcript], now, { authority, rules });
+  const current = brokenAt === undefined ? trial : await trialOf(trial.transcript, now);
   const noVerdictThen = trial.result !== 'broke' && trial.result !== 'held';
   const { result, expected, observed } = noVerdictThen ? trial : current;
   const found: ProbeResult = {
@@ -86,8 +86,15 @@ export async function probeShell(options: Pick<ProbeOptions, 'file' | 'brokenAt'
   const project = openProject(options);
   const given = readProbe(project, options.file);
   const target = targetsOf(project).of({ kind: 'code' });
-  const version = await (options.brokenAt === undefined ? target.snapshot() : target.at(options.brokenAt));
-  return openShell(project, version, given as Json);
+  const { brokenAt } = options;
+  const now = await target.snapshot();
+  const version = brokenAt === undefined ? now : await target.at(brokenAt);
+  return openShell(project, version, brokenAt === undefined ? (given as Json) : withTestsOf(project, given, now));
+}
+
+/** The test that shows an old bug usually came with its fix, so the old revision gets today's. */
+function withTestsOf(project: Project, given: Probe, now: Version): Json {
+  return freeze(project, given, now) as Json;
 }
 
 function readProbe(project: Project, file: string): Probe {
