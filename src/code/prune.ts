@@ -1,11 +1,11 @@
 // Removes what the cache no longer needs. Everything in it can be made again, but for the versions of a run that may resume.
-import { lstatSync } from 'node:fs';
+import { lstatSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { systemCode } from '../core/errors.ts';
 import type { Version } from '../core/words.ts';
 import { removeTree } from '../exec/box.ts';
 import { entriesOf } from '../exec/programs.ts';
-import { scratchRoot } from '../exec/scratch.ts';
+import { newScratch, scratchRoot } from '../exec/scratch.ts';
 import { packsOf, shelf, type Shelf } from './versions/store.ts';
 
 const DAY_MS = 86_400_000;
@@ -15,26 +15,35 @@ const KEPT_DAYS = { trees: 1, builds: 3, versions: 14, notes: 14, dependencies: 
   number
 >;
 
-/** Gives the number of entries removed. */
-export function pruneCache(keep: Version[], now: number = Date.now()): number {
-  let removed = 0;
-  const sweep = (dir: string, days: number, isNeeded: (name: string) => boolean): void => {
-    for (const { name } of entriesOf(dir)) {
-      const used = lstatSync(join(dir, name), { throwIfNoEntry: false })?.mtimeMs ?? now;
-      if (now - used <= days * DAY_MS || isNeeded(name)) continue;
-      removeTree(join(dir, name));
-      removed += 1;
-    }
-  };
-  const isKept = (name: string): boolean => keep.some((version) => name.startsWith(version));
+/** The large things, which no run needs in order to resume. Any command that stages a version may remove them. */
+export function pruneStages(): void {
   for (const name of ['trees', 'builds', 'dependencies'] as const) sweep(shelf(name), KEPT_DAYS[name], () => false);
+  sweep(scratchRoot(), 1 / 24, (name) => isRunning(Number.parseInt(name)));
+}
+
+export function pruneCache(keep: Version[]): void {
+  pruneStages();
+  const isKept = (name: string): boolean => keep.some((version) => name.startsWith(version));
   for (const name of ['versions', 'notes'] as const) sweep(shelf(name), KEPT_DAYS[name], isKept);
   let needed: Set<string> | undefined;
   const inUse = (): Set<string> =>
     (needed ??= new Set(entriesOf(shelf('versions')).flatMap(({ name }) => packsOf(name))));
   sweep(shelf('packs'), KEPT_DAYS.packs, (name) => inUse().has(name));
-  sweep(scratchRoot(), 1 / 24, (name) => isRunning(Number.parseInt(name)));
-  return removed;
+}
+
+function sweep(dir: string, days: number, isNeeded: (name: string) => boolean): void {
+  for (const { name } of entriesOf(dir)) {
+    const used = lstatSync(join(dir, name), { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
+    if (Date.now() - used <= days * DAY_MS || isNeeded(name)) continue;
+    // Another command sees the entry whole or not at all.
+    const bin = newScratch();
+    try {
+      renameSync(join(dir, name), join(bin, name));
+    } catch (error) {
+      if (systemCode(error) !== 'ENOENT') throw error;
+    }
+    removeTree(bin);
+  }
 }
 
 function isRunning(pid: number): boolean {

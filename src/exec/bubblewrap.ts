@@ -12,7 +12,7 @@ import { ISOLATION } from './sandbox.ts';
 const PIPES = '/run/proofhouse/pipes';
 const TOOLS = '/run/proofhouse/tools';
 const ETC =
-  /^(alternatives|ld\.so\.cache|passwd|group|hosts|nsswitch\.conf|os-release|services|mime\.types|fonts|maven|php|R|java.*|crypto-policies)$/;
+  /^(alternatives|ld\.so\.cache|passwd|group|hosts|nsswitch\.conf|os-release|services|protocols|mime\.types|fonts|maven|php|R|java.*|crypto-policies)$/;
 const ETC_NESTED = ['ssl/certs', 'ssl/openssl.cnf', 'pki/tls/certs', 'pki/ca-trust', 'ca-certificates/extracted'];
 const SECRET_FILE = /^(\.env(\..+)?|\.npmrc|\.netrc|\.pypirc|credentials(\.\w+)?)$/;
 /** A line of a package manager's settings that holds a token or a password. */

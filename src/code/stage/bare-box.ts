@@ -1,12 +1,13 @@
 // What every box of a project shares. Nothing here depends on the version, so no probe can tell its arm by it.
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import type { Project } from '../../config/project.ts';
 import { variablesOf } from '../../config/sections/runtime.ts';
 import { readIfPresent } from '../../core/files.ts';
 import { packageFile } from '../../core/home.ts';
 import type { Box } from '../../exec/box.ts';
 import { behindProgram, lentTools } from '../../exec/lent-tools.ts';
+import { isWithin, searchPath, statOf } from '../../exec/programs.ts';
 import { sandbox } from '../../exec/sandbox.ts';
 import { perProject } from '../memo.ts';
 
@@ -20,6 +21,7 @@ export const bareBox: (project: Project) => Box = perProject((project) => {
       `Probes run unconfined, because ${found.reason}. They can reach your files and the network.\n${found.fix}`,
     );
   }
+  warnOfOtherEnvironment(project);
   const tools = lentTools(root);
   const interpreters = ['.venv', 'venv'].flatMap((venv) => behindProgram(join(root, venv, 'bin/python'), root));
   const env = {
@@ -51,6 +53,16 @@ export const bareBox: (project: Project) => Box = perProject((project) => {
     network: false,
   };
 });
+
+/** No folder of the project is on a probe's PATH but those above, and `python` may not silently become another. */
+function warnOfOtherEnvironment({ root, progress }: Project): void {
+  const active = searchPath().find((dir) => isWithin(dir, root) && statOf(join(dir, '../pyvenv.cfg')));
+  const bin = active && relative(root, active);
+  if (!bin || FIRST_ON_PATH.includes(bin)) return;
+  progress.warn(
+    `${bin} is on your PATH, but not on a probe's. Make the environment at .venv, or list ${dirname(bin)} under \`share\` and call ${bin}/python by its path.`,
+  );
+}
 
 function scriptShell(root: string): string {
   const asksForBash = /^\s*script-shell\s*=\s*"?(\/usr)?(\/bin\/)?bash"?\s*$/m.test(

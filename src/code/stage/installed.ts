@@ -44,10 +44,10 @@ export function installedIn(project: Project, dir: string, manifest: Manifest): 
         return { path, from: fs.realpathSync(join(dir, path)), ecosystem };
       })
       // A link that a change plants must not open any folder of the machine to its probes.
-      .filter(
-        ({ path, from }) =>
-          from === join(dir, path) || basename(from) === 'node_modules' || isEnvironment(path) || shared.includes(path),
-      )
+      .filter(({ path, from }) => {
+        if (from === join(dir, path) || basename(from) === 'node_modules' || isEnvironment(path)) return true;
+        return shared.includes(path) && ![...foldersOf([path]), path].some((step) => manifest.has(step));
+      })
   );
 }
 

@@ -11,7 +11,8 @@ import { entriesOf, isWithin, statOf } from '../../exec/programs.ts';
 import { withSession, type Files, type Output } from '../../exec/session.ts';
 import { perProject, remember } from '../memo.ts';
 import { describeOutput, missingCommand } from '../probe/describe.ts';
-import type { Manifest } from '../versions/manifest.ts';
+import { pruneStages } from '../prune.ts';
+import { foldersOf, type Manifest } from '../versions/manifest.ts';
 import { workingManifest } from '../versions/snapshot.ts';
 import { shelf, storeOf } from '../versions/store.ts';
 import { bareBox } from './bare-box.ts';
@@ -38,6 +39,7 @@ class BuildFailed extends Error {}
 
 /** By the working tree's state too: what can be borrowed from it changes with it. */
 const staged = new WeakMap<Manifest, Map<Version, Promise<Ready | NotReady>>>();
+const pruneOnce = perProject(pruneStages);
 const warned = perProject(() => new Set<string>());
 
 export function stage(project: Project, version: Version): Promise<Ready | NotReady> {
@@ -45,9 +47,11 @@ export function stage(project: Project, version: Version): Promise<Ready | NotRe
   const stages = staged.get(working) ?? new Map<Version, Promise<Ready | NotReady>>();
   staged.set(working, stages);
   return remember(stages, version, () =>
-    prepare(project, version).catch((error: unknown) =>
-      error instanceof BuildFailed ? { kind: 'build-failed', observed: error.message } : unavailable(error),
-    ),
+    prepare(project, version)
+      .finally(() => pruneOnce(project))
+      .catch((error: unknown) =>
+        error instanceof BuildFailed ? { kind: 'build-failed', observed: error.message } : unavailable(error),
+      ),
   );
 }
 
@@ -101,8 +105,10 @@ async function prepare(project: Project, version: Version): Promise<Ready> {
     folders.length > 0
       ? [...workingManifest(project).keys()].filter((path) => inLent(path) && !manifest.has(path))
       : [];
+  const versionFolders = foldersOf(folders.length > 0 ? manifest.keys() : []);
   const lent = folders.map(({ path, from }): Layered => {
-    const own = manifest.has(path)
+    // A link of the version would be followed on the machine, outside the box.
+    const own = !versionFolders.has(path)
       ? []
       : tree.layers.map((layer) => join(layer, path)).filter((dir) => statOf(dir)?.isDirectory());
     return { at: manifest.has(path) ? from : join(root, path), layers: [from, ...own] };

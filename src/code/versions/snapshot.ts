@@ -14,7 +14,7 @@ import { convertedByGit, isAllCrlf, toLf } from './line-ends.ts';
 import { listWorkingTree, requireRepository } from './listing.ts';
 import { foldersOf, parentOf, type Entry, type Manifest, type Mode } from './manifest.ts';
 import { withoutOwnContent } from './own-content.ts';
-import { shelf, storeOf, writeCached } from './store.ts';
+import { shelf, snapshotNote, storeOf, writeCached } from './store.ts';
 
 const MAX_FILE_BYTES = 2 ** 30;
 const READ_FLAGS = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK;
@@ -57,6 +57,7 @@ export function snapshot(project: Project): Version {
     manifest.set(path, { mode, blob: store.put(toLf(store.read(blob))) });
   }
   const version = store.save(manifest);
+  writeCached(snapshotNote(project), version);
   if (converted.length > 0) writeCached(crlfNote(root, version), converted.join('\0'));
   lastSeen(project).manifest = manifest;
   return version;

@@ -30,6 +30,9 @@ export function touch(path: string): void {
   fs.utimesSync(path, new Date(), new Date());
 }
 
+/** Holds the version that the working tree last had. */
+export const snapshotNote = ({ root }: Project): string => shelf('notes', sha256(root));
+
 export interface Store {
   /** Keeps content. It reaches the disk with the next `save` or `read`. */
   put(content: Buffer): Blob;
@@ -39,7 +42,6 @@ export interface Store {
 }
 
 export const storeOf: (project: Project) => Store = perProject((project) => {
-  const latest = shelf('notes', sha256(project.root));
   const manifests = recent<Manifest>(MANIFESTS_IN_MEMORY);
   const pack = randomBytes(8).toString('hex');
   let pending: Buffer[] = [];
@@ -47,9 +49,9 @@ export const storeOf: (project: Project) => Store = perProject((project) => {
   let size = 0;
   let window: { pack: string; start: number; bytes: Buffer } | undefined;
 
-  // What the project's last version holds need not be stored again.
+  // What the working tree held at its last snapshot need not be stored again.
   const known = new Map<string, Blob>();
-  const earlier = readManifest(readIfPresent(latest)?.toString() ?? 'none');
+  const earlier = readManifest(readIfPresent(snapshotNote(project))?.toString() ?? 'none');
   for (const { blob } of earlier?.values() ?? []) known.set(blob.hash, blob);
 
   const flush = (): void => {
@@ -109,7 +111,6 @@ export const storeOf: (project: Project) => Store = perProject((project) => {
         shelf('versions', version),
         JSON.stringify({ format: 1, packs: [...new Set(files.map((row) => row[3]))], files }),
       );
-      writeCached(latest, version);
       manifests.set(version, manifest);
       return version;
     },
