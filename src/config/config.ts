@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import { UsageError } from '../core/errors.ts';
+import { decodeText } from './decode.ts';
 import { checkSource, parseSource } from './document.ts';
 import { agentsSection } from './sections/agents.ts';
 import { evidenceSection } from './sections/evidence.ts';
@@ -25,6 +27,10 @@ export type Config = z.output<typeof configSchema>;
 /** No file is the same as an empty one. */
 export function parseConfig(content: Uint8Array | undefined, name = CONFIG_FILE): Config {
   const source = parseSource(content ?? '', name);
+  // A loop edits this file in place to move its `kernel` pointer, and editors check it as plain YAML.
+  if (content && source.text !== decodeText(content, name)) {
+    throw new UsageError('bad-syntax', `${name} is wrapped in a code fence.`, 'Keep only what is inside the fence.');
+  }
   const { value } = source;
   // A section whose entries are all commented out reads as null.
   const isMap = value !== null && typeof value === 'object' && !Array.isArray(value);

@@ -8,12 +8,13 @@ import { AMEND, KERNEL, TILL, TOURNAMENT } from '../support/till.ts';
 
 const crlf = (text) => text.replaceAll('\n', '\r\n');
 const json = (yaml) => JSON.stringify(parse(yaml), null, '\t');
+const fenced = (yaml) => `Here it is:\n\n\`\`\`json\n${json(yaml)}\n\`\`\`\n`;
 const SAVED = {
   'as plain UTF-8': (yaml) => yaml,
   'with a BOM and CRLF': (yaml) => `\ufeff${crlf(yaml)}`,
   'as UTF-16 with CRLF': (yaml) => Buffer.from(`\ufeff${crlf(yaml)}`, 'utf16le'),
   'as JSON with tabs': json,
-  'in a code fence': (yaml) => `Here it is:\n\n\`\`\`json\n${json(yaml)}\n\`\`\`\n`,
+  'in a code fence': fenced,
 };
 
 const CONFIG = 'rules:\n  loud: Le café fails loudly\nenv:\n  WORD: été\n';
@@ -38,10 +39,12 @@ adopted:
 `;
 
 describe.each(Object.entries(SAVED))('saved %s', (_name, save) => {
+  const saveConfig = save === fenced ? json : save;
+
   test('a config, a probe and a drill give the same result', async () => {
     const repo = makeRepo({
       'half.sh': programs.buggy,
-      'proofhouse.yaml': save(CONFIG),
+      'proofhouse.yaml': saveConfig(CONFIG),
       'probe.yaml': save(PROBE),
       'drill.yaml': save(DRILL),
       'forged.json': '{"by": "nobody"}',
@@ -51,7 +54,11 @@ describe.each(Object.entries(SAVED))('saved %s', (_name, save) => {
   });
 
   test('a kernel is amended, and the gate passes', async () => {
-    const repo = makeRepo(Object.fromEntries(Object.entries(TILL).map(([path, text]) => [path, save(text)])));
+    const repo = makeRepo({
+      'proofhouse.yaml': saveConfig(TILL['proofhouse.yaml']),
+      'till-v0.1.yaml': save(KERNEL),
+      'T1.yaml': save(TOURNAMENT),
+    });
     const looped = await repo.run(...AMEND, '--json');
     expect(looped.json, looped.stderr).toMatchObject({ outcome: 'clean', kernel: 'till-v0.2.yaml' });
     expect(repo.read('CHANGELOG.md')).toMatch(/EXP-001 closed by version 0.2, article 1.1.*café/);
@@ -67,6 +74,13 @@ describe.each(Object.entries(SAVED))('saved %s', (_name, save) => {
       rounds: [{ attacks: [{ title: 'Café', result: 'held' }] }],
     });
   });
+});
+
+test('a config in a code fence is refused, and a loop does not edit it', async () => {
+  const config = fenced(TILL['proofhouse.yaml']);
+  const repo = makeRepo({ ...TILL, 'proofhouse.yaml': config });
+  expect(await repo.run(...AMEND)).toMatchObject({ exit: 2, stderr: expect.stringContaining('in a code fence') });
+  expect(repo.read('proofhouse.yaml')).toBe(config);
 });
 
 describe('a loop, the gate and the report work', () => {
