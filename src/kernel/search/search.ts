@@ -59,7 +59,7 @@ export async function search(game: Game, settings: SearchSettings): Promise<Sear
     if (!moves) continue;
     const played = play(toward(game, name), moves);
     if (played.ending.kind !== 'reached' || played.moves.length < moves.length)
-      throw new Error(`The referee rejects the search's path to ${name}:\n${tell(game, played)}`);
+      throw new Error(`The referee rejects the search's path to ${name}:\n${tell(toward(game, name), played)}`);
     paths.set(name, { moves, shortest: survey.paths[at] !== undefined });
   }
   const unfinished = shortfall(survey, budget);

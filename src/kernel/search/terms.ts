@@ -147,7 +147,8 @@ function quantify(op: Quantifier, terms: Term[], compiler: Compiler): Term {
   const codes = terms.map((term) => term.code);
   if (op === 'all' || op === 'exists') {
     if (!terms.some((term) => term.risky)) return join(op === 'all' ? '&&' : '||', terms, compiler);
-    return made(`((${codes.join(op === 'all' ? '&' : '|')})!==0)`, terms);
+    // The first operand makes a number of a lone boolean too.
+    return made(`((${op === 'all' ? ['1', ...codes].join('&') : ['0', ...codes].join('|')})!==0)`, terms);
   }
   if (op === 'count') return made(`(${['0', ...codes.map((code) => `(${code}|0)`)].join('+')})`, terms, terms.length);
   const bound = terms.reduce((total, term) => total + term.bound, 0);
