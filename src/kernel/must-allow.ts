@@ -21,6 +21,8 @@ import type { PlaySettings } from './tournaments.ts';
 export interface Allowance extends GuardResult {
   tournament: Tournament;
   witness?: Play;
+  /** Where it failed: how many states there were. */
+  states?: number;
 }
 
 const witnessSchema = z.strictObject({ format: z.literal(1), moves: z.array(moveSchema) });
@@ -52,7 +54,7 @@ export async function mustAllow(kernel: Kernel, tournament: Tournament, settings
         observed: `${name} was not shown to be reachable. ${searched?.unfinished}`,
       };
     const observed = `${name} cannot be reached, even when every actor cooperates: it holds in none of ${count(searched.states, 'state')}.`;
-    return { name, tournament, status: 'failed', observed };
+    return { name, tournament, status: 'failed', observed, states: searched.states };
   });
 }
 

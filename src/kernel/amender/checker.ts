@@ -14,6 +14,10 @@ import { rewrite } from './rewrite.ts';
 
 /** How far a hasty check looks for a witness. Showing that there is none can take millions of states. */
 const HASTY_STATES = 100_000;
+/** Proofs that a `must_allow` is lost are kept exact until they have cost this many states. Then causes are guessed. */
+const EXACT_STATES = 500_000;
+/** Loading and compiling a candidate costs about as much as searching this many. */
+const SETUP_STATES = 5000;
 
 export interface Brief {
   start: Edition;
@@ -42,6 +46,7 @@ export class Checker {
   readonly #brief: Brief;
   readonly #switched: Kernel;
   readonly #paths: KnownPath[];
+  #spent = 0;
 
   constructor(brief: Brief) {
     this.#brief = brief;
@@ -107,7 +112,8 @@ export class Checker {
       const lost = await this.#lostAllowance(edition, tournament, hasty);
       if (!lost) continue;
       const reason = `${tournament.name} must allow ${lost.name}, which ${lost.status === 'failed' ? 'it forbids' : 'was not shown'}`;
-      if (!hasty) {
+      this.#spent += SETUP_STATES + (lost.states ?? 0);
+      if (!hasty || (lost.status === 'failed' && this.#spent <= EXACT_STATES)) {
         // Adopting more drafts only takes moves away, so none of those can bring it back.
         const hopeful = [...this.knobs.keys()].filter(
           (knob) => !this.knobs[knob]!.draft || valueOf(this.knobs, changes, knob),

@@ -61,7 +61,7 @@ function splice(text: string, yaml: YAML.Document, { version, params, drafts }: 
     .reduce((result, { start, end, text: written }) => result.slice(0, start) + written + result.slice(end), text);
 }
 
-/** Moves each draft's lines to the end of the articles. */
+/** Moves each draft's lines, with the comment just above them, to the end of the articles. */
 function adopt(text: string, yaml: YAML.Document, ids: string[]): (Splice | undefined)[] {
   const entryOf = (map: unknown, key: string): YAML.Pair<YAML.ParsedNode, YAML.ParsedNode> | undefined =>
     YAML.isMap<YAML.ParsedNode, YAML.ParsedNode>(map) ? map.items.find((pair) => String(pair.key) === key) : undefined;
@@ -76,8 +76,11 @@ function adopt(text: string, yaml: YAML.Document, ids: string[]): (Splice | unde
   const cuts = ids.map((id): Splice | undefined => {
     const draft = entryOf(drafts.value, id);
     if (!draft?.value) return undefined;
-    const [start, end] = [lineStart(draft.key.range[0]), lineEnd(draft.value.range[1])];
-    const margin = new RegExp(`^ {${draft.key.range[0] - start}}`, 'gm');
+    const indent = marginOf(draft.key);
+    let start = lineStart(draft.key.range[0]);
+    while (text.startsWith(`${indent}#`, lineStart(start - 1))) start = lineStart(start - 1);
+    const end = lineEnd(draft.value.range[1]);
+    const margin = new RegExp(`^ {${indent.length}}`, 'gm');
     moved += text.slice(start, end).replace(margin, marginOf(firstArticle ?? draft.key));
     return { start, end, text: '' };
   });
