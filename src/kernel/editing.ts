@@ -68,7 +68,7 @@ export function openNext(project: Project, amending: Amending): string {
     `The target is a kernel. Edit only ${next.file}: it is the next version of ${subject.file}.`,
     'Older versions, the tournaments and the config are put back if you change them.',
     "A recorded path is closed only when an article refuses one of the coalition's moves on it, or no longer refuses",
-    "an honest move that it must then wait for. A change to an action's `when` or to a `define` closes nothing.",
+    "an honest move that it must then wait for. A change to an action's `when` or to what it sets closes nothing.",
     'Every `must_allow` of the tournaments has to stay reachable.',
   ].join('\n');
 }

@@ -11,6 +11,7 @@ import { spelledOut } from './referee/detector.ts';
 import type { Search } from './search/search.ts';
 import { assumptionsOf, playTournament, summaryOf, titleOf, withPins, type PlaySettings } from './tournaments.ts';
 import { allowanceSchema, allowanceTrial, attackSchema, faultTrial, playableTrial, tryAttack } from './trials.ts';
+import type { Transcript } from './trials.ts';
 
 export interface Examined {
   /** The kernel's name, which no amendment may change. */
@@ -43,15 +44,19 @@ export class Examiner {
     this.#examined = examined;
   }
 
-  search(edition: Edition, seed?: number): Promise<{ attacks: Json[]; gaps: Gap[] }> {
+  /** An objective that one of the `open` recorded paths reaches is left to that record. */
+  search(edition: Edition, open: Transcript[], seed?: number): Promise<{ attacks: Json[]; gaps: Gap[] }> {
+    const isNew = (tournament: string, objective: string): boolean =>
+      !open.some((path) => path.tournament === tournament && path.objective === objective);
     const found = async (): Promise<{ attacks: Json[]; gaps: Gap[] }> => {
       const played = await this.#play(edition, seed);
       return {
-        attacks: played.flatMap(({ tournament: { name }, search: { paths } }) =>
-          paths.size === 0
-            ? [{ tournament: name, moves: [], hypothesis: `A search of ${name} reaches an objective.` }]
-            : [...paths].map(([objective, { moves }]): Json => ({ tournament: name, objective, moves })),
-        ),
+        attacks: played.flatMap(({ tournament: { name }, search: { paths } }): Json[] => {
+          const fresh = [...paths].filter(([objective]) => isNew(name, objective));
+          if (fresh.length > 0) return fresh.map(([objective, { moves }]) => ({ tournament: name, objective, moves }));
+          const hypothesis = `A search of ${name} reaches an objective${paths.size > 0 ? ' with no open record' : ''}.`;
+          return [{ tournament: name, moves: [], hypothesis }];
+        }),
         gaps: played.flatMap(({ tournament, search: { unfinished } }) =>
           unfinished ? [{ attack: `Search ${titleOf(tournament)}`, blocker: unfinished, blocking: true }] : [],
         ),

@@ -47,6 +47,8 @@ export interface KernelChoice {
   stateDir?: string;
   /** Runs a command as stop evidence, on the working tree. */
   code?: () => Target;
+  /** The target's records, which its search must not find a second time. */
+  recorded?: (target: Target) => Reproduction[];
 }
 
 export function kernelFormat(): RecordFormat {
@@ -110,7 +112,7 @@ export function targetFor(project: Project, subject: KernelSubject, choice: Kern
     return beginAmending(project, subject, stateDir);
   };
 
-  return {
+  const target: Target = {
     subject,
     owns: (recorded) => isAbout(subject, recorded),
     rules: () => rulesOf(tournaments(), current()),
@@ -143,7 +145,12 @@ export function targetFor(project: Project, subject: KernelSubject, choice: Kern
 
     trial: (attacks, version) => examiner.trial(attacks, versions.get(version)),
     replay: async (reproduction, version) => replayRecord(reproduction, versions.get(version)),
-    search: (version, { seed }) => examiner.search(versions.get(version), seed),
+    search(version, { seed }) {
+      const edition = versions.get(version);
+      const open = (choice.recorded?.(target) ?? []).filter((one) => replayRecord(one, edition).status === 'open');
+      const paths = open.map(({ transcript }) => checkData(transcript, transcriptSchema));
+      return examiner.search(edition, paths, seed);
+    },
     guard: (version) => examiner.guard(versions.get(version)),
     searchIsEvidence: true,
     async evidence(source, version, options) {
@@ -185,6 +192,7 @@ export function targetFor(project: Project, subject: KernelSubject, choice: Kern
       return { rootCause: result.rootCause, summary: result.summary };
     },
   };
+  return target;
 }
 
 /** A file from outside the project goes to the top of a copy. */

@@ -19,6 +19,8 @@ export const transcriptSchema = z.strictObject({
   moves: z.array(moveSchema),
 });
 
+export type Transcript = z.output<typeof transcriptSchema>;
+
 export const attackSchema = z.strictObject({
   moves: z.array(moveSchema).max(MAX_MOVES, `should have at most ${MAX_MOVES} moves.`),
   tournament: z.string().optional(),

@@ -16,6 +16,8 @@ export interface Scope extends Pick<Kernel, 'params' | 'sets' | 'state' | 'defin
   hasNext?: boolean;
   /** Watches are seen by the tournament's own expressions, and by no `define`. */
   watches?: ReadonlyMap<string, Variable>;
+  /** For an article: the action that it is being checked on. */
+  on?: string;
   /** Collects the defines and parameters that were used. */
   used?: Set<string>;
   /** Operations so far in the whole file: `written` counts each once, and `played` once for every move. */
@@ -228,7 +230,8 @@ function plainName(name: string, place: Place, where: string): Checked {
   const known = [...visible.flatMap((names) => [...names.keys()]), ...sets.flatMap(({ members }) => members)];
   const unbound =
     place.within.length > 0 ? 'Pass it to the define as an argument.' : 'Only an action with `by` has one.';
-  throw mistake(where, `unknown name "${name}".${suggest(name, known)}`, name === 'actor' ? unbound : undefined);
+  const on = scope.on === undefined ? '' : `, on the action ${scope.on}`;
+  throw mistake(where, `unknown name "${name}"${on}.${suggest(name, known)}`, name === 'actor' ? unbound : undefined);
 }
 
 function membership(itemNode: ASTNode, among: ASTNode, place: Place): Checked {

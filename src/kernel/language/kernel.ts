@@ -40,7 +40,8 @@ export function loadKernel(content: Uint8Array | string, fileName: string): Kern
       const snippet = snippetAt(source, [section, id, 'require'], require);
       for (const [at, name] of on.entries()) {
         const action = lookUp(kernel.actions, 'action', name, source.at([section, id, 'on', at]));
-        action[section].push({ article: id, require: checkExpression(snippet, BOOL, scope, localsOf(action)) });
+        const checked = checkExpression(snippet, BOOL, { ...scope, on: name }, localsOf(action));
+        action[section].push({ article: id, require: checked });
       }
     }
   }

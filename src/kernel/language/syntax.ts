@@ -2,6 +2,16 @@ import { parse, ParseError, type ASTNode } from '@marcbachmann/cel-js';
 import { mistake } from './mistakes.ts';
 import type { Snippet } from './model.ts';
 
+const TOKENS: Record<string, string> = {
+  EOF: 'the end',
+  LPAREN: '"("',
+  RPAREN: '")"',
+  LBRACKET: '"["',
+  RBRACKET: '"]"',
+  COLON: '":"',
+  COMMA: '","',
+};
+
 const trees = new WeakMap<Snippet, ASTNode>();
 
 /** Only CEL's parser is used: nothing here is ever evaluated by it. */
@@ -12,7 +22,10 @@ export function syntaxOf(snippet: Snippet): ASTNode {
   } catch (error) {
     if (error instanceof RangeError) throw mistake(snippet.at(), 'this expression passes the limit of nesting.');
     if (!(error instanceof ParseError)) throw error;
-    const cause = error.summary.replace('token: EOF', 'end').replace(/^Exceeded/, 'It passes the limit');
+    const cause = error.summary
+      .replace('token: EOF', 'end')
+      .replace(/\b[A-Z]{3,}\b/g, (token) => TOKENS[token] ?? token)
+      .replace(/^Exceeded/, 'It passes the limit');
     throw mistake(snippet.at(error.range?.start), `this is not a valid expression. ${cause}.`, hintFor(snippet.text));
   }
   trees.set(snippet, tree);

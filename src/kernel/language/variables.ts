@@ -1,12 +1,17 @@
 import { suggest } from '../../config/schema-errors.ts';
 import { checkExpression, type Scope } from './expression.ts';
 import { mistake } from './mistakes.ts';
-import { combinations, contains, valuesOf, type Domain, type Expr, type Snippet, type Value } from './model.ts';
+import { combinations, contains, valuesOf, walk } from './model.ts';
+import type { Domain, Expr, Snippet, Value } from './model.ts';
 import type { Init } from './schema.ts';
 
 /** An expression that reads no state, such as an `init`. */
 export function checkInitial(snippet: Snippet, domain: Domain, scope: Scope): Expr {
-  const expr = checkExpression(snippet, domain, { ...scope, state: new Map(), watches: undefined });
+  const expr = checkExpression(snippet, domain, scope);
+  walk(expr, (node) => {
+    if (node.op === 'read')
+      throw mistake(snippet.at(), `this cannot depend on the state, but reads ${node.variable.name}.`);
+  });
   const value = literalOf(expr);
   if (value !== undefined && !contains(domain, value))
     throw mistake(snippet.at(), `${value} is outside the range ${domain.name}.`);
