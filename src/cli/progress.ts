@@ -1,5 +1,5 @@
 import type { Progress } from '../core/context.ts';
-import { inert, oneLine } from '../core/text.ts';
+import { hanging, logText, oneLine } from '../core/text.ts';
 
 const REDRAW_MS = 500;
 
@@ -21,13 +21,13 @@ export function terminalProgress(stream: NodeJS.WriteStream): Progress {
   };
   const note = (text: string): void => {
     erase();
-    stream.write(`${inert(text)}\n`);
+    stream.write(`${logText(text)}\n`);
     draw();
   };
 
   return {
     note,
-    warn: (text) => note(`warning: ${text}`),
+    warn: (text) => note(`warning: ${hanging(text)}`),
     status(text, detail) {
       if (text !== undefined && text === current?.text) {
         current.detail = detail;
@@ -38,7 +38,7 @@ export function terminalProgress(stream: NodeJS.WriteStream): Progress {
       current = text === undefined ? undefined : { text, detail, since: Date.now() };
       if (text === undefined) return;
       if (live) timer = setInterval(draw, REDRAW_MS).unref();
-      else stream.write(`${oneLine(text)}\n`);
+      else stream.write(`${logText(oneLine(text))}\n`);
       draw();
     },
   };

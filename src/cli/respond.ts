@@ -3,7 +3,7 @@ import { styleText } from 'node:util';
 import type { Command } from 'commander';
 import type { Context } from '../core/context.ts';
 import { explain, ProofhouseError, systemCode, UsageError } from '../core/errors.ts';
-import { inert } from '../core/text.ts';
+import { inert, logText } from '../core/text.ts';
 import { terminalProgress } from './progress.ts';
 
 export const EXIT = { good: 0, bad: 1, usage: 2, noVerdict: 3, waiting: 4 } as const;
@@ -14,6 +14,8 @@ export interface Response {
   /** Plain text, with the verdict on its first line. It is made inert here, so it carries no colour. */
   text: string;
   exit: Exit;
+  /** The text is a file's content, to be saved and read back, and not a line of a log. */
+  isFile?: boolean;
 }
 
 const COLOURS = { 0: 'green', 1: 'red', 2: 'red', 3: 'yellow', 4: 'cyan' } as const;
@@ -27,9 +29,9 @@ export async function respond(command: Command, job: (context: Required<Context>
     process.on(name, () => interrupt.abort(new Error(`Interrupted by ${name}.`)));
   }
   try {
-    const { json, text, exit } = await job({ cwd: process.cwd(), progress, signal: interrupt.signal });
+    const { json, text, exit, isFile } = await job({ cwd: process.cwd(), progress, signal: interrupt.signal });
     progress.status(undefined);
-    process.stdout.write(asJson ? `${JSON.stringify(json)}\n` : present(text, exit));
+    process.stdout.write(asJson ? `${JSON.stringify(json)}\n` : present(isFile ? inert(text) : logText(text), exit));
     process.exitCode = exit;
   } catch (error) {
     progress.status(undefined);
@@ -39,7 +41,7 @@ export async function respond(command: Command, job: (context: Required<Context>
 
 function present(text: string, exit: Exit): string {
   if (text === '') return '';
-  const [first = '', ...rest] = inert(text).trimEnd().split('\n');
+  const [first = '', ...rest] = text.trimEnd().split('\n');
   const coloured = process.stdout.isTTY && process.stdout.hasColors();
   return `${[coloured ? styleText(['bold', COLOURS[exit]], first) : first, ...rest].join('\n')}\n`;
 }
@@ -51,7 +53,7 @@ export function printError(error: unknown, asJson: boolean, interrupted = false)
   const full = systemCode(error) === 'ENOSPC' ? '\nThe disk is full. Free some space and run the command again.' : '';
   const message = explain(error) + full;
   const shown = code === 'internal' && error instanceof Error ? (error.stack ?? message) : message;
-  process.stderr.write(`proofhouse: ${inert(shown)}\n`);
+  process.stderr.write(`proofhouse: ${logText(shown)}\n`);
   if (asJson) process.stdout.write(`${JSON.stringify({ error: { code, message } })}\n`);
   process.exitCode = error instanceof UsageError ? EXIT.usage : EXIT.noVerdict;
 }

@@ -10,6 +10,11 @@ export function inert(text: string): string {
     .replace(ACTIVE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
+/** Inert text for a terminal or a job's log. GitHub's and Azure's runners obey `::` and `##[`, whoever printed them. */
+export function logText(text: string): string {
+  return inert(text).replace(/^(\s*):(?=:)|#(?=#(?:vso)?\[)/gm, (mark) => `${mark}\\`);
+}
+
 /** One inert line of at most `limit` characters. */
 export function oneLine(text: string, limit = 200): string {
   const line = inert(text).replace(/\s+/g, ' ').trim();
@@ -44,10 +49,20 @@ export function clip(text: string, limit: number): string {
 }
 
 export function indent(text: string, prefix = '  '): string {
-  return text.replace(/^(?=.)/gm, prefix);
+  return text.replace(/(?<=^|\n)(?=[^\n])/g, prefix);
+}
+
+/** Indents every line but the first, so that none can pass for a line of proofhouse's own. */
+export function hanging(text: string, prefix = '  '): string {
+  return indent(text, prefix).trimStart();
+}
+
+/** `12,345`. `toLocaleString` would load ICU, which costs more than most commands' own work. */
+export function grouped(amount: number): string {
+  return String(Number(amount.toFixed(3))).replace(/(?<!\.\d*)\B(?=(\d{3})+(\.|$))/g, ',');
 }
 
 /** `1 record`, `2 records`. */
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${amount.toLocaleString('en-US')} ${amount === 1 ? noun : plural}`;
+  return `${grouped(amount)} ${amount === 1 ? noun : plural}`;
 }

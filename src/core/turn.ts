@@ -38,8 +38,11 @@ export interface Brief {
   diff: string;
   findings?: BriefFinding[];
   finding?: BriefFinding;
-  /** For a build: the user's command for the stop condition, or else whether a `stopProbe` is owed. */
+  /** For a build or a repair: the user's command for the stop condition. */
   stopCheck?: string;
+  /** For a repair: the checks that pass now, and must still pass after it. */
+  checks?: string[];
+  /** For a build: whether a `stopProbe` is owed. */
   needsStopProbe?: boolean;
   /** For a build turn that is only asked for a `stopProbe`: why the last one did not count. */
   stopProbeRefused?: string;

@@ -41,7 +41,9 @@ export function briefFor(
         refused: verification,
         diff,
       }));
-      return { ...brief, finding: { ...shown(step.finding), dispute: step.finding.dispute?.text, failedTries } };
+      const checks = state.standing?.checks.flatMap(({ name, status }) => (status === 'passed' ? [name] : []));
+      const finding = { ...shown(step.finding), dispute: step.finding.dispute?.text, failedTries };
+      return { ...brief, stopCheck, checks, finding };
     }
   }
 }

@@ -1,5 +1,5 @@
 // What a loop says while it runs.
-import { indent, oneLine } from '../core/text.ts';
+import { hanging, oneLine } from '../core/text.ts';
 import type { Position } from '../loop/machine.ts';
 import { MAX_TRIES } from '../loop/repairs.ts';
 import { authorityOf, findingsOf, type State } from '../loop/state.ts';
@@ -21,7 +21,7 @@ export function contractText({ start, contract }: State): string {
     ...start.limits.map((text): [string, string] => ['Note', text]),
   ];
   const lines = rows.flatMap(([name, value]) =>
-    value === undefined ? [] : `${`${name}:`.padEnd(12)}${indent(String(value), ' '.repeat(12)).trimStart()}`,
+    value === undefined ? [] : `${`${name}:`.padEnd(12)}${hanging(String(value), ' '.repeat(12))}`,
   );
   return [`Run ${start.run}`, ...lines].join('\n');
 }
@@ -66,15 +66,17 @@ export function progressNotes(before: State, { state, step }: Position): string[
       notes.push(`The dispute of ${id} is ${dispute?.upheld ? 'upheld' : 'rejected'}.`);
   }
 
-  // A round's update is given once: before its first repair, or else when it is over.
+  return [...notes.map((note) => hanging(note)), ...dueUpdate(before, { state, step })];
+}
+
+/** A round's update is given once: before its first repair, or else when it is over. */
+function dueUpdate(before: State, { state, step }: Position): string[] {
   const [round, was] = [state.rounds.at(-1), before.rounds.at(-1)];
   const repairing = (of: State): boolean =>
     of.attempt !== undefined ||
     Boolean(of.rounds.at(-1)?.findings.some((finding) => finding.tries.length > 0 || finding.dispute));
   const due = state.attempt !== undefined || (round?.over && !was?.over) || (state.halt && !before.halt);
-  if (round?.trials && due && !repairing(before)) {
-    const next = state.attempt ? 'repair' : step.do === 'survey' ? 'another attack' : `stop (${state.halt?.outcome})`;
-    notes.push([...roundUpdate(roundReport(round), state.contract.rounds), `- Next: ${next}`].join('\n'));
-  }
-  return notes;
+  if (!round?.trials || !due || repairing(before)) return [];
+  const next = state.attempt ? 'repair' : step.do === 'survey' ? 'another attack' : `stop (${state.halt?.outcome})`;
+  return [[...roundUpdate(roundReport(round), state.contract.rounds), `- Next: ${next}`].join('\n')];
 }

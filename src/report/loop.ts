@@ -1,5 +1,5 @@
 // A loop's final report, for a terminal.
-import { clip, count, indent, oneLine } from '../core/text.ts';
+import { clip, count, grouped, hanging, indent, oneLine } from '../core/text.ts';
 import type { Comparison, Trial } from '../core/words.ts';
 import type { TurnRecord } from '../loop/state.ts';
 import type { FindingReport, LoopReport, RoundReport, Waiting } from '../loop/summary.ts';
@@ -11,7 +11,7 @@ export function loopText(result: LoopReport | Waiting): string {
   if ('waiting' in result) return waitingText(result);
   const { outcome, level, reason, contract, authority, build, checks, notes } = result;
   const sections = [
-    [`${outcome} (level: ${level})`, reason],
+    [`${outcome} (level: ${level})`, hanging(reason)],
     stopEvidenceLines(result),
     [
       `Authority: ${authority.map((entry, at) => (at === 0 ? entry.level : `${entry.level} from round ${entry.round} (${oneLine(entry.reason)})`)).join(', then ')}`,
@@ -22,13 +22,13 @@ export function loopText(result: LoopReport | Waiting): string {
     ...result.rounds.map((round) => roundLines(round, contract.rounds)),
     checks.map(({ name, status }) => `Check ${status}: ${oneLine(name)}`),
     turnLines(result),
-    notes.map((note) => `Note: ${note}`),
+    notes.map((note) => `Note: ${hanging(note)}`),
     [
       `Exploits: ${result.exploits.join(', ') || 'none'}`,
       ...(result.kernel ? [`Kernel: ${result.kernel}`] : []),
       `Run: ${result.run}`,
       ...(result.receipt ? [`Receipt: ${result.receipt}`] : []),
-      `Next: ${result.nextAction}`,
+      `Next: ${hanging(result.nextAction)}`,
     ],
   ];
   return sections
@@ -58,7 +58,7 @@ function waitingText({ run, waiting: { role, brief, prompt } }: Waiting): string
 
 function comparisonLines({ expected, observed }: Partial<Comparison>, limit = MAX_OUTPUT_SHOWN): string[] {
   const block = (name: string, text?: string): string[] =>
-    text ? [`${name} ${indent(clip(text.trim(), limit), ' '.repeat(name.length + 1)).trimStart()}`] : [];
+    text ? [`${name} ${hanging(clip(text.trim(), limit), ' '.repeat(name.length + 1))}`] : [];
   return [...block('expected:', expected), ...block('observed:', observed)];
 }
 
@@ -76,7 +76,9 @@ function stopEvidenceLines({ stopEvidence: evidence, contract }: LoopReport): st
 function changeLines({ paths, testEdits }: { paths: string[]; testEdits: string[] }): string[] {
   return [
     ...(paths.length > 0 ? [`changed: ${oneLine(paths.join(', '), 400)}`] : []),
-    ...(testEdits.length > 0 ? [`edited existing tests or runner settings: ${testEdits.join(', ')}`] : []),
+    ...(testEdits.length > 0
+      ? [`edited existing tests or runner settings: ${oneLine(testEdits.join(', '), Infinity)}`]
+      : []),
   ];
 }
 
@@ -124,9 +126,7 @@ function turnLines({ turns, usage }: LoopReport): string[] {
   if (paid.length === 0) return [];
   const cost = ({ inputTokens, outputTokens, usd }: Partial<TurnRecord>): string =>
     [
-      ...(inputTokens === undefined
-        ? []
-        : [`${count(inputTokens, 'token')} in, ${(outputTokens ?? 0).toLocaleString('en-US')} out`]),
+      ...(inputTokens === undefined ? [] : [`${count(inputTokens, 'token')} in, ${grouped(outputTokens ?? 0)} out`]),
       usd === undefined ? 'no cost reported' : `$${usd.toFixed(4)}`,
     ].join(', ');
   const partial =
