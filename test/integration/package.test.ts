@@ -3,11 +3,14 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { attacking, loopArguments, probes, programs, repairing } from '../support/loop.ts';
 import { npmEnv } from '../support/npm.ts';
 import { CHECKOUT, makeRepo, repoAt, start } from '../support/repo.ts';
 import { AMEND, TILL } from '../support/till.ts';
+
+// For a git URL, npm installs the development dependencies and builds the package.
+vi.setConfig({ testTimeout: 900_000 });
 
 const base = realpathSync(mkdtempSync(join(tmpdir(), 'proofhouse-test-')));
 const source = repoAt(join(base, 'source'), npmEnv(base));
@@ -36,9 +39,9 @@ async function expectFullLoop(repo, env) {
   const proofhouse = (...args) => succeed(['proofhouse', ...args], repo.root, env);
   repo.write({
     'half.sh': programs.buggy,
-    'laws.ts':
-      'export function trims(text: string) { if (typeof text === "string" && text === "open sesame") throw new Error("No"); }',
-    'proofhouse.yaml': 'rules: { trims: { text: It trims, law: laws.ts#trims, examples: [[a]] } }',
+    'door.ts': 'export function knock(word: unknown) { if (word === "open sesame") throw new Error("It opened"); }',
+    'laws.ts': 'import { knock } from "./door.ts"; export const shut = (word: unknown) => knock(word);',
+    'proofhouse.yaml': 'rules: { shut: { text: It stays shut, law: laws.ts#shut, examples: [[a]] } }',
   });
   repo.commit();
   expect((await start(['proofhouse', 'attack', '--tries', '3000'], repo.root, env).done).stdout).toContain(
