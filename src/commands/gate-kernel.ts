@@ -21,10 +21,13 @@ import type { KernelSubject, Tree } from '../kernel/lineage.ts';
 import { mustAllow } from '../kernel/must-allow.ts';
 import { detectorSchema } from '../kernel/referee/detector.ts';
 import { isAbout } from '../kernel/target.ts';
-import { playTournament, titleOf, withPins, type Pin } from '../kernel/tournaments.ts';
+import { pinsOn, playTournament, titleOf, withPins, type Pin } from '../kernel/tournaments.ts';
 import { tallyVotes } from '../kernel/votes.ts';
 import { standingNow, type Entry } from '../ledger/folder.ts';
 import { readLedger } from '../ledger/ledger.ts';
+
+const REDEFINED =
+  'The kernel changed a define or a parameter that this objective uses, so its earlier meaning is played too.';
 
 interface Governed {
   subject: KernelSubject;
@@ -54,8 +57,8 @@ export async function kernelFindings(
     const file = (inForce && now.pointer) || currentFile(now, subject);
     try {
       const edition = readEdition(project, file);
-      const versionIn = (tree: Tree): string => editionOf(tree.read(currentFile(tree, subject)) ?? '', file).version;
-      if (earlier.some((tree) => versionIn(tree) === edition.version)) {
+      const before = earlier.map((tree) => editionOf(tree.read(currentFile(tree, subject)) ?? '', file));
+      if (before.some(({ version }) => version === edition.version)) {
         findings.counted.push(`kernel ${file} is unchanged`);
         continue;
       }
@@ -65,7 +68,10 @@ export async function kernelFindings(
         findings.problems.push({ code: 'kernel-renamed', message });
       }
       checkVotes(project, edition, findings);
-      const pins = own.flatMap(({ record }) => detectorSchema.safeParse(record.detector).data ?? []);
+      const pins = [
+        ...own.flatMap(({ record }) => detectorSchema.safeParse(record.detector).data ?? []),
+        ...(before[0] ? pinsOn(before[0], governed.tournaments) : []),
+      ];
       await checkTournaments(project, edition, governed.tournaments, pins, findings);
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
@@ -136,7 +142,7 @@ async function checkTournaments(
       const lines = [`${titleOf(tournament)} reaches ${objective} on ${edition.name}:`, indent(showMoves(moves))];
       problems.push({
         code: 'objective-reached',
-        message: [...lines, ...(tournament.frozen ? [] : [again])].join('\n'),
+        message: [...lines, tournament.frozen ? REDEFINED : again].join('\n'),
       });
     }
     if (search.unfinished)
@@ -148,6 +154,10 @@ async function checkTournaments(
       else undecided.push({ code: 'must-allow-not-shown', message });
     }
   }
-  const played = `${count(tournaments.length, 'tournament')} played again over ${count(states, 'state')}`;
+  const objectives = count(
+    tournaments.reduce((total, one) => total + one.objectives.size, 0),
+    'objective',
+  );
+  const played = `${count(tournaments.length, 'tournament')} with ${objectives} played again over ${count(states, 'state')}`;
   counted.push(`kernel ${edition.name} changed: ${played}, ${allowed} must_allow shown`);
 }

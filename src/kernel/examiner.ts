@@ -7,9 +7,16 @@ import type { Edition } from './files.ts';
 import type { Kernel } from './language/model.ts';
 import type { Tournament } from './language/tournament.ts';
 import { mustAllow, type Allowance } from './must-allow.ts';
-import { spelledOut } from './referee/detector.ts';
 import type { Search } from './search/search.ts';
-import { assumptionsOf, playTournament, summaryOf, titleOf, withPins, type PlaySettings } from './tournaments.ts';
+import {
+  assumptionsOf,
+  pinsOn,
+  playTournament,
+  summaryOf,
+  titleOf,
+  withPins,
+  type PlaySettings,
+} from './tournaments.ts';
 import { allowanceSchema, allowanceTrial, attackSchema, faultTrial, playableTrial, tryAttack } from './trials.ts';
 import type { Transcript } from './trials.ts';
 
@@ -153,28 +160,27 @@ export class Examiner {
     return orOnMistake(tried, (error) => [faultTrial(error, attack)]);
   }
 
-  /** An objective that was reached on the starting version is also played as it was meant there. */
+  /** Each objective is also played as it was meant on the starting version. */
   async #tournaments(edition: Edition): Promise<Tournament[]> {
     const kernel = this.#load(edition);
     const written = this.#examined.tournaments();
     const start = this.#examined.start();
     if (!start || start.version === edition.version) return written;
-    const pins = written.flatMap((tournament) =>
-      [...tournament.objectives].map(([name, { when }]) => ({
-        tournament: tournament.name,
-        objective: { name, when: when.text },
-        ...spelledOut(start.load(), tournament, name),
-      })),
-    );
-    if (withPins(kernel, written, pins).length === written.length) return written;
+    if (
+      withPins(
+        kernel,
+        written,
+        pinsOn(start, written, () => true),
+      ).length === written.length
+    )
+      return written;
     const before = await orOnMistake(
       () => this.#play(start),
       () => [],
     );
-    const reached = pins.filter(({ tournament: id, objective }) =>
-      before.some(({ tournament, search }) => tournament.name === id && search.paths.has(objective.name)),
-    );
-    return withPins(kernel, written, reached);
+    const reached = (name: string, objective: string): boolean =>
+      before.some(({ tournament, search }) => tournament.name === name && search.paths.has(objective));
+    return withPins(kernel, written, pinsOn(start, written, reached));
   }
 
   async #play(edition: Edition, seed?: number): Promise<Played> {

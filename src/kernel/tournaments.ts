@@ -1,7 +1,7 @@
 // Plays tournaments on one version of a kernel.
 import { digestOf } from '../core/digest.ts';
 import { count } from '../core/text.ts';
-import type { Edition } from './files.ts';
+import { unlessMistaken, type Edition } from './files.ts';
 import { gameOf } from './language/game.ts';
 import type { Kernel } from './language/model.ts';
 import type { Tournament } from './language/tournament.ts';
@@ -10,7 +10,7 @@ import { search, type Search, type SearchSettings } from './search/search.ts';
 
 export type PlaySettings = Omit<SearchSettings, 'title' | 'budget'>;
 
-/** What an objective meant when it was reached. */
+/** What an objective meant on an earlier version. */
 export type Pin = Pick<Detector, 'tournament' | 'objective' | 'define' | 'params'>;
 
 /** A loop asks the same question as attacker, as amender and for its stop evidence. */
@@ -30,6 +30,31 @@ export async function playTournament(
   const result = await search(gameOf(kernel, tournament), { ...settings, title: `Searching ${name}`, budget });
   if (result.exhausted || (result.unfinished === undefined && !settings.firstOnly)) searches.set(key, result);
   return result;
+}
+
+/**
+ * What each objective means on a version. One that was not `reached` there follows the tunable parameters, since
+ * tuning is what they are for. A tournament that does not fit that version has no meaning to keep.
+ */
+export function pinsOn(
+  edition: Edition,
+  tournaments: Tournament[],
+  reached: (tournament: string, objective: string) => boolean = () => false,
+): Pin[] {
+  const pinsOf = (kernel: Kernel, tournament: Tournament): Pin[] =>
+    [...tournament.objectives].map(([name, { when }]) => {
+      const { define, params } = spelledOut(kernel, tournament, name);
+      const kept = Object.entries(params).filter(
+        ([param]) => reached(tournament.name, name) || !kernel.params.get(param)!.range,
+      );
+      return {
+        tournament: tournament.name,
+        objective: { name, when: when.text },
+        define,
+        params: Object.fromEntries(kept),
+      };
+    });
+  return tournaments.flatMap((tournament) => unlessMistaken(() => pinsOf(edition.load(), tournament)) ?? []);
 }
 
 /**
@@ -68,7 +93,7 @@ export function tunableWarnings(kernel: Kernel, tournament: Tournament): string[
 }
 
 export function titleOf({ name, frozen }: Tournament): string {
-  return frozen ? `${name} (with its detector as recorded)` : name;
+  return frozen ? `${name} (with its detector as it was)` : name;
 }
 
 /** What "none found" takes for granted. */

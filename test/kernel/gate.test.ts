@@ -88,7 +88,7 @@ describe('a changed kernel', () => {
     repo.write({ 'rules-v0.2.yaml': edited(narrow, SILENCED) });
     expect(await gate(repo)).toMatchObject({ exit: 1, codes: ['objective-reached'], current: { 'EXP-001': 'closed' } });
     repo.write({ 'rules-v0.2.yaml': narrow, 'T1.yaml': edited(T1, ['when: empty', 'when: false']) });
-    expect(await gate(repo)).toMatchObject({ exit: 1, codes: ['objective-reached'] });
+    expect((await gate(repo)).codes).toContain('objective-reached');
     repo.write({ 'rules-v0.2.yaml': edited(WATCHED, ['kernel: club', 'kernel: guild']) });
     expect(await gate(repo)).toMatchObject({ exit: 1, current: { 'EXP-001': 'open' } });
   });
@@ -99,6 +99,12 @@ describe('a changed kernel', () => {
     expect(await gate(repo)).toMatchObject({ exit: 1, codes: ['objective-reached'] });
     repo.write({ 'rules.yaml': edited(WATCHED, QUORUM_2, ['empty: treasury == 0', 'empty: treasury < 1']) });
     expect((await gate(repo)).exit).toBe(0);
+  });
+
+  test('cannot weaken one in the build turn of a loop either', async () => {
+    const repo = kernelRepo(edited(WATCHED, QUORUM_2), T1, { 'draft.yaml': edited(WATCHED, SILENCED) });
+    const { json } = await amendLoop(repo, 'rules.yaml', '--builder', 'cmd:cp draft.yaml rules-v0.2.yaml');
+    expect([json.outcome, json.exploits]).toEqual(['blocked', ['EXP-001']]);
   });
 
   test('whose search is unfinished does not pass', async () => {
@@ -169,7 +175,7 @@ describe('ratification', () => {
     expect((await vote(3)).exit).toBe(2);
     repo.write({ 'proofhouse.yaml': config({ d: keys[3] }, 1) });
     expect((await vote(3)).exit).toBe(0);
-    expect(await gate(repo)).toMatchObject({ ...REFUSED, said: expect.stringContaining('0 votes of the 2') });
+    expect(await gate(repo)).toMatchObject({ exit: 1, said: expect.stringContaining('0 votes of the 2') });
   });
 
   test('nobody can vote for a text on which a record is open, and an unchanged kernel needs no vote', async () => {

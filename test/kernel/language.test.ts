@@ -18,6 +18,7 @@ describe('a mistake gets its file, line, column and cause', () => {
     [WHEN, 'when: treasury > 0.5', /^k.yaml:22:22: a value must be a whole number/],
     [WHEN, 'when: treasury = 0', /^k.yaml:22:20: .*\nCompare with ==/],
     [WHEN, 'when: (treasury > 0', /^k.yaml:22:24: .*Expected "\)", got the end/],
+    [WHEN, 'when: treasury\u00a0> 0', /^k.yaml:22:19: .*U\+00A0/],
     [WHEN, 'when: ayes(1) > 0', /^k.yaml:22:11: ayes takes 0 arguments/],
     [WHEN, 'when: next.treasury > 0', /^k.yaml:22:11: `next` can be used only in a watch/],
     [WHEN, 'wehn: true', /^k.yaml:22:5: .*Did you mean "when"/],
@@ -55,6 +56,7 @@ describe('a mistake gets its file, line, column and cause', () => {
   });
 
   test.for<[string, string, RegExp]>([
+    [CLUB_T1, '# Nothing yet', /^t.yaml:1:\d+: this file is empty/],
     ['[ada]', '[adda]', /^t.yaml:2:13: "adda" is not an actor. Did you mean "ada"/],
     ['move: cast', 'move: csat', /^t.yaml:4:11: there is no action named "csat"/],
     ['[spend]', '[spnd]', /^t.yaml:6:14: there is no action named "spnd"/],

@@ -9,6 +9,7 @@ import type { Written } from './schema.ts';
 
 /** The source's value, typed, once the traps that a schema would misreport are ruled out. */
 export function checkRules<T>(source: Source, schema: ZodType<T>): T {
+  if (source.value === null || source.value === undefined) throw mistake(source.at([]), 'this file is empty.');
   const at = (node: YAML.Scalar): string => source.atOffset(node.range?.[0] ?? 0);
   YAML.visit(source.yaml, {
     Pair(_key, { key, value }, ancestors) {

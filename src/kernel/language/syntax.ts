@@ -22,6 +22,15 @@ export function syntaxOf(snippet: Snippet): ASTNode {
   } catch (error) {
     if (error instanceof RangeError) throw mistake(snippet.at(), 'this expression passes the limit of nesting.');
     if (!(error instanceof ParseError)) throw error;
+    const odd = /[^\t\n\r -~]/u.exec(snippet.text);
+    if (odd) {
+      const point = odd[0].codePointAt(0)!.toString(16).toUpperCase().padStart(4, '0');
+      throw mistake(
+        snippet.at(odd.index),
+        `an expression cannot hold the character U+${point}.`,
+        'Type it in plain ASCII.',
+      );
+    }
     const cause = error.summary
       .replace('token: EOF', 'end')
       .replace(/\b[A-Z]{3,}\b/g, (token) => TOKENS[token] ?? token)

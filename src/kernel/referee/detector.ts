@@ -91,7 +91,7 @@ export function frozenNames(
 }
 
 function recorded(objective: string): (text: string) => Snippet {
-  return (text) => ({ text, at: () => `the recorded detector of ${objective}` });
+  return (text) => ({ text, at: () => `the frozen detector of ${objective}` });
 }
 
 /** The article that closed a recorded path, if one did: it stops an attacker's move, or no longer stops an honest one. */
