@@ -4,6 +4,7 @@ import { posix } from 'node:path';
 import type { Project } from '../../config/project.ts';
 import { MachineError } from '../../core/errors.ts';
 import type { Version } from '../../core/words.ts';
+import { ruleFiles } from '../fuzz/search.ts';
 import type { Manifest } from '../versions/manifest.ts';
 import { hasSecretName, secretIn } from '../versions/secrets.ts';
 import { matching, storeOf } from '../versions/store.ts';
@@ -15,7 +16,7 @@ const TEST_FILE =
 /** A record has to stay small enough to read, and to parse. */
 const MAX_FROZEN_BYTES = 512 * 1024;
 
-/** Turns `freeze` into `frozen`. Without `freeze`, test files and fixtures that a command names are frozen. */
+/** Turns `freeze` into `frozen`. Without `freeze`, the laws, test files and fixtures that the probe names are frozen. */
 export function freeze(project: Project, probe: Probe, version: Version): Probe {
   const store = storeOf(project);
   const manifest = store.load(version);
@@ -25,7 +26,7 @@ export function freeze(project: Project, probe: Probe, version: Version): Probe 
     throw new MachineError('nothing-to-freeze', `The probe freezes ${astray}, which names no file of the version.`);
   const frozen = { ...probe.frozen };
   let room = MAX_FROZEN_BYTES;
-  for (const path of asked ? matching(manifest, asked) : namedTestFiles(probe, manifest)) {
+  for (const path of asked ? matching(manifest, asked) : namedTestFiles(project, probe, manifest)) {
     const entry = manifest.get(path);
     if (!entry || entry.mode === '120000' || path in frozen) continue;
     if (entry.blob.size > room) {
@@ -45,7 +46,7 @@ export function freeze(project: Project, probe: Probe, version: Version): Probe 
   return { ...rest, ...(asked && { freeze: [] }), ...(Object.keys(frozen).length > 0 && { frozen }) };
 }
 
-function namedTestFiles({ steps = [], files = {} }: Probe, manifest: Manifest): string[] {
+function namedTestFiles(project: Project, { steps = [], files = {} }: Probe, manifest: Manifest): string[] {
   const wordsOf = (text: string): string[] => text.split(/[\s"'`;&|<>()=,:]+/);
   const inCommands = steps.flatMap((step) => {
     const command = 'run' in step ? step.run : 'serve' in step ? step.serve : '';
@@ -53,5 +54,6 @@ function namedTestFiles({ steps = [], files = {} }: Probe, manifest: Manifest): 
   });
   const inFiles = Object.values(files).flatMap((content) => (typeof content === 'string' ? wordsOf(content) : []));
   const paths = [...inCommands, ...inFiles.map((word) => word.replace(/^(\.\.?\/)+/, ''))];
-  return [...new Set(paths)].filter((path) => manifest.has(path) && TEST_FILE.test(path));
+  const policy = new Set(ruleFiles(project));
+  return [...new Set(paths)].filter((path) => manifest.has(path) && (TEST_FILE.test(path) || policy.has(path)));
 }
