@@ -59,6 +59,14 @@ test('a version is every tracked or unignored file as it is on disk, with its mo
   expect(await target.snapshot()).toBe(version);
 });
 
+test('a dependency folder is no part of a version unless git tracks some of it', async () => {
+  const repo = makeRepo({ 'web/node_modules/tracked': '' });
+  const own = { 'web/node_modules/new': '', 'src/venv/__init__.py': '' };
+  repo.write({ ...own, 'node_modules/a/index.js': '', 'api/.venv/pyvenv.cfg': '', 'api/.venv/lib/b.py': '' });
+  const target = open(repo);
+  expect(target.filesOf(await target.snapshot())).toEqual({ ...own, 'web/node_modules/tracked': '' });
+});
+
 test('autocrlf changes no digest', async () => {
   const origin = makeRepo({
     '.gitattributes': '*.bat text eol=crlf\n*.raw -text\n',

@@ -5,9 +5,11 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { UsageError } from '../../core/errors.ts';
 import { git, tryGit, zeroSeparated } from '../../exec/git.ts';
+import { remember } from '../memo.ts';
 import { hasSecretName } from './secrets.ts';
 
 export const DEPENDENCY_FOLDERS: string[] = ['node_modules', '.venv', 'venv'];
+const IN_DEPENDENCY_FOLDER = /^((?:[^/]+\/)*?(?:node_modules|\.?venv))\//;
 
 export interface Listing {
   /** Each path with its mode in the index, or '' where it is untracked. A path may be missing from the disk. */
@@ -50,7 +52,7 @@ export function listWorkingTree(root: string, share: string[]): Listing {
   const unwanted = (path: string): boolean =>
     path.endsWith('/') || hasSecretName(path) || folders.some((name) => `/${path}/`.includes(name));
   const ignored = ignoredAmong(root, untracked.filter(unwanted));
-  for (const path of ignored) paths.delete(path);
+  for (const path of [...ignored, ...installedAmong(root, paths)]) paths.delete(path);
   for (const dir of nested) {
     const isCheckout =
       lstatSync(join(root, dir), { throwIfNoEntry: false })?.isDirectory() && existsSync(join(root, dir, '.git'));
@@ -58,6 +60,20 @@ export function listWorkingTree(root: string, share: string[]): Listing {
     for (const [path, mode] of listWorkingTree(join(root, dir), share).paths) paths.set(`${dir}/${path}`, mode);
   }
   return { paths, autocrlf: settings.autocrlf, fileMode: settings.fileMode };
+}
+
+/** The files of dependency folders that git neither tracks nor ignores. Python before 3.13 leaves every `.venv` so. */
+function installedAmong(root: string, paths: Listing['paths']): string[] {
+  const folders = new Map<string, string[]>();
+  for (const path of paths.keys()) {
+    const folder = IN_DEPENDENCY_FOLDER.exec(path)?.[1];
+    if (folder) remember(folders, folder, () => []).push(path);
+  }
+  const isInstalled = (folder: string): boolean =>
+    folder.endsWith('node_modules') || existsSync(join(root, folder, 'pyvenv.cfg'));
+  return [...folders].flatMap(([folder, files]) =>
+    isInstalled(folder) && files.every((path) => paths.get(path) === '') ? files : [],
+  );
 }
 
 /** Those of the paths that git's ignore rules match, tracked or not. */

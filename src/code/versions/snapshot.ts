@@ -42,7 +42,8 @@ export function snapshot(project: Project): Version {
   const crlf: string[] = [];
   for (const [path, indexMode] of paths) {
     if (!folders.has(parentOf(path)) || ownFolders.some((dir) => isWithin(path, dir))) continue;
-    const file = readFromDisk(root, path);
+    // Most of proofhouse's own files are known by their name, and so are never read, however large.
+    const file = isOwnFile(config, path, () => new Uint8Array()) ? undefined : readFromDisk(root, path);
     if (!file || isOwnFile(config, path, () => file.content)) continue;
     const isLink = file.mode === '120000';
     const mode = fileMode || isLink ? file.mode : indexMode === '100755' ? indexMode : '100644';
