@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { MachineError } from '../core/errors.ts';
 
 export interface GitOptions {
@@ -37,6 +38,34 @@ export function git(cwd: string, args: string[], options: GitOptions = {}): Buff
 /** The entries of output made with `-z`. */
 export function zeroSeparated(output: Buffer): string[] {
   return output.toString().split('\0').filter(Boolean);
+}
+
+/** Whether an object holds what its name says. git serves an overwritten loose one without complaint. */
+export function isObject(id: string, type: string, content: Uint8Array): boolean {
+  const hash = createHash(id.length === 64 ? 'sha256' : 'sha1').update(`${type} ${content.length}\0`);
+  return hash.update(content).digest('hex') === id;
+}
+
+export interface GitObject {
+  id: string;
+  type: string;
+  content: Buffer;
+}
+
+/** Reads objects in one call to git, and checks each against its name. */
+export function readObjects(cwd: string, names: string[]): GitObject[] {
+  if (names.length === 0) return [];
+  const output = git(cwd, ['cat-file', '--batch'], { stdin: `${names.join('\n')}\n` });
+  let at = 0;
+  return names.map(() => {
+    const start = output.indexOf('\n', at) + 1;
+    const [id = '', type = '', size] = output.toString('latin1', at, start - 1).split(' ');
+    const content = output.subarray(start, start + Number(size));
+    at = start + content.length + 1;
+    if (isObject(id, type, content)) return { id, type, content };
+    const message = `The git object ${id} is missing, or does not hold what its name says.`;
+    throw new MachineError('corrupt-object', message, 'Run `git fsck`, or clone the repository again.');
+  });
 }
 
 /** The commit that a revision names, if the repository has it. */

@@ -1,10 +1,8 @@
 // The files of one commit. git serves an overwritten object without complaint, so every object is hashed again here.
-import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import type { PolicySource } from '../config/project.ts';
-import { MachineError } from '../core/errors.ts';
-import { git, zeroSeparated } from './git.ts';
+import { git, readObjects, zeroSeparated } from './git.ts';
 
 /** `read` follows links inside the commit, as reading a checkout would. */
 export interface Revision extends PolicySource {
@@ -17,7 +15,7 @@ const LINK = '120000';
 const MAX_LINKS = 16;
 
 export function openRevision(root: string, commit: string): Revision {
-  const top = /^tree (\w+)/.exec(readObjects(root, [commit])[0]?.toString() ?? '')?.[1] ?? commit;
+  const top = /^tree (\w+)/.exec(readObjects(root, [commit])[0]?.content.toString() ?? '')?.[1] ?? commit;
   const files = new Map<string, { mode: string; id: string }>();
   const trees = new Set([top]);
   for (const line of zeroSeparated(git(root, ['ls-tree', '-r', '-t', '-z', '--full-tree', top]))) {
@@ -30,7 +28,7 @@ export function openRevision(root: string, commit: string): Revision {
 
   const contents = new Map<string, Buffer | undefined>();
   const content = (id: string): Buffer | undefined =>
-    contents.get(id) ?? contents.set(id, readObjects(root, [id])[0]).get(id);
+    contents.get(id) ?? contents.set(id, readObjects(root, [id])[0]?.content).get(id);
   const follow = (path: string, links = 0): string => {
     const parts = path.split('/');
     for (let length = 1; length <= parts.length && links < MAX_LINKS; length++) {
@@ -69,28 +67,7 @@ export function openRevision(root: string, commit: string): Revision {
         root,
         inside.map(([, { id }]) => id),
       );
-      return new Map(inside.map(([path], at) => [posix.basename(path), objects[at] ?? Buffer.alloc(0)]));
+      return new Map(inside.map(([path], at) => [posix.basename(path), objects[at]?.content ?? Buffer.alloc(0)]));
     },
   };
-}
-
-function readObjects(root: string, ids: string[]): Buffer[] {
-  if (ids.length === 0) return [];
-  const output = git(root, ['cat-file', '--batch'], { stdin: `${ids.join('\n')}\n` });
-  let offset = 0;
-  return ids.map((id) => {
-    const start = output.indexOf('\n', offset) + 1;
-    const [, type, size] = output.toString('latin1', offset, start - 1).split(' ');
-    const object = output.subarray(start, start + Number(size));
-    offset = start + object.length + 1;
-    const hash = createHash(id.length === 40 ? 'sha1' : 'sha256').update(`${type} ${size}\0`);
-    if (hash.update(object).digest('hex') !== id) {
-      throw new MachineError(
-        'corrupt-object',
-        `The git object ${id} is missing, or does not hold what its name says.`,
-        'Run "git fsck", and use a fresh clone.',
-      );
-    }
-    return object;
-  });
 }

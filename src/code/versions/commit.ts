@@ -1,14 +1,13 @@
 // The files of a commit, read from git's objects with no filter, and each object checked against its name.
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Config } from '../../config/config.ts';
 import type { Project } from '../../config/project.ts';
 import { sha256 } from '../../core/digest.ts';
-import { MachineError, UsageError } from '../../core/errors.ts';
+import { UsageError } from '../../core/errors.ts';
 import { readIfPresent } from '../../core/files.ts';
 import type { Version } from '../../core/words.ts';
-import { commitOf, git, zeroSeparated } from '../../exec/git.ts';
+import { commitOf, git, readObjects, zeroSeparated } from '../../exec/git.ts';
 import { withScratch } from '../../exec/scratch.ts';
 import { perProject } from '../memo.ts';
 import { attributesOf, toCrlf } from './line-ends.ts';
@@ -121,23 +120,10 @@ function listCommit(
   return rows;
 }
 
-/** git serves an overwritten loose object without complaint. */
 function checkObjects(project: Project, repository: string, ids: string[]): void {
-  const output = git(repository, ['cat-file', '--batch'], { stdin: `${ids.join('\n')}\n` });
-  for (let at = 0; at < output.length;) {
-    const start = output.indexOf(10, at) + 1;
-    const [id = '', type, size] = output.toString('latin1', at, start - 1).split(' ');
-    const content = output.subarray(start, start + Number(size));
-    const hash = createHash(id.length === 64 ? 'sha256' : 'sha1')
-      .update(`${type} ${size}\0`)
-      .update(content);
-    if (hash.digest('hex') !== id) {
-      const message = `The git object ${id} is missing, or does not hold what its name says.`;
-      throw new MachineError('object-corrupt', message, 'Run `git fsck`, or clone the repository again.');
-    }
+  for (const { id, type, content } of readObjects(repository, ids)) {
     const lfs = content.length < 300 ? LFS_POINTER.exec(content.toString('latin1'))?.[1] : undefined;
     checked(project).set(id, type === 'blob' ? { blob: storeOf(project).put(content), lfs } : {});
-    at = start + content.length + 1;
   }
 }
 
