@@ -2,6 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { gate } from '../support/ledger.ts';
 import { inside, MACHINES, prints, probe, replay, withPath, writeProgram } from '../support/probe.ts';
 import { makeRepo } from '../support/repo.ts';
 
@@ -48,6 +49,20 @@ test("a failed build is the target's failure, and a missing compiler the machine
   repo.write({ 'build.sh': 'no-such-compiler\n' });
   expect(await probe(repo, steps)).toMatchObject({ result: 'unavailable' });
   expect(await replay(repo)).toMatchObject({ status: 'error' });
+});
+
+test('a discovery version keeps the build of its day, which never builds the working tree', async () => {
+  const repo = makeRepo({ ...config({ build: 'cp old.sh app.sh' }), 'old.sh': 'echo wrong\n' });
+  await probe(repo, [prints('sh app.sh', 'right')], '--record');
+  const record = repo.read('exploits/EXP-001.json');
+  repo.write({ 'exploits/EXP-001.json': record.replace('cp old.sh app.sh', 'echo echo right > app.sh') });
+  const forged = await gate(repo);
+  expect(forged.exploits).toMatchObject([{ discovery: 'closed', current: 'open' }]);
+
+  repo.write({ 'exploits/EXP-001.json': record });
+  repo.write({ ...config({ build: 'cp new.sh app.sh' }), 'old.sh': null, 'new.sh': 'echo right\n' });
+  expect(await replay(repo, '--at', 'discovery')).toMatchObject({ status: 'open' });
+  expect(await replay(repo)).toMatchObject({ status: 'closed' });
 });
 
 test("setup runs only where a version's lockfiles differ from the working tree's, and once for each", async () => {

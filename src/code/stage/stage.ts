@@ -13,6 +13,7 @@ import { perProject, remember } from '../memo.ts';
 import { describeOutput, missingCommand } from '../probe/describe.ts';
 import { pruneStages } from '../prune.ts';
 import { foldersOf, type Manifest } from '../versions/manifest.ts';
+import { buildOf } from '../versions/recorded-build.ts';
 import { workingManifest } from '../versions/snapshot.ts';
 import { shelf, storeOf } from '../versions/store.ts';
 import { bareBox } from './bare-box.ts';
@@ -87,7 +88,7 @@ export function boxFor({ box, removed }: Ready, files: Files): Box {
 }
 
 async function prepare(project: Project, version: Version): Promise<Ready> {
-  const { root, config } = project;
+  const { root } = project;
   const bare = bareBox(project);
   const [tree, { folders, caches, key }] = await Promise.all([
     treeOf(project, version),
@@ -120,10 +121,9 @@ async function prepare(project: Project, version: Version): Promise<Ready> {
     readOnly: [...bare.readOnly, ...folders.flatMap((folder) => linkedFrom(folder, root))],
     absent: [...tree.absent, ...shims, ...strays],
   };
-  if (config.build === undefined)
-    return { kind: 'ready', box, removed: [...tree.removed, ...shims, ...strays], folders };
+  const command = buildOf(project, manifest);
+  if (command === undefined) return { kind: 'ready', box, removed: [...tree.removed, ...shims, ...strays], folders };
 
-  const command = config.build;
   const dir = shelf('builds', digestOf([version, root, command, box.env, key, await toolchainOf(project)]));
   await cachedFolder(dir, async (keep) => {
     project.progress.note(`Building version ${version.slice(0, 12)}: ${command}`);

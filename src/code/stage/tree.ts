@@ -5,8 +5,10 @@ import type { Project } from '../../config/project.ts';
 import { sha256 } from '../../core/digest.ts';
 import { listFiles } from '../../core/files.ts';
 import type { Version } from '../../core/words.ts';
+import { isWithin } from '../../exec/programs.ts';
 import { perProject, remember } from '../memo.ts';
 import { changedPaths, foldersOf, only, type Manifest } from '../versions/manifest.ts';
+import { BUILD_NOTE } from '../versions/recorded-build.ts';
 import { importCommits, initRepository, type Import } from '../versions/repository.ts';
 import { readFromDisk } from '../versions/snapshot.ts';
 import { shelf, storeOf, type Store } from '../versions/store.ts';
@@ -87,7 +89,7 @@ function holdsExactly(dir: string, files: Manifest): boolean {
 
 /** `.probe/` is the probe's alone: a version could otherwise plant a module beside the probe's own files. */
 function withoutProbeFolder(manifest: Manifest): Manifest {
-  const kept = [...manifest.keys()].filter((path) => path !== '.probe' && !path.startsWith('.probe/'));
+  const kept = [...manifest.keys()].filter((path) => !isWithin(path, '.probe') && path !== BUILD_NOTE);
   return kept.length === manifest.size ? manifest : only(manifest, kept);
 }
 

@@ -13,6 +13,7 @@ import { attributesOf } from './line-ends.ts';
 import { ignoredAmong, listWorkingTree } from './listing.ts';
 import { changedPaths, digestOfManifest, only, type Manifest } from './manifest.ts';
 import { applyPatch, makePatch } from './patch.ts';
+import { withBuild } from './recorded-build.ts';
 import { hasSecretName, secretIn } from './secrets.ts';
 import { storeOf } from './store.ts';
 
@@ -34,6 +35,7 @@ export const packedSchema = z.strictObject({
     .describe('A file in the versions folder.'),
   untracked: z.array(z.string()).optional().describe('Files of the version that git did not track.'),
   expanded: z.array(z.string()).optional().describe('Submodules and LFS files of the base whose content is needed.'),
+  build: z.string().optional().describe("The config's `build` when the record was made."),
   layout: z
     .partialRecord(z.enum(LAYOUT), z.string())
     .optional()
@@ -76,6 +78,7 @@ export async function pack(
     ...(patch.length > 0 && { patch: name }),
     untracked: untracked.filter((path) => manifest.has(path)),
     ...(start?.expanded.length ? { expanded: start.expanded } : {}),
+    ...(config.build !== undefined && { build: config.build }),
     ...(moved.length > 0 && { layout: Object.fromEntries(moved) }),
   };
   // A version that cannot be rebuilt must fail now, while the user still has it.
@@ -134,7 +137,7 @@ export async function restore(
   const parsed = packedSchema.safeParse(given);
   if (!parsed.success)
     throw new UsageError('bad-version', 'The record does not say how to rebuild its discovery version.');
-  const { digest, base, patch, layout, expanded = [] } = parsed.data;
+  const { digest, base, patch, layout, build, expanded = [] } = parsed.data;
   const start =
     base &&
     remember(bases(project), JSON.stringify([base, layout, expanded]), () => {
@@ -157,7 +160,7 @@ export async function restore(
       'The record or its patch was changed. Restore both from git history.',
     );
   }
-  return storeOf(project).save(manifest);
+  return storeOf(project).save(withBuild(project, manifest, build));
 }
 
 function fetchBase(root: string, commit: string): void {
