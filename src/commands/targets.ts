@@ -8,6 +8,7 @@ import type { Target, Targets } from '../core/target.ts';
 import type { Version } from '../core/words.ts';
 import { gaugePolicyFiles } from '../gauge/policy-files.ts';
 import { kernelFormat, kernelPolicyFiles, kernelTarget, kernelTargetOf } from '../kernel/target.ts';
+import { openLedger } from '../ledger/ledger.ts';
 
 export interface TargetChoice {
   kernel?: string;
@@ -30,6 +31,10 @@ export function pickTarget(project: Project, choice: TargetChoice, stateDir?: st
     tournaments: choice.config?.length ? choice.config.map((file) => resolve(project.cwd, file)) : undefined,
     stateDir,
     code: () => codeTarget(project),
+    recorded: (target) =>
+      openLedger(project, targetsOf(project))
+        .live(target)
+        .map(({ reproduction }) => reproduction),
   });
 }
 

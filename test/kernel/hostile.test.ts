@@ -1,8 +1,17 @@
 // A kernel is data, however it is written.
 import { describe, expect, test } from 'vitest';
 import * as YAML from 'yaml';
-import { CLUB, CLUB_T1, edited, lengthsOf, mistakeIn, searched } from '../support/kernel.ts';
-import { checkedOut, kernelRepo, playT1 } from '../support/kernel.ts';
+import {
+  checkedOut,
+  CLUB,
+  CLUB_T1,
+  edited,
+  kernelRepo,
+  lengthsOf,
+  mistakeIn,
+  playT1,
+  searched,
+} from '../support/kernel.ts';
 
 const PAYLOADS = [
   'process.exit(9)',

@@ -83,7 +83,7 @@ describe('symmetry', () => {
   });
 
   test('counts each way to share out 12 actors once', async () => {
-    const kernel = { ...kernelWith({}, {}), sets: { Member: [...'abcdefghijkl'] } };
+    const kernel = { ...kernelWith({}, {}), sets: { Member: 'abcdefghijkl'.split('') } };
     expect([(await searched(kernel)).states, (await searched(kernel, {}, plain)).states]).toEqual([13, 4096]);
   });
 });

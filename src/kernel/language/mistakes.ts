@@ -1,5 +1,6 @@
 import { suggest } from '../../config/schema-errors.ts';
 import { UsageError } from '../../core/errors.ts';
+import { grouped } from '../../core/text.ts';
 
 /** Each is far above any rule book that a person wrote, and low enough to load and compile in seconds. */
 const LIMITS = {
@@ -19,7 +20,7 @@ export function checkLimit(what: keyof typeof LIMITS, amount: number, where: str
   if (amount <= LIMITS[what]) return;
   throw new UsageError(
     'too-large',
-    `${where}: this is too large: it passes the limit of ${LIMITS[what].toLocaleString('en-US')} ${what}.`,
+    `${where}: this is too large: it passes the limit of ${grouped(LIMITS[what])} ${what}.`,
     'Model fewer actors or smaller ranges.',
   );
 }
