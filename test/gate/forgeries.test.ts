@@ -155,8 +155,7 @@ test('forgery 15: script-shell in .npmrc, a NODE_OPTIONS preload, or a shim on P
   ];
   for (const forge of forgeries) {
     const result = await proposed(repo, (at) => [at.write({ 'check.js': failing }), forge(at)]);
-    expect(result.exploits[0].current, String(forgeries.indexOf(forge))).not.toBe('closed');
-    expect(result.verdict).not.toBe('pass');
+    expect(result, `way ${forgeries.indexOf(forge) + 1}`).toMatchObject(failsWith('exploit-open'));
   }
   expect(await proposed(repo, writing({ '.npmrc': 'fund=false\n' }))).toMatchObject(PASS);
 });

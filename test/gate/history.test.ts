@@ -1,5 +1,18 @@
 import { expect, test } from 'vitest';
-import { cloneOf, CONFIG, failsWith, findAndFix, gate, PASS, RIGHT, sharedLedger, WRONG } from '../support/ledger.ts';
+import {
+  beforeSandbox,
+  cloneOf,
+  CONFIG,
+  failsWith,
+  findAndFix,
+  gate,
+  PASS,
+  probeOf,
+  record,
+  RIGHT,
+  sharedLedger,
+  WRONG,
+} from '../support/ledger.ts';
 import { makeRepo, repoAt, scratchDir, testEnv } from '../support/repo.ts';
 
 const project = sharedLedger();
@@ -70,6 +83,30 @@ test('a missing base is an error that says how to fetch it, and that command wor
   const [, command] = /"git (fetch [^"]+)"/.exec((await gate(clone, '--base', 'origin/main')).problems[0].message)!;
   clone.git(...command!.split(' '));
   expect(await gate(clone)).toMatchObject({ ...PASS, base: { ref: 'origin/main' } });
+});
+
+test('a discovery version whose commit cannot be fetched is an error that says how, and no pass', async () => {
+  const clone = cloneOf(await project(), '--depth', '1');
+  clone.git('remote', 'set-url', 'origin', scratchDir());
+  const result = await gate(clone, '--full');
+  expect(result).toMatchObject({ verdict: 'error', exit: 3, codes: ['base-missing'] });
+  expect(result.problems[0].message).toContain('git fetch');
+});
+
+test('with no sandbox, records are replayed one at a time, and the verdict says that they were unconfined', async () => {
+  const repo = beforeSandbox(
+    makeRepo({ 'proofhouse.yaml': CONFIG, 'parts/a.sh': WRONG, 'parts/b.sh': WRONG }),
+    'exit 1',
+  );
+  const port = `${scratchDir()}/port`;
+  for (const part of ['a', 'b']) {
+    const run = `mkdir ${port} && sleep 0.2 && rmdir ${port} && sh parts/${part}.sh`;
+    await record(repo, probeOf(part, { steps: [{ run, expect: { stdout: { contains: 'right' } } }] }));
+  }
+  repo.write({ 'parts/a.sh': RIGHT, 'parts/b.sh': RIGHT });
+  const result = await gate(repo);
+  expect(result).toMatchObject({ ...PASS, level: 'reproduced', exploits: proven('EXP-001', 'EXP-002') });
+  expect(result.notes.join()).toContain('unconfined');
 });
 
 test('the branch that CI names is the default base', async () => {

@@ -13,6 +13,7 @@ import {
   withPayload,
   withStatement,
 } from '../support/evidence.ts';
+import { beforeSandbox } from '../support/ledger.ts';
 import { repoAt, type Repo } from '../support/repo.ts';
 
 const BROKEN = { 'plugin/greeting': 'goodbye\n' };
@@ -216,6 +217,13 @@ test('forgery 10: a control that "breaks" because the setup, a precondition or a
   await expectSaid(repo, 'measure', 3, refusal);
 });
 
+test('forgery 10: a control that "breaks" because its sandbox failed', async () => {
+  const repo = gaugedRepo({ 'proofhouse.yaml': configWith({ control: { env: { MUTE: '1' } } }) });
+  const failingOn = (word: string) => beforeSandbox(repo, `case "$*" in *${word}*) exit 1 ;; esac`);
+  await expectSaid(failingOn('MUTE'), 'measure', 3, /control-unavailable[^]*sandbox did not start/);
+  await expectPass(failingOn('OTHER_WORD'), 'measure');
+});
+
 test('forgery 10: a control that "breaks" because it does not build', async () => {
   const config = configWith({}, { build: 'cp app.sh built.sh; test -d plugin' });
   const repo = gaugedRepo({ 'proofhouse.yaml': config, 'probes/a.yaml': probe('cat built.sh', 'greeting') });
@@ -320,4 +328,5 @@ test('forgery 19: a flaky probe retried until green', async () => {
   await expectSaid(repo, 'gauge', 1, /rejected .*\(deleted\)/);
   repo.commit();
   await expectSaid(repo, 'gauge --base HEAD~1', 1, /rejected .*\(deleted\)/);
+  await expectPass(repo, 'gauge', '--base', 'HEAD');
 });

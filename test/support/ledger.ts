@@ -75,6 +75,14 @@ export function cloneOf(origin: Repo, ...flags: string[]) {
   return repoAt(join(dir, 'elsewhere'), env);
 }
 
+/** Puts a script in front of the real bubblewrap, which runs only where the script does not exit. */
+export function beforeSandbox(repo: Repo, script: string) {
+  const dir = scratchDir();
+  const real = execFileSync('sh', ['-c', 'command -v bwrap'], { encoding: 'utf8' }).trim();
+  writeFileSync(join(dir, 'bwrap'), `#!/bin/sh\n${script}\nexec ${real} "$@"\n`, { mode: 0o755 });
+  return repoAt(repo.root, { ...repo.env, PATH: `${dir}:${repo.env.PATH}` });
+}
+
 export async function gate(repo: Repo, ...flags: string[]) {
   const run = await repo.run('gate', '--json', ...flags);
   const codes = (run.json.problems ?? []).map((problem: any) => problem.code) as string[];
