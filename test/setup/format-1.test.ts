@@ -1,0 +1,107 @@
+// Whatever an earlier proofhouse stored, this one opens whole.
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import Ajv from 'ajv/dist/2020.js';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { parse } from 'yaml';
+import { readCorpus } from '../../src/code/fuzz/corpus-store.ts';
+import { probeSchema } from '../../src/code/probe/schema.ts';
+import { parseConfig } from '../../src/config/config.ts';
+import { parsePublicKey } from '../../src/config/sections/public-key.ts';
+import { sha256 } from '../../src/core/digest.ts';
+import { listFiles } from '../../src/core/files.ts';
+import { verifyReceipt } from '../../src/evidence/verify.ts';
+import { readJournal, replayJournal } from '../../src/loop/journal.ts';
+import { readReply } from '../../src/loop/replies.ts';
+import { loopReport } from '../../src/loop/summary.ts';
+import { CHECKOUT, repoAt, scratchDir, testEnv } from '../support/repo.ts';
+
+const FIXTURES = join(CHECKOUT, 'test/fixtures/format-1');
+const MADE_IN = '/tmp/format-1/project';
+const bytes = (path) => readFileSync(join(FIXTURES, path));
+const json = (path) => JSON.parse(String(bytes(path)));
+const trusted = [{ key: parsePublicKey(String(bytes('home/keys/ed25519.pub'))) }];
+const runs = readdirSync(join(FIXTURES, 'home/runs')).toSorted();
+const [codeRun, tournamentRun, kernelRun] = runs;
+
+/** The fixed date gives the very commit that the records and receipts name. */
+function project() {
+  const dir = scratchDir();
+  const date = '2026-01-01T00:00:00Z';
+  const repo = repoAt(join(dir, 'project'), { ...testEnv(dir), GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date });
+  cpSync(join(FIXTURES, 'base'), repo.root, { recursive: true });
+  repo.git('init', '-q', '-b', 'main');
+  expect(repo.commit('Start')).toBe(json('changes/exploits/EXP-001.json').version.base);
+  cpSync(join(FIXTURES, 'changes'), repo.root, { recursive: true });
+  return repo;
+}
+
+test('the gate takes the records, versions, events, tests, changelog, kernels, tournament and vote', async () => {
+  const repo = project();
+  const { digest } = (await repo.run('gate', '--shard', '99/99', '--json')).json.changes;
+  const gated = (await repo.run('gate', '--full', '--trust-changes', digest, '--json')).json;
+  expect(gated).toMatchObject({ verdict: 'pass', problems: [] });
+  expect(gated.exploits.map(({ current }) => current).join()).toBe('closed,closed,accepted,superseded,closed,closed');
+  const live = gated.exploits.filter(({ current }) => current === 'closed');
+  expect(live.map(({ discovery }) => discovery)).toEqual(Array(4).fill('open'));
+  expect(gated.counted.join('\n')).toMatch(/vote/i);
+
+  const fits = new Ajv({ strict: false, validateFormats: false }).compile(json('changes/exploits/SCHEMA.json'));
+  expect(gated.exploits.filter(({ id }) => !fits(json(`changes/exploits/${id}.json`)))).toEqual([]);
+});
+
+test('the measurement still counts for that version, and the drill runs', async () => {
+  const repo = project();
+  expect((await repo.run('gauge', '--json')).json).toMatchObject({
+    verdict: 'pass',
+    gauges: [{ name: 'halving', measured: 1 }],
+    rejected: [],
+    stale: [],
+  });
+  expect((await repo.run('drill', 'drill/drill.yaml', '--json')).json).toMatchObject({ adoptedWith: [['passed']] });
+});
+
+test('the config and the reply are read with nothing lost', () => {
+  const { agents, ...written } = parse(String(bytes('base/proofhouse.yaml')));
+  const config = parseConfig(bytes('base/proofhouse.yaml'));
+  expect(config).toMatchObject(written);
+  expect(config.agents).toEqual({ mender: { ...agents.mender, env: { QUIET: '1' } } });
+  const reply = bytes('base/attack.yaml');
+  expect(readReply(reply, { role: 'attack' }, probeSchema)).toEqual({ is: 'attack', ...parse(String(reply)) });
+});
+
+test.each([codeRun, kernelRun])('the journal of %s gives its report again, and its receipt covers it', async (run) => {
+  const { state } = replayJournal(readJournal(join(FIXTURES, 'home/runs', run)));
+  expect(loopReport(state, state.halt)).toMatchObject(json(`home/runs/${run}/report.json`));
+  const journal = String(bytes(`home/runs/${run}/journal.jsonl`));
+  expect(verifyReceipt(bytes(`home/runs/${run}/receipt.sigstore.json`), 'loop', trusted)).toMatchObject({
+    status: 'verified',
+    predicate: { journal: sha256(journal.replace(/.*\n$/, '')) },
+  });
+
+  const repo = project();
+  repo.write({ [`../home/runs/${run}/journal.jsonl`]: journal.replaceAll(MADE_IN, repo.root) });
+  expect((await repo.run('report', '--no-replay', '--json')).json).toMatchObject({ run, outcome: 'clean' });
+});
+
+test("a tournament's receipt verifies", () => {
+  const receipt = bytes(`home/runs/${tournamentRun}/receipt.sigstore.json`);
+  expect(verifyReceipt(receipt, 'tournament', trusted).status).toBe('verified');
+});
+
+test('every input of the corpus is read', () => {
+  vi.stubEnv('PROOFHOUSE_HOME', join(FIXTURES, 'home'));
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const [name] = readdirSync(join(FIXTURES, 'home/cache/corpus'));
+  const { inputs } = json(`home/cache/corpus/${name}`);
+  expect(inputs.length).toBeGreaterThan(0);
+  expect(readCorpus({ root: MADE_IN }, 'laws.mjs#escapes')).toEqual(inputs);
+});
+
+test("they hold no private key, and nobody's own folder", () => {
+  for (const path of listFiles(FIXTURES)) {
+    const text = String(bytes(path));
+    const signed = text.includes('dsseEnvelope') ? atob(JSON.parse(text).dsseEnvelope.payload) : '';
+    expect(text + signed, path).not.toMatch(/PRIVATE KEY|["\s]\/(home|Users|root|srv|work)\//);
+  }
+});
