@@ -59,7 +59,7 @@ function locate(program: string, { env, root }: AgentSettings): string | undefin
 }
 
 async function run(driver: Driver, settings: AgentSettings, turn: Turn, seen: Seen): Promise<Exit> {
-  if (turn.copy) removePlanted(turn.copy.dir);
+  if (turn.copy) await removePlanted(turn.copy.dir, turn.signal);
   const brief = turn.copy ? { ...turn.brief, diff: withoutPlanted(turn.brief.diff) } : turn.brief;
   const workdir = workdirOf(turn);
   const briefing = settings.briefing();

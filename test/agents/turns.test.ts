@@ -172,7 +172,7 @@ test.each([
   expect(resultOfFault(fault, 'agent', 'Log in.').kind).toBe(kind);
 });
 
-test('settings for agents are left out of a copy and its diff, and nothing else is', () => {
+test('settings for agents are left out of a copy, its commit and its diff, and nothing else is', async () => {
   const repo = makeRepo({ 'a.md': '' });
   repo.write({
     'a.md': 'kept\n',
@@ -188,9 +188,11 @@ test('settings for agents are left out of a copy and its diff, and nothing else 
   mkdirSync(repo.path('../outside'));
   writeFileSync(repo.path('../outside/AGENTS.md'), '');
   symlinkSync('../outside', repo.path('link'));
-  repo.write({ '.git': null });
-  removePlanted(repo.root);
-  expect(listFiles(repo.root)).toEqual(['a.md', 'claude.ts', 'link']);
+  repo.commit();
+  await removePlanted(repo.root, new AbortController().signal);
+  expect(repo.git('ls-files').split('\n')).toEqual(['a.md', 'claude.ts', 'link']);
+  expect(repo.git('status', '--short', '--ignored')).toBe('');
+  expect(repo.git('cat-file', '--batch-all-objects', '--batch')).not.toContain('planted');
   expect(repo.has('link/AGENTS.md')).toBe(true);
 });
 
