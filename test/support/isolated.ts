@@ -1,6 +1,7 @@
 // Runs the CLI where the only agent program is the test's own, and the only host is the scripted model.
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { onTestFinished, vi } from 'vitest';
 import { findProgram } from '../../src/exec/programs.ts';
 import { CHECKOUT, CLI, start, type Repo } from './repo.ts';
 
@@ -17,18 +18,18 @@ export function isolate(repo: Repo, programs: Record<string, string>, env: Recor
     symlinkSync(file, join(bin, name));
   const loopbackOnly = [tools.bwrap!, '--dev-bind', '/', '/', '--unshare-net', '--die-with-parent'];
   const carry = [process.execPath, join(CHECKOUT, 'test/support/isolated.mjs'), new URL(MODEL_URL).port, socket];
-  const begin = (args: string[]) =>
-    start([...loopbackOnly, ...carry, process.execPath, CLI, ...args], repo.root, { ...repo.env, ...env, PATH: bin });
+  const begin = (args: string[]) => {
+    const argv = [...loopbackOnly, ...carry, process.execPath, CLI, ...args];
+    const started = start(argv, repo.root, { ...repo.env, ...env, PATH: bin });
+    onTestFinished(() => void started.child.kill('SIGKILL'));
+    return started;
+  };
   const run = (...args: string[]) => begin(args).done;
-  /** Presses Ctrl-C once the progress shows something. */
-  run.until = (shown: RegExp, ...args: string[]) => {
-    const { child, seen, done } = begin(args);
-    const onData = () => {
-      if (!shown.test(seen.stderr)) return;
-      child.stderr.off('data', onData);
-      process.kill(Number(readFileSync(`${socket}.pid`, 'utf8')), 'SIGINT');
-    };
-    child.stderr.on('data', onData);
+  /** Presses Ctrl-C once the run has got somewhere. */
+  run.until = async (there: () => boolean, ...args: string[]) => {
+    const { done } = begin(args);
+    await vi.waitUntil(there, { timeout: 120_000 });
+    process.kill(Number(readFileSync(`${socket}.pid`, 'utf8')), 'SIGINT');
     return done;
   };
   return { socket, run };

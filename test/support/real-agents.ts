@@ -12,6 +12,7 @@ const KEY = 'a-dummy-key';
 export const PROGRAMS = {
   claude: {
     package: '@anthropic-ai/claude-code@2.1.358',
+    file: `@anthropic-ai/claude-code-linux-${process.arch}/claude`,
     model: 'claude-sonnet-4-5',
     env: {
       ANTHROPIC_BASE_URL: MODEL_URL,
@@ -24,6 +25,7 @@ export const PROGRAMS = {
   },
   codex: {
     package: '@openai/codex@0.177.3',
+    file: '.bin/codex',
     model: 'scripted',
     env: { MODEL_KEY: KEY },
     files: (root: string) => ({
@@ -45,9 +47,11 @@ export const PROGRAMS = {
   },
   gemini: {
     package: '@google/gemini-cli@0.72.0',
+    file: '.bin/gemini',
     model: 'gemini-2.5-pro',
     env: { GEMINI_API_KEY: KEY, GOOGLE_GEMINI_BASE_URL: MODEL_URL },
-    files: () => ({
+    files: (root: string) => ({
+      '.gemini/trustedFolders.json': JSON.stringify({ [root]: 'TRUST_FOLDER' }),
       '.gemini/settings.json': JSON.stringify({
         model: { name: 'gemini-2.5-pro' },
         security: { auth: { selectedType: 'gemini-api-key' } },
@@ -59,6 +63,7 @@ export const PROGRAMS = {
   },
   opencode: {
     package: 'opencode-ai@1.19.5',
+    file: `opencode-linux-${process.arch}/bin/opencode`,
     model: 'scripted',
     env: Object.fromEntries(
       ['MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD'].map((name) => [`OPENCODE_DISABLE_${name}`, '1']),
@@ -82,19 +87,23 @@ export const PROGRAMS = {
 };
 
 export type Program = keyof typeof PROGRAMS;
+export const NAMES = Object.keys(PROGRAMS) as Program[];
 
-/** Installs a program outside the checkout, once for each version. */
+/**
+ * Installs a program outside the checkout, once for each version.
+ * No install script runs: opencode's would start it with this machine's environment and network.
+ */
 export function install(name: Program) {
   const cache = process.env.PROOFHOUSE_CI_AGENTS ?? join(homedir(), '.cache/proofhouse-ci-agents');
   const dir = join(cache, PROGRAMS[name].package.replace(/.*\//, ''));
   if (!existsSync(join(dir, 'installed'))) {
     mkdirSync(dir, { recursive: true });
     writeFileSync(join(dir, 'package.json'), '{}');
-    const flags = ['--no-audit', '--no-fund', `--ignore-scripts=${name === 'gemini'}`];
+    const flags = ['--no-audit', '--no-fund', '--ignore-scripts'];
     execFileSync('npm', ['install', ...flags, PROGRAMS[name].package], { cwd: dir, stdio: 'pipe' });
     writeFileSync(join(dir, 'installed'), '');
   }
-  return join(dir, 'node_modules/.bin', name);
+  return join(dir, 'node_modules', PROGRAMS[name].file);
 }
 
 export function withRealAgent(repo: Repo, name: Program, script: (asked: Asked) => Step) {

@@ -11,6 +11,8 @@ export type Step =
 export interface Asked {
   /** Absent for a side request, such as one for a title. */
   role?: string;
+  /** Which of the run's turns it belongs to, from 0. */
+  turn: number;
   /** How many tool results the conversation holds. */
   step: number;
   model: string;
@@ -102,6 +104,7 @@ function gemini(step: Answer) {
 /** Listens on a Unix socket, and gives the list of requests, which grows. */
 export function scriptedModel(socket: string, script: (asked: Asked) => Step) {
   const requests: Asked[] = [];
+  const briefs = new Set<string>();
   const server = createServer(async (request, response) => {
     const body = Buffer.concat(await request.toArray()).toString();
     const url = request.url ?? '';
@@ -114,7 +117,9 @@ export function scriptedModel(socket: string, script: (asked: Asked) => Step) {
     if (!format || request.method !== 'POST') return void response.writeHead(404).end('{}');
     const { model = /models\/([^:]+)/.exec(url)?.[1], tools } = JSON.parse(body);
     const role = tools?.length ? ROLES[/You are the (\w+) in a proofhouse loop/.exec(body)?.[1] ?? ''] : undefined;
-    const asked = { role, step: body.match(RESULT)?.length ?? 0, model, body };
+    // Each turn's prompt names a brief file of its own.
+    if (role) briefs.add(/turn-\w+\/scratch\/brief\.json/.exec(body)![0]);
+    const asked = { role, turn: briefs.size - 1, step: body.match(RESULT)?.length ?? 0, model, body };
     requests.push(asked);
     const step = role ? script(asked) : { text: 'A title' };
     if ('status' in step) {
