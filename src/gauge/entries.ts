@@ -1,5 +1,4 @@
 // Lists everything under the evidence folder from the disk, where git's own lists would leave things out.
-import { createHash } from 'node:crypto';
 import { lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { systemCode } from '../core/errors.ts';
@@ -7,7 +6,7 @@ import { linkOnPath } from '../evidence/links.ts';
 import { MAX_RECEIPT_BYTES } from '../evidence/format.ts';
 import { readReceiptFile, type FileRefusal } from '../evidence/receipt-file.ts';
 import { comparable } from '../exec/base-policy.ts';
-import { git, zeroSeparated } from '../exec/git.ts';
+import { git, isObject, zeroSeparated } from '../exec/git.ts';
 
 export const ENTRY_SETS = ['committed', 'changed', 'untracked', 'ignored', 'linked', 'deleted'] as const;
 export type EntrySet = (typeof ENTRY_SETS)[number];
@@ -43,7 +42,7 @@ export function* evidenceEntries(root: string, folder: string, commits: string[]
     else {
       const same =
         !('code' in content) &&
-        blobs.every((blob) => holds(blob, content) || comparable(read(blob)) === comparable(content));
+        blobs.every((blob) => isObject(blob.id, 'blob', content) || comparable(read(blob)) === comparable(content));
       yield { path, set: same ? 'committed' : 'changed', content };
     }
   }
@@ -78,10 +77,4 @@ function committedBlobs(root: string, folder: string, commits: string[]): Map<st
     }
   }
   return blobs;
-}
-
-/** Spares a git process for each of the many receipts that nobody touched. */
-function holds({ id }: Blob, content: Buffer): boolean {
-  const hash = createHash(id.length === 40 ? 'sha1' : 'sha256');
-  return hash.update(`blob ${content.length}\0`).update(content).digest('hex') === id;
 }

@@ -1,4 +1,4 @@
-import { count, indent, oneLine } from '../core/text.ts';
+import { count, hanging, oneLine } from '../core/text.ts';
 import type { Changes } from '../gate/changes.ts';
 import type { GateProblem, GateResult } from '../gate/verdict.ts';
 import { labelled, ruleLine } from './replay.ts';
@@ -32,20 +32,17 @@ export function problemDetail({ rule, expected, observed, reproduce }: GateProbl
 }
 
 export function problemText(problem: GateProblem): string {
-  const [first, ...rest] = `${problem.message}\n${problemDetail(problem)}`.trimEnd().split('\n');
-  return [`[${problem.code}] ${first}`, ...rest.map((line) => indent(line))].join('\n');
+  return `[${problem.code}] ${hanging(`${problem.message}\n${problemDetail(problem)}`.trimEnd())}`;
 }
 
 export function gateText(result: GateResult): string {
   const { changes } = result;
   const trust = changes.trusted ? `Digest: ${changes.digest}` : `To trust them: --trust-changes ${changes.digest}`;
-  const text = [
+  return [
     [gateHeadline(result), ...gateScope(result)].join('\n'),
     ...result.problems.map(problemText),
     ...(changes.digest
       ? [[changesHeading(changes), ...changes.files.map((file) => `  ${oneLine(file)}`), trust].join('\n')]
       : []),
   ].join('\n\n');
-  // GitHub's and Azure's runners obey these marks in a job's log, whoever printed them.
-  return text.replace(/^(\s*):(?=:)|#(?=#(?:vso)?\[)/gm, (mark) => `${mark}\\`);
 }

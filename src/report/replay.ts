@@ -1,10 +1,10 @@
-import { clip, indent, oneLine } from '../core/text.ts';
+import { clip, hanging, indent, oneLine } from '../core/text.ts';
 import type { Rule } from '../core/words.ts';
 import type { Outcome } from '../ledger/replay.ts';
 
 /** A value that runs over several lines stays under its label. */
 export function labelled(label: string, text: string): string {
-  return `${`${label}:`.padEnd(11)}${indent(clip(text.trim(), 4000), ' '.repeat(11)).trimStart()}`;
+  return `${`${label}:`.padEnd(11)}${hanging(clip(text.trim(), 4000), ' '.repeat(11))}`;
 }
 
 export function ruleLine(rule: Rule): string {

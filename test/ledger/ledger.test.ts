@@ -113,7 +113,7 @@ test('only --strict checks the full schema', async () => {
 
 test('show prints a probe that runs, whatever its text, even once its rule has left the config', async () => {
   const repo = makeRepo({ 'proofhouse.yaml': CONFIG, 'parts/a.sh': WRONG });
-  const files = { odd: ' \u001b[2J\u202e\u2028\u0085\r\n"#: \\\n\n', end: 'kept\n\n' };
+  const files = { odd: ' \u001b[2J\u202e\u2028\u0085\r\n"#: \\\n\n', end: 'kept\n\n', log: '::a\n::b ##[c]\n' };
   const { steps, ...rest } = probeOf('a');
   await record(repo, { ...rest, steps, files });
   repo.write({ 'proofhouse.yaml': null });

@@ -33,7 +33,7 @@ export function register(program: Command): void {
     .action((id: string, _options: object, command: Command) =>
       run(command, ({ showRecord, showText }, context) => {
         const json = showRecord({ id, ...context });
-        return { json, text: showText(json), exit: EXIT.good };
+        return { json, text: showText(json), isFile: true, exit: EXIT.good };
       }),
     );
 
