@@ -119,7 +119,7 @@ describe('a loop, the gate and the report work', () => {
   });
 });
 
-const KINDS = [
+const KINDS: [name: string, text: string, key: string, command: string[]][] = [
   ['proofhouse.yaml', CONFIG, 'rules', ['ledger']],
   ['probe.yaml', PROBE, 'expect', ['probe', 'probe.yaml']],
   ['till-v0.1.yaml', KERNEL, 'actions', ['tournament', '--config', 'T1.yaml']],

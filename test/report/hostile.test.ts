@@ -39,7 +39,7 @@ function expectTerminal({ stdout, stderr }) {
 async function expectMarkdown(markdown) {
   expect(markdown).not.toMatch(ACTIVE);
   const file = join(scratchDir(), 'rendered.html');
-  writeFileSync(file, `<meta charset="utf-8"><body>${marked.parse(markdown)}`);
+  writeFileSync(file, `<meta charset="utf-8"><body>${marked.parse(markdown, { async: false })}`);
   const { page, noise } = await openPage(browser, file);
   const elements = await page.$$eval('body *', (all) => all.map((one) => [one.localName, one.textContent]));
   expect(elements.filter(([name]) => !OUR_MARKDOWN.split(' ').includes(name))).toEqual([]);
