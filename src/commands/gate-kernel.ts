@@ -159,5 +159,8 @@ async function checkTournaments(
     'objective',
   );
   const played = `${count(tournaments.length, 'tournament')} with ${objectives} played again over ${count(states, 'state')}`;
-  counted.push(`kernel ${edition.name} changed: ${played}, ${allowed} must_allow shown`);
+  const none = 'the config lists no tournament for it, so no variant was searched for and no must_allow was checked';
+  counted.push(
+    `kernel ${edition.name} changed: ${tournaments.length > 0 ? `${played}, ${allowed} must_allow shown` : none}`,
+  );
 }

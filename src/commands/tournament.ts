@@ -13,6 +13,7 @@ import { signReceipt } from '../evidence/receipt.ts';
 import { choose } from '../kernel/choice.ts';
 import type { Edition } from '../kernel/files.ts';
 import type { Tournament } from '../kernel/language/tournament.ts';
+import { currentFile, workingTree } from '../kernel/lineage.ts';
 import { mustAllow } from '../kernel/must-allow.ts';
 import type { ObjectiveResult, TournamentResult } from '../kernel/result.ts';
 import type { Search } from '../kernel/search/search.ts';
@@ -62,6 +63,11 @@ export async function tournament(options: TournamentOptions & Context): Promise<
   const run = newRunId(new Date());
   const warnings = tunableWarnings(kernel, rules);
   for (const warning of warnings) progress.warn(warning);
+  const inForce = currentFile(workingTree(project), subject);
+  if (options.kernel === undefined && inForce !== subject.file)
+    progress.warn(
+      `${rules.name} names ${edition.name}, but the current version is ${inForce}. Play that with --kernel.`,
+    );
 
   const settings = { progress, signal, symmetry: options.symmetry, seed: options.seed };
   const proposed = await proposedAttacks(project, target, options, runDir(run));

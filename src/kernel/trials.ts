@@ -25,7 +25,10 @@ export const attackSchema = z.strictObject({
   moves: z.array(moveSchema).max(MAX_MOVES, `should have at most ${MAX_MOVES} moves.`),
   tournament: z.string().optional(),
   objective: z.string().optional().describe('Default: every objective is tried.'),
-  rule: z.string().optional().describe('The same as `objective`.'),
+  rule: z
+    .union([z.string(), z.looseObject({ id: z.string() })])
+    .optional()
+    .describe('The same as `objective`.'),
   hypothesis: z.string().optional(),
   category: z.string().optional(),
   finding: z.looseObject({}).nullish(),
@@ -37,7 +40,7 @@ export const allowanceSchema = z.strictObject({ tournament: z.string(), must_all
 
 /** One trial for each objective that the moves reach, or one that held. If they reach what the attack names, only that. */
 export function tryAttack(kernel: Kernel, tournaments: Tournament[], attack: Attack): Trial[] {
-  const wanted = attack.objective ?? attack.rule;
+  const wanted = attack.objective ?? (typeof attack.rule === 'object' ? attack.rule.id : attack.rule);
   const plays = tournaments.flatMap((tournament) => {
     const game = gameOf(kernel, tournament);
     return game.goals.map((goal) => {

@@ -57,6 +57,7 @@ describe('tournament', () => {
     });
     const { json, stderr } = await repo.run('tournament', '--config', 'configs/T2.yaml', '--json');
     expect(json.objectives).toMatchObject({ drain_treasury: { length: 12 }, twice: { length: 8 } });
+    expect(stderr).toContain('T2 names shared/club.yaml, but the current version is rules.yaml');
     expect(stderr).toContain('T2 uses the tunable parameter quorum');
     repo.write({ 'shared/base.yaml': 'extends: ../configs/T2.yaml' });
     expect(await repo.run('tournament', '--config', 'configs/T2.yaml')).toMatchObject({
@@ -118,5 +119,7 @@ describe('an agent as the player', () => {
   test('or a person, with --moves', async () => {
     const repo = kernelRepo(CLUB, CLUB_T1, { 'moves.json': JSON.stringify({ moves: DRAIN }) });
     expect((await playT1(repo, '--moves', 'moves.json')).json.objectives.drain_treasury.exploit).toBe('EXP-001');
+    repo.write({ 'shown.yaml': (await repo.run('ledger', 'show', 'EXP-001')).stdout });
+    expect((await playT1(repo, '--moves', 'shown.yaml')).json.objectives.drain_treasury.length).toBe(12);
   });
 });
