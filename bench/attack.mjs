@@ -80,10 +80,10 @@ for (const one of cases) {
     writeProject(projectOf(one, side), one);
   }
 }
-const queue = cases.flatMap((one) => seeds.map((seed) => [one, seed])).values();
+const queue = cases.flatMap((one) => seeds.map((seed) => ({ one, seed }))).values();
 await Promise.all(
   Array.from({ length: Number(flags.jobs) }, async () => {
-    for (const [one, seed] of queue) {
+    for (const { one, seed } of queue) {
       const { found, note } = await ours(one, seed);
       one.ours[seed - 1] = found;
       one.peer[seed - 1] = await peer(one, seed);

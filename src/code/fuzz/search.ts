@@ -16,7 +16,7 @@ const DEFAULT_SECONDS = 10;
 /** However many rules share the seconds, each gets this much. */
 const MIN_SECONDS = 1;
 /** For each rule. */
-const MAX_FINDINGS = 12;
+const MAX_FINDINGS = 16;
 /** An attacker's reply holds at most 200 attacks. */
 const MAX_ATTACKS = 200;
 /** For loading, shrinking and confirming, past the seconds of a search that has any. */
@@ -84,8 +84,8 @@ export async function searchCode(
     plan.keep?.(report);
     const gaps = report.shortfalls.map((shortfall) => ({ attack, ...shortfall }));
     if (report.unreported > 0) {
-      const blocker = `${count(report.unreported, 'more failure')} went unreported, past the cap of ${limits.maxFindings}. Repair these and attack again.`;
-      gaps.push({ attack, blocker, blocking: false });
+      const blocker = `${count(report.unreported, 'more failure')} went unreported, past the limits of one report. Repair these and attack again.`;
+      gaps.push({ attack, blocker, blocking: report.findings.length === 0 });
     }
     if (report.tries > 0) {
       project.progress.note(

@@ -24,8 +24,9 @@ export class Budget {
     return this.#end === Infinity ? Number.MAX_SAFE_INTEGER : Math.min(this.#end, Date.now() + this.#milliseconds / 20);
   }
 
-  /** Shrinking may overrun, since a failure found in the last moment deserves it too. */
+  /** When a shrink that starts now must stop. It may overrun, since a failure found in the last moment deserves it too. */
   get shrinkDeadline(): number {
-    return Math.min(Number.MAX_SAFE_INTEGER, this.#end + Math.max(3000, this.#milliseconds / 4));
+    const overrun = Math.max(3000, this.#milliseconds / 4);
+    return Math.min(Number.MAX_SAFE_INTEGER, this.#end + overrun, Date.now() + overrun / 2);
   }
 }

@@ -3,18 +3,20 @@ import { sizeOf, type Input } from '../input/value.ts';
 import type { Dictionary } from '../mutate/dictionary.ts';
 import { Mutator, type Mutant } from '../mutate/mutator.ts';
 import { Random } from '../mutate/random.ts';
-import type { Outcome } from '../worker/protocol.ts';
+import { HANG, type Outcome } from '../worker/protocol.ts';
 import type { Budget } from './budget.ts';
-import { Causes } from './causes.ts';
+import { Causes, SMALL_INPUT } from './causes.ts';
 import { Corpus } from './corpus.ts';
 import type { LawProcess } from './law-process.ts';
 import { shrink, type Failing } from './shrink.ts';
 
 const BATCH = 256;
 /** Work on shrinking, as a share of the work on new inputs: for unexplained failures, and for doubted ones. */
-const SHRINK_SHARE = { unexplained: 1, doubted: 0.2 };
+const SHRINK_SHARE = { unexplained: 1, doubted: 0.12 };
 /** The most work on one shrink: some thousands of usual calls, or a few dozen hangs. */
 const MAX_SHRINK_WORK = 60_000_000;
+/** How many times its limits a large input is given before it is shrunk as a hang. */
+const SECOND_CHANCE = 10;
 /** Signatures that are still shrunk after the budget ends. */
 const MAX_LATE_SHRINKS = 12;
 
@@ -41,7 +43,7 @@ export class Campaign {
     this.#budget = budget;
     this.corpus = new Corpus(random);
     this.causes = new Causes(random);
-    this.#mutator = new Mutator(random, dictionary, () => this.corpus.peek());
+    this.#mutator = new Mutator(random, dictionary, this.corpus);
   }
 
   addExample(input: Input, outcome: Outcome): void {
@@ -98,10 +100,17 @@ export class Campaign {
   async #shrink(start: Failing): Promise<void> {
     const { causes } = this;
     const limit = this.#work.shrinking + MAX_SHRINK_WORK;
+    const deadline = this.#budget.shrinkDeadline;
+    if (start.failure.signature === HANG && sizeOf(start.input) > SMALL_INPUT) {
+      const [outcome] = await this.#worker.run([start.input], deadline, { patience: SECOND_CHANCE });
+      if (!outcome) return;
+      this.#work.shrinking += workOf(start.input, outcome);
+      if (outcome.failure?.signature !== HANG) return this.#absorb({ input: start.input, habits: [] }, outcome);
+    }
     const steps = await shrink(start, {
       run: async (inputs) => {
         if (this.#work.shrinking > limit) return [];
-        const outcomes = await this.#worker.run(inputs, this.#budget.shrinkDeadline, start.failure.signature);
+        const outcomes = await this.#worker.run(inputs, deadline, { until: start.failure.signature });
         for (const [at, outcome] of outcomes.entries()) {
           const input = inputs[at]!;
           this.#budget.used++;

@@ -5,6 +5,7 @@ import { ingredientsOf } from '../input/ingredients.ts';
 import { complexity } from '../input/simpler.ts';
 import { sizeOf, type Input } from '../input/value.ts';
 import type { Random } from '../mutate/random.ts';
+import { HANG } from '../worker/protocol.ts';
 import type { Failing } from './shrink.ts';
 
 export interface Cause extends Failing {
@@ -20,6 +21,8 @@ interface Waiting extends Failing {
 
 /** Failures that wait to be shrunk, in each queue. */
 const QUEUE = 24;
+/** A larger input that used up its limits may only be slow. */
+export const SMALL_INPUT = 80;
 const MAX_CAUSES_PER_SIGNATURE = 300;
 
 export const isSubset = <T>(part: Iterable<T>, whole: Set<T>): boolean => {
@@ -64,7 +67,11 @@ export class Causes {
     const waiting = { ...failing, ingredients: ingredientsOf(failing.input), size: sizeOf(failing.input) };
     const isNovel = !isSubset(failing.failure.path, family.branches);
     if (isNovel) for (const site of failing.failure.path) family.branches.add(site);
-    if (!family.explains(waiting.ingredients)) {
+    if (failing.failure.signature === HANG && (waiting.size > SMALL_INPUT || family.causes.size > 0)) {
+      // Hangs are dear to shrink, so these wait for spare effort, the smallest first.
+      if (!family.explains(waiting.ingredients)) family.doubted.push(waiting);
+      family.doubted = family.doubted.toSorted((a, b) => b.size - a.size).slice(-QUEUE);
+    } else if (!family.explains(waiting.ingredients)) {
       family.unexplained.push(waiting);
       family.unexplained.sort((a, b) => a.size - b.size).splice(QUEUE);
     } else if (isNovel) family.doubted = [...family.doubted.slice(-QUEUE), waiting];
@@ -86,9 +93,9 @@ export class Causes {
 
   /** A failure whose signature has no cause yet. */
   unheard(): Failing | undefined {
-    return [...this.#families.values()]
-      .find((family) => family.causes.size === 0 && family.unexplained.length > 0)
-      ?.unexplained.shift();
+    const unheard = [...this.#families.values()].filter(({ causes }) => causes.size === 0);
+    const family = unheard.find(({ unexplained }) => unexplained.length > 0);
+    return family ? family.unexplained.shift() : unheard.find(({ doubted }) => doubted.length > 0)?.doubted.pop();
   }
 
   isKnown(input: Input): boolean {

@@ -13,6 +13,7 @@ interface Entry extends Parent {
   /** How many branches, and how many lesser features, it is the smallest input for. */
   branches: number;
   features: number;
+  fits: boolean;
   cost: number;
   picks: number;
 }
@@ -34,7 +35,7 @@ export class Corpus {
   add(input: Input, outcome: Outcome, isExample: boolean, fits = true): void {
     const trace = outcome.trace ?? { pairs: [], texts: [] };
     const cost = (fits ? 1 : 20) + outcome.steps / 2000 + sizeOf(input) / 100;
-    const entry: Entry = { input, slots: slotsOf(input), trace, branches: 0, features: 0, cost, picks: 0 };
+    const entry: Entry = { input, slots: slotsOf(input), trace, branches: 0, features: 0, fits, cost, picks: 0 };
     for (const feature of outcome.features ?? []) {
       const kind = isBranch(feature) ? 'branches' : 'features';
       const owner = this.#owners.get(feature);
@@ -66,6 +67,12 @@ export class Corpus {
       else high = middle;
     }
     return this.#entries[low]!;
+  }
+
+  /** The examples, and the inputs that the law accepts and that own a branch. */
+  leaders(): Input[] {
+    const leaders = this.#entries.filter(({ branches, fits }) => branches > 0 && fits);
+    return [...this.#examples, ...leaders].map(({ input }) => input);
   }
 
   /** Those that own a branch come first. */

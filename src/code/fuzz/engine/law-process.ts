@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import type { Input } from '../input/value.ts';
 import {
   HANG,
+  MAX_STEPS,
   type Batch,
   type Harvest,
   type Outcome,
@@ -21,12 +22,17 @@ const RESTART_STEPS = 20_000_000;
 
 type Answer = WorkerMessage | { kind: 'died'; signature: string };
 
+interface RunOptions {
+  until?: string;
+  /** Multiplies the limit on steps. The limit on time is looser already, and grows less. */
+  patience?: number;
+}
+
 export class Unloadable extends Error {}
 
 export class LawProcess {
   limits: Pick<Batch, 'steps' | 'milliseconds'>;
-  /** Whether a call was ever cut short, which may have left the target's state broken. */
-  interrupted = false;
+  #interrupted = false;
   #setup: WorkerSetup;
   #onHarvest: (harvest: Harvest) => void;
   #child: ChildProcess | undefined;
@@ -39,18 +45,23 @@ export class LawProcess {
   }
 
   /** One outcome for each input, in order, up to the deadline or the first failure with the signature `until`. */
-  async run(inputs: Input[], deadline: number, until?: string): Promise<Outcome[]> {
+  async run(inputs: Input[], deadline: number, { until, patience = 1 }: RunOptions = {}): Promise<Outcome[]> {
     if (!this.#child) await this.start();
-    this.#child?.send({ inputs, deadline, until, ...this.limits } satisfies Batch);
-    const { milliseconds } = this.limits;
-    const longest = Math.min(2 * inputs.length * milliseconds, Math.max(0, deadline - Date.now()) + 2 * milliseconds);
+    const steps = Math.min(MAX_STEPS, this.limits.steps * patience);
+    const milliseconds = this.limits.milliseconds * Math.sqrt(patience);
+    this.#child?.send({ inputs, deadline, until, steps, milliseconds } satisfies Batch);
+    const longest = Math.min(4 * inputs.length * milliseconds, Math.max(0, deadline - Date.now()) + 4 * milliseconds);
     const answer = await this.#answer(longest + PATIENCE_MS);
     if (answer.kind === 'done') {
       for (const harvest of answer.harvests) this.#onHarvest(harvest);
       const outcomes = answer.outcomes.map((outcome) =>
         typeof outcome === 'number' ? { reached: outcome >= 0, steps: Math.max(0, outcome) } : outcome,
       );
-      this.interrupted ||= outcomes.some(({ failure }) => failure && /^(hang|exit)/.test(failure.signature));
+      for (const { failure } of outcomes) {
+        if (!failure) continue;
+        failure.afterInterruption = this.#interrupted;
+        this.#interrupted ||= /^(hang|exit)/.test(failure.signature);
+      }
       return outcomes;
     }
     this.stop();
@@ -62,18 +73,19 @@ export class LawProcess {
     const outcomes: Outcome[] = [];
     for (const input of inputs) {
       outcomes.push(...(await this.run([input], Number.MAX_SAFE_INTEGER)));
-      const { failure, steps } = outcomes.at(-1)!;
-      if (steps === RESTART_STEPS || (failure && failure.signature === until)) break;
+      const last = outcomes.at(-1)!;
+      if (last.steps === RESTART_STEPS || (last.failure && last.failure.signature === until)) break;
     }
     return outcomes;
   }
 
   async start(): Promise<void> {
     const child = fork(fileURLToPath(new URL('law-worker.js', import.meta.url)), [JSON.stringify(this.#setup)], {
-      execArgv: [`--max-old-space-size=${HEAP_MEGABYTES}`],
+      execArgv: [`--max-old-space-size=${HEAP_MEGABYTES}`, '--min-semi-space-size=16'],
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     });
     this.#child = child;
+    this.#interrupted = false;
     child.on('error', () => {});
     child.on('message', (message: WorkerMessage | null) => {
       if (this.#child === child && message?.kind) this.#listener?.(message);

@@ -94,8 +94,9 @@ export async function searchCommand(job: CommandJob): Promise<Report<CommandFind
     }
     const failure = { signature, path: [], suspects: [] };
     const limit = budget.used + MAX_SHRINK_RUNS;
+    const deadline = budget.shrinkDeadline;
     const run = async ([input]: Input[]): Promise<Outcome[]> => {
-      if (!input || budget.used >= limit || Date.now() > budget.shrinkDeadline) return [];
+      if (!input || budget.used >= limit || Date.now() > deadline) return [];
       const fails = (await signatureOf({ ...finding, content: input[0] as string })) === signature;
       return [{ reached: true, steps: 0, failure: fails ? failure : undefined }];
     };

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { count, oneLine } from '../../../core/text.ts';
 import { printCall } from '../input/print.ts';
 import { Dictionary } from '../mutate/dictionary.ts';
-import { HANG } from '../worker/protocol.ts';
+import { HANG, MAX_STEPS } from '../worker/protocol.ts';
 import { Budget } from './budget.ts';
 import { Campaign } from './campaign.ts';
 import type { Cause } from './causes.ts';
@@ -17,7 +17,8 @@ const SUSPECT = { steps: 1_000_000, milliseconds: 200 };
 const HEADROOM = 20;
 /** Each hang costs its whole limit on every run of its probe. */
 const MAX_HANGS = 2;
-const MAX_UNCONFIRMED = 6;
+/** Of hangs, and of other failures. */
+const MAX_UNCONFIRMED = 5;
 const MAX_STORED = 1000;
 
 type LawReport = Report<LawFinding>;
@@ -28,7 +29,7 @@ export async function searchLaw(job: LawJob, scratch: string): Promise<LawReport
   rmSync(file, { force: true });
   writeFileSync(file, job.source, 'base64');
   const dictionary = new Dictionary();
-  const generous = { steps: 2 ** 30, milliseconds: Math.max(10, job.timeout) * 1000 };
+  const generous = { steps: MAX_STEPS, milliseconds: Math.max(10, job.timeout) * 1000 };
   const worker = new LawProcess({ file, name: job.name, cache: scratch }, generous, (words) => dictionary.add(words));
   try {
     await worker.start();
@@ -56,7 +57,7 @@ async function searchLoaded(
   const allowance = (HEADROOM * (performance.now() - began)) / job.examples.length;
   const timeout = Math.max(job.timeout, Math.floor(allowance / 1000));
   worker.limits = {
-    steps: Math.min(2 ** 30, Math.max(SUSPECT.steps, ...outcomes.map(({ steps }) => steps * HEADROOM))),
+    steps: Math.max(SUSPECT.steps, ...outcomes.map(({ steps }) => steps * HEADROOM)),
     milliseconds: Math.min(timeout * 1000, Math.max(SUSPECT.milliseconds, allowance)),
   };
 
@@ -70,12 +71,12 @@ async function searchLoaded(
   const { findings, unconfirmed, unreported } = await confirmBest(ranked, job, timeout, scratch);
   const shortfalls: LawReport['shortfalls'] = [];
   const note = (blocker: string, blocking = false): number => shortfalls.push({ blocker, blocking });
-  const [lost] = unconfirmed.filter(({ failure }) => failure.signature !== HANG);
+  const lost = unconfirmed.find(({ failure }) => !failure.afterInterruption) ?? unconfirmed[0];
   if (lost) {
     const call = oneLine(printCall(job.name, lost.input));
     note(
       `${call} failed in the search but not in a fresh process, so it depends on chance or on earlier calls.`,
-      !worker.interrupted,
+      !lost.failure.afterInterruption,
     );
   }
   if (campaign.misfit) {
@@ -99,17 +100,19 @@ async function confirmBest(
 ): Promise<{ findings: LawFinding[]; unconfirmed: Cause[]; unreported: number }> {
   const findings = new Map<string, LawFinding>();
   const unconfirmed: Cause[] = [];
-  let [hangs, unreported] = [0, 0];
+  let [hangs, merelySlow, unreported] = [0, 0, 0];
   for (const cause of ranked) {
     const isHang = cause.failure.signature === HANG;
-    const isFull = findings.size >= job.maxFindings || unconfirmed.length >= MAX_UNCONFIRMED;
-    if (isFull || (isHang && hangs++ >= MAX_HANGS)) {
+    if (isHang && (hangs >= MAX_HANGS || merelySlow >= MAX_UNCONFIRMED)) continue;
+    if (findings.size >= job.maxFindings || (!isHang && unconfirmed.length >= MAX_UNCONFIRMED)) {
       if (!isHang) unreported++;
       continue;
     }
     const finding = await confirm(cause, job, timeout, scratch);
     if (finding) findings.set(JSON.stringify(finding.calls), finding);
-    else unconfirmed.push(cause);
+    if (isHang && finding) hangs++;
+    else if (isHang) merelySlow++;
+    else if (!finding) unconfirmed.push(cause);
   }
   return { findings: [...findings.values()], unconfirmed, unreported };
 }

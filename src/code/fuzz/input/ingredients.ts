@@ -52,6 +52,11 @@ export function familyOf(source: string): string {
   return source.startsWith('/') ? 'RegExp' : (/^(?:new )?(\w+)[.(]/.exec(source)?.[1] ?? source);
 }
 
+/** Whether an ingredient is only the type of a value or of its container. */
+export function isAboutShape(ingredient: string): boolean {
+  return /^\d+ (\S* value|null|boolean|(empty )?(array|set|object|bare|map|shared))$/.test(ingredient);
+}
+
 export function ingredientsOf(input: Input): Set<string> {
   const found = new Set<string>();
   const visit = (value: Value, place: string, depth: number): void => {

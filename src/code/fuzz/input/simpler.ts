@@ -110,7 +110,9 @@ function* simplerGroups(group: Group, isArgument: boolean): Generator<Value> {
   if (stride === 1 && items.length > 3) for (const plain of ['a', 1]) yield { kind, items: items.map(() => plain) };
 }
 
-function* simplerValues({ value, isKey, parent }: Slot): Generator<Value> {
+function* simplerValues({ value, isKey, parent, path }: Slot): Generator<Value> {
+  // After the first argument a flag is likely an option, which reads better as `true` than as 1.
+  if (typeof value === 'boolean' && path[0] !== 0) return;
   if (typeof value === 'string') {
     yield* simplerTexts(value);
     if (!isKey) yield 1;

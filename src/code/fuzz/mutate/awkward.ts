@@ -22,10 +22,15 @@ export const UNICODE = [
   ...words('😀 😀 𝒜 𠮷 𐐷 e\u0301 \u1112\u1161\u11ab 👍🏽 🇳🇴 ❤\ufe0f 1\ufe0f\u20e3 👩\u200d👩\u200d👧 कि'),
 ];
 
-/** Names that every object, array or function has, and keys that look like indexes. */
-export const KEYS = words(`
-  __proto__ __proto__ constructor constructor prototype toString valueOf hasOwnProperty toJSON length then name type
-  value 0 0 1 2 -1 01 1.5 1e3 21 1000 4294967295 a.b a[0] a[] $ref`);
+/** Names that a lookup finds on an object, or on its constructor, although nobody put them there. */
+export const INHERITED = words('__proto__ __proto__ __proto__ constructor constructor prototype toString');
+
+/** Those, other names with a meaning of their own, and keys that look like indexes. */
+export const KEYS = [
+  ...INHERITED,
+  ...words('valueOf hasOwnProperty toJSON length then name type value'),
+  ...words('0 0 1 2 -1 01 1.5 1e3 21 1000 4294967295 a.b a[0] a[] $ref'),
+];
 
 export const NUMERALS = words(`
   0 1 2 9 10 00 01 007 08 -0 -1 +1 0.0 1.0 1. .5 0.1 1.10 -0.5 1e3 1E3 1e-7 1e+21 1e999 0x1F 0X1f 0o17 0b1 1_000 1,000

@@ -3,6 +3,8 @@ import { samplerFor, type Sampler } from './pattern.ts';
 
 /** Sizes past this are not built, whatever number the source holds. */
 export const MAX_LENGTH = 70_000;
+/** How many times likelier a word is drawn once a call has run the code around it. */
+const ACTIVE_COPIES = 6;
 
 /** The words of the target, from the code that has run so far. */
 export class Dictionary {
@@ -19,22 +21,24 @@ export class Dictionary {
   #known = new Set<string>();
 
   add(harvest: Harvest): void {
+    const copies = harvest.isIdle ? 1 : ACTIVE_COPIES;
     const fresh = <T>(kind: string, items: T[] = []): T[] =>
       items.filter((item) => {
-        const key = `${kind} ${JSON.stringify(item)}`;
+        const key = `${kind} ${copies} ${JSON.stringify(item)}`;
         return !this.#known.has(key) && this.#known.add(key);
       });
-    this.texts.push(...fresh('text', harvest.texts));
-    this.names.push(...fresh('name', harvest.names));
-    this.options.push(...fresh('option', harvest.options));
-    for (const number of fresh('number', harvest.numbers)) {
-      this.numbers.push(number);
-      if (Number.isInteger(number) && number > 2 && number < MAX_LENGTH) this.sizes.push(number);
-    }
-    for (const literal of fresh('pattern', harvest.patterns)) {
-      const sampler = samplerFor(literal);
-      if (sampler) this.samplers.push(sampler);
-    }
+    const addTo = <T>(list: T[], items: T[]): void => {
+      for (let copy = 0; copy < copies; copy++) list.push(...items);
+    };
+    const numbers = fresh('number', harvest.numbers);
+    const sizes = numbers.filter((number) => Number.isInteger(number) && number > 2 && number < MAX_LENGTH);
+    const samplers = fresh('pattern', harvest.patterns).flatMap((literal) => samplerFor(literal) ?? []);
+    addTo(this.texts, fresh('text', harvest.texts));
+    addTo(this.names, fresh('name', harvest.names));
+    addTo(this.options, fresh('option', harvest.options));
+    addTo(this.numbers, numbers);
+    addTo(this.sizes, sizes);
+    addTo(this.samplers, samplers);
     for (const [name, value] of fresh('setting', harvest.settings)) {
       this.valuesOf.set(name, [...(this.valuesOf.get(name) ?? []), value]);
     }

@@ -4,17 +4,24 @@ import type { Trace } from '../worker/protocol.ts';
 import { MAX_LENGTH, type Dictionary } from './dictionary.ts';
 import { changeNumber } from './numbers.ts';
 import type { Random } from './random.ts';
+import { Settings } from './settings.ts';
 import type { Source } from './source.ts';
-import { GROUP_CHANGES, settingFor, VALUE_CHANGES } from './structure.ts';
+import { addOption, GROUP_CHANGES, settingFor, VALUE_CHANGES } from './structure.ts';
 import { TEXT_CHANGES } from './text.ts';
 
 /** Far below the depth at which honest recursion, in the target or the law, runs out of stack. */
 const MAX_DEPTH = 120;
-/** How often a change that has never fitted the law's domain is still tried. */
+/** How often a change that has never fitted the law's domain, or is very dear, is still tried. */
 const MIN_ACCEPTANCE = 0.04;
 
 /** How often the arguments of several inputs are combined before they are changed. */
-const CROSSING_SHARE = 0.15;
+const CROSSING_SHARE = 0.12;
+/** How often one argument starts as a copy of another, for laws that compare, merge or patch two values. */
+const TWINNING_SHARE = 0.06;
+/** How often a change to a value is also made wherever else that value stands. */
+const ECHO_SHARE = 0.15;
+/** How often the options and modes are drawn afresh, and how many inputs are made between two surveys of them. */
+const REDRAWING = { share: 0.3, period: 1000 };
 /** A change may cost this many times the usual work before it is tried less. */
 const FAIR_WORK = 2;
 
@@ -22,6 +29,11 @@ export interface Parent {
   input: Input;
   slots: Slot[];
   trace: Trace;
+}
+
+export interface Pool {
+  peek(): Parent;
+  leaders(): Input[];
 }
 
 /** How often one kind of change, in one kind of place, gave an input that the law passed on to the target. */
@@ -42,41 +54,44 @@ type Plan = [name: string, make: () => Value | undefined];
 export class Mutator {
   #random: Random;
   #dictionary: Dictionary;
-  #pickDonor: () => Parent;
+  #pool: Pool;
+  #settings: Settings | undefined;
+  #made = 0;
   #usualWork = 0;
   #habits = new Map<string, Habit>();
 
-  constructor(random: Random, dictionary: Dictionary, pickDonor: () => Parent) {
+  constructor(random: Random, dictionary: Dictionary, pool: Pool) {
     this.#random = random;
     this.#dictionary = dictionary;
-    this.#pickDonor = pickDonor;
+    this.#pool = pool;
   }
 
   mutate(parent: Parent): Mutant {
     const random = this.#random;
     const habits: Habit[] = [];
-    let { input, slots } = parent;
+    let input = this.#recombine(parent.input);
+    const isCrossed = input !== parent.input;
+    let slots = isCrossed ? slotsOf(input) : parent.slots;
     let last: number[] | undefined;
-    const isCrossed = input.length > 1 && random.chance(CROSSING_SHARE);
-    if (isCrossed) {
-      input = input.map((value, at) => (random.chance(0.5) ? value : (this.#pickDonor().input[at] ?? value)));
-      slots = slotsOf(input);
-    }
-    for (let left = input.length > 0 ? random.few(6) : 0; left > 0;) {
+    for (let left = input.length > 0 ? random.few(6) - Number(isCrossed && random.chance(0.4)) : 0; left > 0;) {
       // Bugs that need two things usually need them side by side.
       const near = last && random.chance(0.4) ? slots.filter(({ path }) => startsWith(path, last!)) : [];
       const argument = random.below(input.length);
-      const slot = random.pick(near.length > 0 ? near : slots.filter(({ path }) => path[0] === argument));
+      const own = slots.filter(({ path }) => path[0] === argument);
+      const wantsOption = near.length === 0 && this.#settings?.holdsOptions(argument) && random.chance(0.4);
+      const slot = wantsOption ? own[0]! : random.pick(near.length > 0 ? near : own);
       const donor = (): Slot[] => {
-        const others = this.#pickDonor().slots.filter(({ path }) => path[0] === slot.path[0]);
+        const others = this.#pool.peek().slots.filter(({ path }) => path[0] === slot.path[0]);
         return others.length > 0 ? others : slots;
       };
-      const [name, make] = plan(slot, { random, dictionary: this.#dictionary, slots, trace: parent.trace, donor });
+      const source = { random, dictionary: this.#dictionary, slots, trace: parent.trace, donor };
+      const [name, make] = (wantsOption ? planOption : plan)(slot, source);
       const habit = this.#habit(`${slot.path[0]} ${Math.min(slot.path.length, 3)} ${slot.isKey} ${name}`);
       if (!random.chance(this.#acceptance(habit))) continue;
       const value = make();
       if (value === undefined) continue;
-      const changed = replaceAt(input, slot.path, value);
+      let changed = replaceAt(input, slot.path, value);
+      if (slots.length > 1 && random.chance(ECHO_SHARE)) changed = echo(changed, slots, slot, value);
       left--;
       if (sizeOf(changed) > MAX_LENGTH || depthOf(changed) > MAX_DEPTH) continue;
       input = changed;
@@ -97,9 +112,24 @@ export class Mutator {
     if (fitted) habit.fitted++;
   }
 
+  /** Changes whole arguments, or returns the very input. */
+  #recombine(start: Input): Input {
+    const random = this.#random;
+    let input = start;
+    if (this.#made++ % REDRAWING.period === 0) this.#settings = new Settings(this.#pool.leaders(), this.#dictionary);
+    if (input.length > 1 && random.chance(CROSSING_SHARE)) {
+      input = input.map((value, at) => (random.chance(0.5) ? value : (this.#pool.peek().input[at] ?? value)));
+    } else if (input.length > 1 && random.chance(TWINNING_SHARE)) {
+      const [at, twin] = [random.below(input.length), random.pick(input)];
+      if (typeof twin === typeof input[at]) input = input.with(at, twin);
+    }
+    const settings = this.#settings;
+    return settings && !settings.isEmpty && random.chance(REDRAWING.share) ? settings.redraw(input, random) : input;
+  }
+
   #acceptance({ tried, fitted, work }: Habit): number {
     const affordable = work === 0 ? 1 : Math.min(1, (FAIR_WORK * this.#usualWork * (tried + 20)) / work);
-    return Math.max(MIN_ACCEPTANCE, (affordable * (fitted + 2)) / (tried + 2));
+    return Math.max(MIN_ACCEPTANCE, affordable) * Math.max(MIN_ACCEPTANCE, (fitted + 2) / (tried + 2));
   }
 
   #habit(key: string): Habit {
@@ -110,6 +140,30 @@ export class Mutator {
 }
 
 const startsWith = (path: number[], prefix: number[]): boolean => prefix.every((index, at) => path[at] === index);
+
+/** Keeps two mentions of one name or number in step, whether as values of their own or inside longer texts. */
+function echo(input: Input, slots: Slot[], { value: old, path: origin }: Slot, fresh: Value): Input {
+  if (typeof old === 'object' || typeof old !== typeof fresh || slots.length > 100) return input;
+  return slots.reduce((changed, { value, path }) => {
+    if (path === origin) return changed;
+    if (value === old) return replaceAt(changed, path, fresh);
+    const isInside = typeof value === 'string' && typeof old === 'string' && old.length > 2 && value.includes(old);
+    return isInside
+      ? replaceAt(
+          changed,
+          path,
+          value.replace(old, () => fresh as string),
+        )
+      : changed;
+  }, input);
+}
+
+function planOption({ value }: Slot, source: Source): Plan {
+  return [
+    'option',
+    () => (isGroup(value) && isRecord(value) ? addOption(value, source) : { kind: 'object', items: [] }),
+  ];
+}
 
 function plan(slot: Slot, source: Source): Plan {
   const { random } = source;

@@ -61,8 +61,12 @@ export function samplerFor(literal: string): Sampler | undefined {
         }
         case 'Quantifier': {
           const usual = node.min + random.few(6) - (node.max === 1 || random.chance(0.6) ? 1 : 0);
-          const times = random.chance(0.02) ? Math.min(node.max + 1, node.min + 40) : Math.min(node.max, usual);
-          return Array.from({ length: Math.min(times, MAX_SAMPLE) }, () => sample(node.element)).join('');
+          const isAtLimit = random.chance(node.max > 1 && node.max < Infinity ? 0.25 : 0.04);
+          const most = Math.min(node.max + Number(random.chance(0.3)), node.min + random.pick([8, 20, 40]));
+          const times = Math.min(isAtLimit ? most : Math.min(node.max, usual), MAX_SAMPLE);
+          // A run of one character is the largest or the smallest number of its length, or a pump for backtracking.
+          if (times > 2 && random.chance(0.3)) return sample(node.element).repeat(times).slice(0, MAX_SAMPLE);
+          return Array.from({ length: times }, () => sample(node.element)).join('');
         }
         case 'Backreference':
           return captured.get([node.resolved].flat()[0]!) ?? '';

@@ -122,7 +122,7 @@ function mixOptions(group: Group, source: Source): Group {
   return mixed;
 }
 
-function addOption(group: Group, source: Source): Group {
+export function addOption(group: Group, source: Source): Group {
   const { random, dictionary } = source;
   const names = dictionary.options.length > 0 && random.chance(0.75) ? dictionary.options : dictionary.names;
   if (!isRecord(group) || names.length === 0) return addTwin(group, source);

@@ -1,4 +1,4 @@
-import { BLANKS, BRACKETS, CONTROLS, KEYS, NUMERALS, SIGNS, UNICODE, WORDS } from './awkward.ts';
+import { BLANKS, BRACKETS, CONTROLS, INHERITED, KEYS, NUMERALS, SIGNS, UNICODE, WORDS } from './awkward.ts';
 import { changeNumber, freshSize } from './numbers.ts';
 import type { Slot } from '../input/value.ts';
 import type { Source } from './source.ts';
@@ -94,14 +94,15 @@ function prose(source: Source): string {
 /** A string over very few tokens, so that they meet in every order. */
 function weave(source: Source): string {
   const { random } = source;
-  const alphabet = ['a', ...Array.from({ length: random.between(1, 3) }, () => token(source))];
+  const plain = random.chance(0.35) ? ['a', ' ', '\n'] : ['a', token(source)];
+  const alphabet = [...plain, ...Array.from({ length: random.below(3) }, () => token(source))];
   return Array.from({ length: random.between(2, 8) }, () => random.pick(alphabet)).join('');
 }
 
 const FRESH: [number, (source: Source) => string][] = [
   [8, token],
   [6, (source) => token(source) + token(source)],
-  [4, weave],
+  [6, weave],
   [3, plainWord],
   [2, (source) => `a${token(source)}b`],
   [1.5, () => ''],
@@ -133,6 +134,51 @@ function changeNumeral(text: string, source: Source): string {
   const near = String(Math.abs(Number(digits) + random.pick([1, -1, 2]))).padStart(digits.length, '0');
   const changed = random.pick([near, near, '0', random.pick(NUMERALS), String(changeNumber(Number(digits), source))]);
   return text.slice(0, index) + changed + text.slice(index + digits.length);
+}
+
+/** Names joined as a path, which code may follow into an object. */
+function keyPath(source: Source): string {
+  const { random } = source;
+  const [first, ...rest] = Array.from({ length: 1 + random.few(3) }, () =>
+    random.pick(random.pick([KEYS, INHERITED, ['a']])),
+  );
+  const [open, close] = random.pick(['.', '.', '.', '[]', '/']);
+  return first + rest.map((name) => `${open}${name}${close ?? ''}`).join('');
+}
+
+const NAMES: [number, (source: Source) => string][] = [
+  [4, plainWord],
+  [4, ({ random }) => random.pick(KEYS)],
+  [1, keyPath],
+  [4, (source) => pickOr(source.dictionary.texts, WORDS, source)],
+  [2, ({ random }) => random.pick(WORDS)],
+  [1, ({ random }) => random.pick(NUMERALS)],
+  [3, (source) => pickOr(textAmong(source.slots, source).slice(0, 200).match(/\w+/g) ?? [], KEYS, source)],
+  [3, token],
+];
+
+/** Replaces exactly one word, so that the syntax around it stays whole. */
+function swapWord(text: string, source: Source): string {
+  const words = [...text.slice(0, 300).matchAll(/\w+/g)];
+  const name = source.random.weighted(NAMES)[1](source);
+  if (words.length === 0) return insert(text, name, source);
+  const { 0: word, index } = source.random.pick(words);
+  return text.slice(0, index) + name + text.slice(index + word.length);
+}
+
+/** Makes the text mention another text of the same input, or a term of it, in place of one of its own terms. */
+function graft(text: string, source: Source): string {
+  const termsOf = (whole: string): RegExpExecArray[] => [...whole.slice(0, 300).matchAll(/\w[\w.-]*/g)];
+  const other = textAmong(source.slots, source);
+  const term = pickOr(
+    termsOf(other).map(([found]) => found),
+    [other],
+    source,
+  );
+  const terms = termsOf(text);
+  if (terms.length === 0) return insert(text, term, source);
+  const { 0: own, index } = source.random.pick(terms);
+  return text.slice(0, index) + term + text.slice(index + own.length);
 }
 
 /** Grows the text to a length at a limit, by repeating a part of it. */
@@ -197,6 +243,7 @@ export const TEXT_CHANGES: TextChange[] = [
   [3, 'bracket', bracket],
   [3, 'encode', (text, source) => rewrite(text, source, source.random.pick(ENCODINGS))],
   [3, 'resize', resize],
-  [2, 'word', (text, source) => rewrite(text, source, () => plainWord(source))],
+  [12, 'word', swapWord],
+  [4, 'graft', graft],
   [3, 'splice', (text, source) => insert(text, textAmong(source.donor(), source), source)],
 ];

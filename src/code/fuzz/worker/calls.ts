@@ -87,7 +87,7 @@ export function lawCaller(law: Law, lawFile: string): (batch: Batch) => Promise<
     const { signature, inLaw } =
       'thrown' in ending ? signatureOf(ending.thrown, lawFile, import.meta.url) : { ...ending, inLaw: true };
     const charged = signature === HANG && !exhausted ? TIMEOUT_STEPS : steps;
-    return { reached: reached || !inLaw, steps: charged, failure: { signature, ...failedPath() } };
+    return { reached: reached || !inLaw, steps: charged, failure: { signature, ...failedPath(), byTarget: !inLaw } };
   };
 
   return async (batch) => {
@@ -105,9 +105,11 @@ export function lawCaller(law: Law, lawFile: string): (batch: Batch) => Promise<
       else outcomes.push(outcome);
     };
 
+    let stalledAt: Input | undefined;
     while (next() && (owesTrace() || Date.now() < batch.deadline)) {
       let pending: PromiseLike<unknown> | undefined;
       const sliceEnd = performance.now() + SLICE_MS;
+      const usage = process.cpuUsage();
       const ended = endsWithin(batch.milliseconds + SLICE_MS, () => {
         for (let input = next(); input; input = performance.now() < sliceEnd ? next() : undefined) {
           const started = start(input, batch, owesTrace());
@@ -119,7 +121,9 @@ export function lawCaller(law: Law, lawFile: string): (batch: Batch) => Promise<
         }
       });
       const input = next();
-      if (input && !ended) finish(input, { signature: HANG });
+      // On a busy machine a call may run out of time without having had the processor. It gets a second turn.
+      if (!ended && input !== stalledAt && process.cpuUsage(usage).user < batch.milliseconds * 500) stalledAt = input;
+      else if (input && !ended) finish(input, { signature: HANG });
       else if (input && pending) finish(input, await settle(pending, batch.milliseconds));
     }
     return outcomes.map((outcome) =>

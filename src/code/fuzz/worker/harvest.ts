@@ -10,7 +10,7 @@ const OPTIONS = /^_?(o|opts?|cfg|conf|params|flags)$|options?|config|settings|de
 /** Their text is for the loader or for people. */
 const NOT_DATA = /^(require|jitiImport|debug)$|Error$/;
 
-function constantOf(node: AnyNode | null | undefined): string | number | boolean | undefined {
+export function constantOf(node: AnyNode | null | undefined): string | number | boolean | undefined {
   if (node?.type === 'Literal') {
     const { value } = node;
     return typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean' ? value : undefined;

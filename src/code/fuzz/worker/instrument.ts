@@ -2,8 +2,8 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { AnyNode, CallExpression, Program } from 'acorn';
-import { harvestNode, isProse, trimHarvest } from './harvest.ts';
+import type { AnyNode, BinaryExpression, CallExpression, Program } from 'acorn';
+import { constantOf, harvestNode, isProse, trimHarvest } from './harvest.ts';
 import type { Harvest, WorkerSetup } from './protocol.ts';
 import { LAW_SITES, SENSORS, SITES } from './sites.ts';
 import { childrenOf, nameOf, parseProgram } from './syntax.ts';
@@ -31,6 +31,22 @@ export function instrument(source: string, file: string, setup: WorkerSetup): st
   const result = addSensors(source, program, digest.readUInt32LE(), file === setup.file);
   writeFileSync(cached, result);
   return result;
+}
+
+/** Data as a string literal of its JSON. JSON leaves two of JavaScript's line breaks unescaped. */
+function oneLineLiteral(data: unknown): string {
+  return JSON.stringify(JSON.stringify(data)).replace(
+    /[\u2028\u2029]/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16)}`,
+  );
+}
+
+/** Whether the two sides say more than the branch does. Those that do not are also the ones that run most. */
+function isTelling(comparison: BinaryExpression, parent: AnyNode | undefined): boolean {
+  const isBlank = (side: AnyNode): boolean =>
+    side.type === 'Literal' ? side.value === null || typeof side.value === 'boolean' : nameOf(side) === 'undefined';
+  const countsRounds = parent?.type === 'ForStatement' && parent.test === comparison;
+  return !countsRounds && !isProse(comparison) && !isBlank(comparison.left) && !isBlank(comparison.right);
 }
 
 function addSensors(source: string, program: Program, firstSite: number, isLaw: boolean): string {
@@ -66,7 +82,7 @@ function addSensors(source: string, program: Program, firstSite: number, isLaw: 
   };
 
   /** Returns the site of a function, under which the words in it are filed. */
-  const plan = (node: AnyNode, inChain: boolean): number | undefined => {
+  const plan = (node: AnyNode, parent: AnyNode | undefined, inChain: boolean): number | undefined => {
     switch (node.type) {
       case 'FunctionDeclaration':
       case 'FunctionExpression':
@@ -92,9 +108,13 @@ function addSensors(source: string, program: Program, firstSite: number, isLaw: 
         break;
       case 'SwitchStatement': {
         const id = site();
-        watch(node.discriminant, 'left', id);
+        // Each case has a counter, so constant labels need only be traced: one sensor, and not one for each.
+        const labels = node.cases.flatMap(({ test }) => (test ? [constantOf(test)] : []));
+        const isConstant = !labels.includes(undefined);
+        if (isConstant) wrap(node.discriminant, ` ${SENSORS}.among(${id},(`, `),${oneLineLiteral(labels)})`);
+        else watch(node.discriminant, 'left', id);
         for (const { test, consequent, end } of node.cases) {
-          if (test) watch(test, 'right', id);
+          if (test && !isConstant) watch(test, 'right', id);
           prepend([], consequent[0]?.start ?? end, hit());
         }
         break;
@@ -107,11 +127,14 @@ function addSensors(source: string, program: Program, firstSite: number, isLaw: 
         countValue(node.right);
         break;
       case 'BinaryExpression':
-        if (COMPARISONS.has(node.operator) && !isProse(node)) {
+        if (COMPARISONS.has(node.operator) && isTelling(node, parent)) {
           const id = site();
           watch(node.left, 'left', id);
           watch(node.right, 'right', id);
         }
+        break;
+      case 'MemberExpression':
+        if (node.computed && node.property.type !== 'Literal' && !isLaw) watch(node.property, 'key', site());
         break;
       case 'CallExpression':
         // Brackets inside an optional chain would end its short circuit.
@@ -123,7 +146,7 @@ function addSensors(source: string, program: Program, firstSite: number, isLaw: 
   };
 
   const visit = (node: AnyNode, parent: AnyNode | undefined, harvest: Harvest | undefined, inChain: boolean): void => {
-    const owner = plan(node, inChain);
+    const owner = plan(node, parent, inChain);
     const around = wrappers.get(node) ?? [];
     for (const [text] of around) insertions.push({ at: node.start, text, closes: false });
     let below = isProse(node) ? undefined : harvest;
@@ -140,7 +163,7 @@ function addSensors(source: string, program: Program, firstSite: number, isLaw: 
   const outside: Harvest = {};
   visit(program, undefined, outside, false);
   const inside = [...harvests].map(([id, harvest]) => [id, trimHarvest(harvest)]);
-  const words = JSON.stringify(JSON.stringify([trimHarvest(outside), inside]));
+  const words = oneLineLiteral([trimHarvest(outside), inside]);
 
   let result = '';
   let done = 0;

@@ -3,6 +3,8 @@ import type { Input } from '../input/value.ts';
 
 /** What a piece of the target's source holds. */
 export interface Harvest {
+  /** It was loaded, but no call has used its module yet. */
+  isIdle?: boolean;
   texts?: string[];
   numbers?: number[];
   /** Regular expressions, as literals. */
@@ -27,10 +29,17 @@ export interface Failure {
   path: number[];
   /** Those of them that no passing input has run. */
   suspects: number[];
+  /** Whether the target threw, as opposed to the law. */
+  byTarget?: boolean;
+  /** Whether an earlier call was cut short, which may have left the target's state broken. */
+  afterInterruption?: boolean;
 }
 
 /** The signature of a call that used up its steps, its time or its memory. */
 export const HANG = 'hang';
+
+/** The most that stays a small integer in V8. */
+export const MAX_STEPS = 2 ** 30 - 1;
 
 export interface Outcome {
   /** Whether the law called the target at all. */

@@ -1,11 +1,13 @@
 // What instrumented code calls. Each sensor returns the value it was given, and reads nothing that could run code.
 import { types } from 'node:util';
-import type { Harvest, Trace } from './protocol.ts';
+import { MAX_STEPS, type Harvest, type Trace } from './protocol.ts';
 import { BUCKETS, LAW_SITES, SITES } from './sites.ts';
 
 /** Branches, and above them as many counters for what was seen of values. */
 const COUNTERS = 2 * SITES;
-const MAX_TRACED = { pairs: 150, texts: 40, perSite: 6, length: 80, patterns: 400 };
+const MAX_TRACED = { pairs: 150, texts: 40, perSite: 6, labels: 20, length: 80, patterns: 400 };
+
+const INHERITED = ['__proto__', 'constructor', 'prototype', 'toString'];
 
 const counts = new Uint32Array(COUNTERS);
 const touched = new Uint32Array(COUNTERS);
@@ -16,20 +18,22 @@ const nearest = new Uint8Array(SITES);
 const passed = new Uint8Array(SITES);
 const lefts: unknown[] = Array.from({ length: 1024 });
 
-const unreleased = new Map<number, Harvest[]>();
+/** By the site of a function: its own words, and those that its module still holds back. */
+const unreleased = new Map<number, Harvest[][]>();
 const patterns = new Set<string>();
 const entered = new Uint8Array(SITES);
 let harvests: Harvest[] = [];
 let touchedCount = 0;
 let allowed = 0;
-let fuel = 2 ** 30;
+let fuel = MAX_STEPS;
 let tracing: { trace: Trace; perSite: Map<number, number>; seen: Set<string> } | undefined;
 
 /** Thrown at every branch once the steps are used up, so that no `catch` can keep a loop alive. */
 const OUT_OF_STEPS = new Error('The call used up its steps.');
 
 function mark(site: number, what: number): void {
-  const counter = SITES + ((Math.imul(site, 0x9e3779b1) + Math.imul(what, 0x85ebca6b)) >>> 14);
+  // The commonest marks of neighbouring sites are neighbours too, which keeps them in the processor's cache.
+  const counter = SITES + ((site * 8 + (what < 8 ? what : Math.imul(what, 0x85ebca6b) >>> 14)) & (SITES - 1));
   if (counts[counter] !== 0) return;
   counts[counter] = 1;
   touched[touchedCount++] = counter;
@@ -110,6 +114,23 @@ export const sensors = {
     return right;
   },
 
+  /** The subject of a `switch`, and its labels as JSON. */
+  among(site: number, value: unknown, labels: string): unknown {
+    if (tracing && (tracing.perSite.get(site) ?? 0) < MAX_TRACED.labels) {
+      for (const label of JSON.parse(labels) as unknown[]) tracePair(site, value, label, MAX_TRACED.labels);
+    }
+    return value;
+  },
+
+  /** A computed key. No branch shows that a lookup found something inherited. */
+  key(site: number, value: unknown): unknown {
+    if (typeof value !== 'string') return value;
+    const inherited = value.length >= 8 ? INHERITED.indexOf(value) : -1;
+    if (inherited >= 0) mark(site, inherited);
+    else if (tracing) tracePair(site, value, INHERITED[tracing.trace.pairs.length % 2], 1);
+    return value;
+  },
+
   sought(site: number, value: unknown): unknown {
     if (tracing) traceSearch(site, lefts[site & 1023], value);
     return value;
@@ -147,14 +168,12 @@ export const sensors = {
     return value;
   },
 
-  /** A module's words. Those of a function count only once it has run, which keeps a large library's out of the way. */
+  /** A module's words. They count in full only once a call has run their code, which keeps the rest of a large library out of the way. */
   words(json: string): void {
     const [outside, inside] = JSON.parse(json) as [Harvest, [number, Harvest][]];
-    harvests.push(outside);
-    for (const [site, harvest] of inside) {
-      if (entered[site]) harvests.push(harvest);
-      else unreleased.set(site, [...(unreleased.get(site) ?? []), harvest]);
-    }
+    const loaded = [outside, ...inside.flatMap(([site, harvest]) => (counts[site] ? [harvest] : []))];
+    harvests.push(...loaded.map((harvest) => ({ ...harvest, isIdle: true })));
+    for (const [site, harvest] of inside) unreleased.set(site, [...(unreleased.get(site) ?? []), [harvest], loaded]);
   },
 };
 
@@ -173,10 +192,10 @@ export function endCall(): { steps: number; exhausted: boolean; reached: boolean
     if (site >= LAW_SITES) reached = true;
     if (entered[site]) continue;
     entered[site] = 1;
-    harvests.push(...(unreleased.get(site) ?? []));
+    for (const held of unreleased.get(site) ?? []) harvests.push(...held.splice(0));
   }
   const call = { steps: allowed - fuel, exhausted: fuel < 0, reached, trace: tracing?.trace };
-  fuel = 2 ** 30;
+  fuel = MAX_STEPS;
   tracing = undefined;
   return call;
 }

@@ -20,21 +20,32 @@ function difference(actual: unknown, expected: unknown, depth = 0): string {
   return key === undefined || depth > MAX_DEPTH ? typeOf(actual) : difference(...sides(key), depth + 1);
 }
 
+/** The part of a signature that says what was thrown and where, without how the values differed. */
+export function placeOf(signature: string): string {
+  return signature.split('\n', 1)[0]!;
+}
+
 /** `inLaw` says that the law's own code threw, or a built-in that it called. */
 export function signatureOf(error: unknown, lawFile: string, ownFile: string): { signature: string; inLaw: boolean } {
-  if (!types.isNativeError(error)) return { signature: `threw ${typeOf(error)}`, inLaw: false };
+  // Older libraries derive their errors from `Error.prototype` by hand.
+  if (!types.isNativeError(error) && !(error instanceof Error)) {
+    return { signature: `threw ${typeOf(error)}`, inLaw: false };
+  }
   const message = String(error.message);
   // Where the stack runs out is chance.
   if (message.startsWith('Maximum call stack')) return { signature: 'stack overflow', inLaw: false };
   const stack = String(error.stack);
-  const frames = stack.slice(stack.indexOf(message) + message.length).match(/^ +at .*:\d+:\d+\)?$/gm) ?? [];
+  const frames =
+    stack
+      .slice(stack.includes(message) ? stack.indexOf(message) + message.length : 0)
+      .match(/^ +at .*:\d+:\d+\)?$/gm) ?? [];
   const frame = frames.find((line) => !/[( ]node:/.test(line) && !line.includes(ownFile)) ?? '';
   const inLaw = frame.includes(lawFile) || frame.includes(encodeURI(lawFile));
   const place = frame.slice(frame.lastIndexOf('/') + 1);
   const compared = 'actual' in error && 'expected' in error;
   const opening = inLaw ? '' : (/^[a-z]+(?: [a-z]+(?= ))?/i.exec(message)?.[0] ?? '');
   return {
-    signature: `${error.name} ${place} ${compared ? difference(error.actual, error.expected) : opening}`,
+    signature: `${error.name} ${place}\n${compared ? difference(error.actual, error.expected) : opening}`,
     inLaw,
   };
 }
