@@ -1,8 +1,9 @@
 // The package as a stranger gets it: built by npm from a clean repository, and installed outside the checkout.
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { publint } from 'publint';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { attacking, loopArguments, probes, programs, repairing } from '../support/loop.ts';
 import { npmEnv } from '../support/npm.ts';
@@ -61,8 +62,8 @@ test('from `npm pack`, publint is clean, and a global install runs a loop on cod
   const [packed] = (await succeed(['npm', 'pack', '--json', '--pack-destination', base], source.root)).json;
   expect(packed.files.filter(({ path }) => /^(src|test|bench|exploits)\//.test(path))).toEqual([]);
   const tarball = join(base, packed.filename);
-  const linted = await succeed([join(CHECKOUT, 'node_modules/.bin/publint'), '--strict', tarball], base);
-  expect(linted.stdout).toContain('All good');
+  const { messages } = await publint({ pack: { tarball: new Uint8Array(readFileSync(tarball)).buffer }, strict: true });
+  expect(messages).toEqual([]);
 
   await succeed(['npm', 'install', '--global', tarball], base);
   const bin = join(source.env.npm_config_prefix, 'bin');
