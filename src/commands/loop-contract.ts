@@ -29,7 +29,7 @@ export function contractOf(options: ContractOptions): Contract {
     const missing = [!work && 'the work', rounds === undefined && '--rounds', !stop && '--stop'].filter(Boolean);
     throw new UsageError(
       'missing-contract',
-      `The contract lacks ${missing.join(' and ')}. There is no default.`,
+      `The contract lacks ${missing.join(', ').replace(/,(?=[^,]*$)/, ' and')}. There is no default.`,
       EXAMPLE,
     );
   }

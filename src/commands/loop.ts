@@ -7,6 +7,7 @@ import type { Context } from '../core/context.ts';
 import { MachineError, UsageError } from '../core/errors.ts';
 import { readIfPresent } from '../core/files.ts';
 import type { Role } from '../core/turn.ts';
+import { setAside } from '../loop/asides.ts';
 import { removeTurnFolder } from '../loop/ask.ts';
 import { Driver } from '../loop/driver.ts';
 import { withTreeLock } from '../loop/lock.ts';
@@ -15,7 +16,7 @@ import { authorityOf, type Contract, type Start } from '../loop/state.ts';
 import { contractText } from '../report/loop-progress.ts';
 import { contractOf, limitsOf, type ContractOptions } from './loop-contract.ts';
 import { openSession, runToRest, surroundings, type LoopResult, type Setting } from './loop-run.ts';
-import { defaultBuilder, pruneCaches } from './targets.ts';
+import { defaultBuilder, hasBuiltinAttack, pruneCaches } from './targets.ts';
 
 export interface LoopOptions extends ContractOptions {
   /** Fills the roles that are not named. */
@@ -43,10 +44,21 @@ export async function loop(options: LoopOptions & Context): Promise<LoopResult> 
   const contract = options.resume === undefined ? contractOf(options) : undefined;
   const { root, cwd } = locate(options);
   return withTreeLock(root, async () => {
-    const driver = contract ? await startRun(root, cwd, contract, options) : await resumeRun(root, options);
-    return runToRest(driver, options);
+    if (contract) return runToRest(await startRun(root, cwd, contract, options), options);
+    const driver = await resumeRun(root, options);
+    const { finished, version } = driver.position.state;
+    const result = await runToRest(driver, options);
+    if (!finished || 'waiting' in result || (await driver.steady.target.snapshot()) === version) return result;
+    return {
+      ...result,
+      reason: `This run ended earlier, and the files have changed since: its report is not about them.\n${result.reason}`,
+      nextAction: 'Start a new loop to have the files attacked as they are now.',
+    };
   });
 }
+
+const NOTHING_TO_SEARCH =
+  'No rule has a law or a command, so the built-in attacker has nothing to attack and this run will be blocked after its build. Add a rule, or name another with --attacker.';
 
 async function startRun(
   root: string,
@@ -73,6 +85,7 @@ async function startRun(
   session.policyFiles();
   session.ledger.live(target);
   refuseBesideWaitingRun(root, options.abandon);
+  setAside(session);
 
   const roles: Role[] = ['build', 'attack', 'judge'];
   const start: Start = {
@@ -92,6 +105,10 @@ async function startRun(
   };
   const driver = Driver.start(start, surroundings(start, options));
   options.progress?.note(contractText(driver.position.state));
+  if (cwd !== root) options.progress?.warn(`Agents, checks and probes work in ${root}, not in this folder.`);
+  if (agents.attacker === 'builtin' && !hasBuiltinAttack(session.project, setting.choice)) {
+    options.progress?.warn(NOTHING_TO_SEARCH);
+  }
   pruneRuns(root, new Date());
   pruneCaches(versionsInRuns());
   return driver;
@@ -122,7 +139,7 @@ const BESIDE_RESUME = new Set(['resume', 'maxMinutes', 'maxUsd', 'maxAuthority',
 async function resumeRun(root: string, options: LoopOptions & Context): Promise<Driver> {
   const fixed = Object.entries(options).filter(([name, value]) => value !== undefined && !BESIDE_RESUME.has(name));
   if (fixed.length > 0) {
-    const message = `A resumed run keeps its contract and agents, but ${fixed.map(([name]) => name).join(', ')} was given.`;
+    const message = `A resumed run keeps its contract and agents, so it cannot take: ${fixed.map(([name]) => name).join(', ')}.`;
     throw new UsageError(
       'bad-contract',
       message,
@@ -141,6 +158,7 @@ async function resumeRun(root: string, options: LoopOptions & Context): Promise<
     );
   }
   const driver = new Driver(position, surroundings(start, options));
+  setAside(driver.steady);
   const stillWaiting =
     turn.waiting !== undefined && existsSync(turn.waiting.prompt) && Object.keys(limits).length === 0;
   if (stillWaiting || (finished && (overtaken || !halt?.resumable))) return driver;

@@ -1,11 +1,10 @@
-import { realpathSync } from 'node:fs';
-import { relative, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { checkSource, parseSource, readUserFile } from '../config/document.ts';
 import { locate } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Trial } from '../core/words.ts';
-import { tryGit } from '../exec/git.ts';
+import { setAside } from '../loop/asides.ts';
 import { tryAttack } from '../loop/ask.ts';
 import { briefFor } from '../loop/briefs.ts';
 import { Driver } from '../loop/driver.ts';
@@ -41,8 +40,8 @@ export async function submit(options: SubmitOptions & Context): Promise<LoopResu
       const hint = `The run still waits. Correct it and submit again; the format is in ${prompt}`;
       throw new UsageError('bad-reply', `This is no reply to the ${open.role} turn.\n${reply.error}`, hint);
     }
-    const replyFile = file === undefined ? undefined : untrackedPath(root, file);
-    driver.commit({ ...(await closeTurn(driver.steady, state, open, { kind: 'reply', reply })), replyFile });
+    setAside(driver.steady, file === undefined ? [] : [file]);
+    driver.commit(await closeTurn(driver.steady, state, open, { kind: 'reply', reply }));
     return runToRest(driver, options);
   });
 }
@@ -85,11 +84,4 @@ function waitingTurn(
   }
   const hint = 'See where the latest run stands with `proofhouse loop --resume`.';
   throw new UsageError('not-waiting', `Run ${state.start.run} is not waiting for a reply.`, hint);
-}
-
-function untrackedPath(root: string, file: string): string | undefined {
-  const path = relative(root, realpathSync(file));
-  return !path.startsWith('../') && tryGit(root, ['--literal-pathspecs', 'ls-files', '--', path])?.length === 0
-    ? path
-    : undefined;
 }

@@ -23,6 +23,13 @@ export function defaultBuilder(choice: TargetChoice): string {
   return namesKernel(choice) ? 'builtin' : 'handoff';
 }
 
+export function hasBuiltinAttack({ config }: Project, choice: TargetChoice): boolean {
+  return (
+    namesKernel(choice) ||
+    Object.values(config.rules).some((rule) => typeof rule !== 'string' && (rule.law ?? rule.command))
+  );
+}
+
 /** A kernel where one, or a tournament, is named. Otherwise the code. */
 export function pickTarget(project: Project, choice: TargetChoice, stateDir?: string): Target {
   if (!namesKernel(choice)) return codeTarget(project);

@@ -62,6 +62,12 @@ export function grouped(amount: number): string {
   return String(Number(amount.toFixed(3))).replace(/(?<!\.\d*)\B(?=(\d{3})+(\.|$))/g, ',');
 }
 
+/** `a, b, c and 4 more`, on one line. */
+export function listed(names: string[], limit = 10): string {
+  const more = names.length > limit ? ` and ${grouped(names.length - limit)} more` : '';
+  return oneLine(names.slice(0, limit).join(', '), Infinity) + more;
+}
+
 /** `1 record`, `2 records`. */
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
   return `${grouped(amount)} ${amount === 1 ? noun : plural}`;

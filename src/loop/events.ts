@@ -61,9 +61,9 @@ export type Limits = Partial<Pick<Contract, 'maxMinutes' | 'maxUsd' | 'maxAuthor
 export type Event =
   | { type: 'started'; start: Start }
   | { type: 'resumed'; limits: Limits }
-  | { type: 'turn-opened'; number: number; role: Role; dir: string; version: Version }
+  | { type: 'turn-opened'; number: number; role: Role; dir: string; version: Version; head?: string }
   | { type: 'turn-waiting'; brief: string; prompt: string }
-  | { type: 'turn-ended'; end: TurnEnd; usage?: Usage; change?: Change; notes: string[]; replyFile?: string }
+  | { type: 'turn-ended'; end: TurnEnd; usage?: Usage; change?: Change; notes: string[] }
   | { type: 'paused' }
   /** `vacuous`: the stop probe also holds on an empty tree. */
   | { type: 'controlled'; control: Trial; vacuous: boolean }
@@ -72,9 +72,10 @@ export type Event =
   | { type: 'recorded'; exploit: string }
   | { type: 'superseded' }
   | { type: 'verified'; verification: Verification }
-  | { type: 'undone'; version: Version; kept?: string }
+  /** `left`: nothing was put back, because HEAD moved during the try. */
+  | { type: 'undone'; version: Version; kept?: string; paths?: string[]; left?: boolean }
   /** `moved`: the user's tree is not the version that the round attacked. */
-  | { type: 'concluded'; moved: boolean }
+  | { type: 'concluded'; moved: boolean; paths?: string[] }
   | { type: 'expired' }
   | { type: 'faulted'; reason: string; fix?: string }
   | { type: 'finished'; receipt?: string; extra: Record<string, string> };

@@ -1,13 +1,15 @@
 // The loop as a pure state machine: (state, event) → (state, next step). Nothing here reads a file or a clock.
 import type { StopSource } from '../core/target.ts';
+import { listed } from '../core/text.ts';
 import type { Event, Step } from './events.ts';
 import { collectFindings, isShownClosed } from './findings.ts';
 import { nextStep } from './next-step.ts';
-import { endTry, judgeTry } from './repairs.ts';
+import { endTry, judgeTry, takeUndo } from './repairs.ts';
 import { agentFor, authorityOf, type Round, type Standing, type Start, type State } from './state.ts';
 import {
   blocked,
   concludeRound,
+  noEvidence,
   outOfMoney,
   outOfTime,
   requireAuthority,
@@ -36,7 +38,6 @@ export function begin(start: Start): Position {
     rounds: [],
     turn: freshTurn(),
     turns: [],
-    replyFiles: [],
     seconds: 0,
     notes: [],
   };
@@ -64,7 +65,8 @@ function apply(state: State, event: Event & { seconds: number }): void {
     case 'turn-opened':
       if (step.do !== 'turn') return;
       state.turn.open = { number: event.number, role: step.role, dir: event.dir, version: event.version };
-      if (state.attempt) state.attempt.undoTo ??= event.version;
+      if (state.attempt && !state.attempt.undoTo)
+        Object.assign(state.attempt, { undoTo: event.version, head: event.head });
       return;
     case 'turn-waiting':
       if (state.turn.open) state.turn.waiting = { brief: event.brief, prompt: event.prompt };
@@ -111,7 +113,7 @@ function apply(state: State, event: Event & { seconds: number }): void {
       if (step.do === 'undo') takeUndo(state, event);
       return;
     case 'concluded':
-      if (step.do === 'conclude' && round) conclude(state, round, event.moved);
+      if (step.do === 'conclude' && round) conclude(state, round, event);
       return;
     case 'expired':
       state.halt ??= outOfTime(state);
@@ -145,10 +147,7 @@ function takeControl(
     refuseStopProbe(state, 'It also holds on an empty folder, so it shows nothing about this project.');
   } else if (control.result === 'claimed') {
     refuseStopProbe(state, 'It has no steps to run.');
-  } else if (
-    (control.result === 'held' || control.result === 'flaky') &&
-    state.build?.paths.some((path) => !state.replyFiles.includes(path))
-  ) {
+  } else if ((control.result === 'held' || control.result === 'flaky') && state.build?.paths.length) {
     refuseStopProbe(state, 'It already held on the starting version, so it shows nothing about the change.');
   }
 }
@@ -172,18 +171,16 @@ function openRound(state: State, standing: Standing): void {
     findings: [],
     over: false,
   });
+  // A mistyped command is not worth an attack.
+  const { evidence } = standing;
+  if (evidence.result === 'unavailable' && !evidence.needs && state.stop.control?.result === 'unavailable') {
+    state.halt = noEvidence(evidence);
+  }
 }
 
-function takeUndo(state: State, { version, kept }: Extract<Event, { type: 'undone' }>): void {
-  const finding = state.rounds.at(-1)?.findings.find(({ id }) => id === state.attempt?.finding);
-  const last = finding?.tries.at(-1);
-  if (kept && last && !last.kept && last.diff === state.attempt?.change?.diff) last.kept = kept;
-  else if (kept) state.notes.push(`An unverified change was put back. It is kept in ${kept}`);
-  state.version = version;
-  state.attempt = undefined;
-}
-
-function conclude(state: State, round: Round, moved: boolean): void {
+function conclude(state: State, round: Round, { moved, paths = [] }: Extract<Event, { type: 'concluded' }>): void {
+  const unexplained = paths.length > 0 && !round.findings.some(({ decision }) => decision?.decision === 'fix');
+  if (unexplained) state.notes.push(`These files changed after the attack of round ${round.number}: ${listed(paths)}`);
   const waiting = round.findings.filter(({ decision }) => decision?.decision !== 'record').map(({ trial }) => trial);
   for (const { needs, title } of [round.standing.evidence, ...waiting]) {
     if (needs) requireAuthority(state, needs, `a probe needs the network: ${title}`);

@@ -1,9 +1,9 @@
 // Whether a repair try counts, and what follows from it.
-import { count, oneLine } from '../core/text.ts';
-import type { Verification } from './events.ts';
+import { count, listed, oneLine } from '../core/text.ts';
+import type { Event, Verification } from './events.ts';
 import { isShownClosed } from './findings.ts';
 import type { Finding, Standing, State, Try } from './state.ts';
-import { blocked } from './stop-rules.ts';
+import { blocked, resumeCommand } from './stop-rules.ts';
 
 export const MAX_TRIES = 3;
 
@@ -65,8 +65,8 @@ function whyStillBroken(finding: Finding, { standing, retrial, closedBefore }: V
 /** Ends the try that is under way. A refused one stays the state's attempt until its files are put back. */
 export function endTry(state: State, finding: Finding, verdict: Verdict): void {
   const { reply, change } = state.attempt ?? {};
-  const { paths = [], testEdits = [], diff = '' } = change ?? {};
-  finding.tries.push({ rootCause: '', summary: '', sweep: '', ...reply, paths, testEdits, diff, ...verdict });
+  const { paths = [], testEdits = [], deleted, diff = '' } = change ?? {};
+  finding.tries.push({ rootCause: '', summary: '', sweep: '', ...reply, paths, testEdits, deleted, diff, ...verdict });
   if (verdict.verified) {
     finding.closed = 'repaired';
     state.attempt = undefined;
@@ -86,4 +86,18 @@ export function endTry(state: State, finding: Finding, verdict: Verdict): void {
         `${MAX_TRIES} repairs of ${name} failed. The last: ${oneLine(verdict.verification, 300)}`,
         "Repair it by hand, or name another builder. Each try is kept in the run's folder.",
       );
+}
+
+export function takeUndo(state: State, { version, kept, paths = [], left }: Extract<Event, { type: 'undone' }>): void {
+  const finding = state.rounds.at(-1)?.findings.find(({ id }) => id === state.attempt?.finding);
+  const last = finding?.tries.at(-1);
+  if (kept && last && !last.kept && last.diff === state.attempt?.change?.diff) last.kept = kept;
+  if (kept) state.notes.push(`A try at ${finding?.id} was put back: ${listed(paths)}. What it held is kept in ${kept}`);
+  if (left) {
+    const why = `HEAD moved during a try at ${finding?.id} that does not count. proofhouse cannot tell that try's changes from yours, so it put none back: ${listed(paths)}`;
+    if (state.halt) state.notes.push(why);
+    state.halt ??= blocked(why, `Take out what you do not want. Then: ${resumeCommand(state)}`, true);
+  }
+  state.version = version;
+  state.attempt = undefined;
 }

@@ -14,6 +14,8 @@ export interface Session {
   /** Every file that judges, root-relative. */
   policyFiles: () => string[];
   runDir: string;
+  /** The same set as the project's. */
+  asides: Set<string>;
 }
 
 export function trialOptions(state: State): TrialOptions {

@@ -63,6 +63,8 @@ export interface Change {
   paths: string[];
   /** Those of `paths` that are existing tests or settings of a test runner. */
   testEdits: string[];
+  /** Those of `paths` that are gone. */
+  deleted?: string[];
   diff: string;
 }
 
@@ -108,6 +110,8 @@ export interface Attempt {
   finding: string;
   /** Where undoing it goes back to. A resume moves this on, since the user may have worked in between. */
   undoTo?: Version;
+  /** The user's HEAD at that time. */
+  head?: string;
   reply?: { rootCause: string; summary: string; sweep: string };
   change?: Change;
   /** Its changes must be put back. */
@@ -161,8 +165,6 @@ export interface State {
   attempt?: Attempt;
   turn: PendingTurn;
   turns: TurnRecord[];
-  /** Untracked replies that were submitted from inside the tree. Writing one is no change to the work. */
-  replyFiles: string[];
   seconds: number;
   notes: string[];
   halt?: Halt;

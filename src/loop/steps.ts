@@ -6,6 +6,7 @@ import { writeAtomic } from '../core/files.ts';
 import type { StopSource } from '../core/target.ts';
 import { count, oneLine } from '../core/text.ts';
 import { publicName } from '../core/turn.ts';
+import { headOf } from './checkout.ts';
 import type { Event, Step, TurnStep } from './events.ts';
 import { finish } from './finish.ts';
 import { keepCopy } from './seal.ts';
@@ -57,9 +58,10 @@ export async function perform(session: Session, state: State, step: OwnStep): Pr
       return undo(session, state);
     case 'conclude': {
       const now = await target.snapshot();
-      const paths = now === attacked ? [] : (await target.diff(attacked, now)).paths;
-      const onlyReplies = paths.length > 0 && paths.every((path) => state.replyFiles.includes(path));
-      return { type: 'concluded', moved: now !== attacked && !onlyReplies };
+      const differing = now === attacked ? [] : (await target.diff(attacked, now)).paths;
+      const paths = differing.filter((path) => !session.asides.has(path));
+      const onlyAsides = differing.length > 0 && paths.length === 0;
+      return { type: 'concluded', moved: now !== attacked && !onlyAsides, paths };
     }
     case 'finish':
       return finish(session, state);
@@ -76,15 +78,19 @@ async function control({ target }: Session, state: State, source: StopSource): P
 }
 
 async function undo({ project, target, runDir }: Session, { attempt }: State): Promise<Event> {
-  const { undoTo, change, finding } = attempt ?? {};
-  let kept: string | undefined;
-  if (undoTo !== undefined && change && change.version !== undoTo) {
-    const { text, paths } = await target.diff(undoTo, change.version);
-    mkdirSync(join(runDir, 'tries'), { recursive: true });
-    kept = mkdtempSync(join(runDir, 'tries', `${finding}-`));
-    writeAtomic(join(kept, 'try.diff'), text);
-    for (const path of paths) keepCopy(join(project.root, path), join(kept, 'files', path));
-    await target.putBack(undoTo, change.version);
-  }
-  return { type: 'undone', version: await target.snapshot(), kept };
+  const { undoTo, change, finding, head } = attempt ?? {};
+  const undone = async (): Promise<Extract<Event, { type: 'undone' }>> => ({
+    type: 'undone',
+    version: await target.snapshot(),
+  });
+  if (undoTo === undefined || !change || change.version === undoTo) return undone();
+  const { text, paths } = await target.diff(undoTo, change.version);
+  // After a commit or a checkout, the difference is not the try's alone.
+  if (head !== undefined && head !== headOf(project.root)) return { ...(await undone()), paths, left: true };
+  mkdirSync(join(runDir, 'tries'), { recursive: true });
+  const kept = mkdtempSync(join(runDir, 'tries', `${finding}-`));
+  writeAtomic(join(kept, 'try.diff'), text);
+  for (const path of paths) keepCopy(join(project.root, path), join(kept, 'files', path));
+  await target.putBack(undoTo, change.version);
+  return { ...(await undone()), paths, kept };
 }

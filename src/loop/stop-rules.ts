@@ -1,6 +1,7 @@
 // When a run ends, and how. `concludeRound` is the only place where it can end clean.
 import { count } from '../core/text.ts';
-import { AUTHORITIES, type Authority } from '../core/words.ts';
+import { AUTHORITIES, type Authority, type Trial } from '../core/words.ts';
+import { caveatsOf } from './caveats.ts';
 import { gapsOf } from './findings.ts';
 import { authorityOf, spentUsd, type Halt, type Round, type State } from './state.ts';
 
@@ -50,6 +51,11 @@ export function outOfMoney(state: State): Halt | undefined {
   };
 }
 
+export function noEvidence({ result, observed }: Trial): Halt {
+  const next = 'Make the stop evidence run, the same way each time, and start the loop again.';
+  return blocked(`The stop evidence is ${result}: ${observed}`, next);
+}
+
 /** How the run ends after this round, or `undefined` for another round. */
 export function concludeRound(state: State, round: Round, moved: boolean): Halt | undefined {
   const decided = (decision: string): string[] =>
@@ -60,8 +66,7 @@ export function concludeRound(state: State, round: Round, moved: boolean): Halt 
   const changed = decided('fix').length > 0 || moved;
 
   if (!changed && evidence.result !== 'held' && evidence.result !== 'broke' && evidence.needs === undefined) {
-    const next = 'Make the stop evidence run, the same way each time, and start the loop again.';
-    return blocked(`The stop evidence is ${evidence.result}: ${evidence.observed}`, next);
+    return noEvidence(evidence);
   }
 
   const again = [
@@ -99,11 +104,19 @@ export function concludeRound(state: State, round: Round, moved: boolean): Halt 
       'Correct the work or the stop evidence, then run the loop again.',
     );
   }
-  const reason = 'The stop evidence holds, and a fresh attack on this version confirmed nothing.';
+  const regressed = round.findings.filter(({ kind }) => kind === 'check').map(({ id }) => id);
+  if (regressed.length > 0) {
+    return blocked(
+      `A check that passed earlier in the run fails now (${regressed.join(', ')}), and the judge asked for no repair.`,
+      'Correct the work or the check, then run the loop again.',
+    );
+  }
+  const caveats = caveatsOf(state, round);
+  const review = caveats.length > 0 ? 'Look into each warning under the verdict. Then review' : 'Review';
   return {
     outcome: 'clean',
-    reason,
-    nextAction: 'Review the changes and commit them. `proofhouse gate` replays every record.',
+    reason: ['The stop evidence holds, and a fresh attack on this version confirmed nothing.', ...caveats].join('\n'),
+    nextAction: `${review} the changes and commit them. \`proofhouse gate\` replays every record.`,
     resumable: false,
   };
 }

@@ -51,7 +51,7 @@ export interface LoopReport {
   version: Version;
   stopEvidence: StopEvidence;
   authority: { round: number; level: Authority; reason: string }[];
-  build?: { summary: string; paths: string[]; testEdits: string[]; diff: string };
+  build?: { summary: string; paths: string[]; testEdits: string[]; deleted?: string[]; diff: string };
   rounds: RoundReport[];
   checks: GuardResult[];
   exploits: string[];

@@ -25,7 +25,6 @@ export function endTurn(state: State, step: TurnStep, event: Extract<Event, { ty
   const { end, change } = event;
   state.turn = { ...state.turn, open: undefined, waiting: undefined };
   state.notes.push(...event.notes);
-  if (event.replyFile) state.replyFiles.push(event.replyFile);
   if (change) state.version = change.version;
   if (state.attempt && step.role === 'repair') state.attempt.change = change;
 
@@ -88,8 +87,8 @@ function takeReply(
     case 'blocked':
       return takeBlocked(state, step, reply);
     case 'build': {
-      const { paths = [], testEdits = [], diff = '' } = change ?? {};
-      state.build = { summary: state.build?.summary || reply.summary, paths, testEdits, diff };
+      const { paths = [], testEdits = [], deleted, diff = '' } = change ?? {};
+      state.build = { summary: state.build?.summary || reply.summary, paths, testEdits, deleted, diff };
       if (state.stop.source) return;
       if (reply.stopProbe === undefined) refuseStopProbe(state, 'The reply had no stopProbe.');
       else state.stop.source = { kind: 'transcript', transcript: reply.stopProbe };

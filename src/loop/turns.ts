@@ -1,11 +1,12 @@
 // A turn of the loop: seal policy and the ledger, ask the agent, put back what it may not change, see what it did.
 import { join } from 'node:path';
-import { oneLine } from '../core/text.ts';
+import { listed, oneLine } from '../core/text.ts';
 import type { Role, Usage } from '../core/turn.ts';
 import { makeTurnFolder } from '../exec/agent-sandbox.ts';
 import { ask, removeTurnFolder } from './ask.ts';
 import { briefFor } from './briefs.ts';
 import { changeBetween } from './changes.ts';
+import { headOf, listIgnored, vanishedIgnored } from './checkout.ts';
 import type { Event, TurnEnd, TurnStep } from './events.ts';
 import { seal, unseal } from './seal.ts';
 import { trialOptions, type Session } from './session.ts';
@@ -23,8 +24,10 @@ export async function openTurn(session: Session, state: State, { role }: TurnSte
   const inTree = worksInTree(state, role);
   const version = inTree ? await session.target.snapshot() : state.version;
   if (inTree) await session.target.editing?.open();
+  if (inTree) listIgnored(session);
   seal(session);
-  return { type: 'turn-opened', number: state.turns.length + 1, role, dir: makeTurnFolder(), version };
+  const head = role === 'repair' ? headOf(session.project.root) : undefined;
+  return { type: 'turn-opened', number: state.turns.length + 1, role, dir: makeTurnFolder(), version, head };
 }
 
 /** Lets the agent take the open turn. `onUsage` hears its running cost, which counts even if it is cut short. */
@@ -92,7 +95,11 @@ export async function closeTurn(
   if (worksInTree(state, open.role)) {
     await target.editing?.close();
     const from = open.role === 'repair' ? (state.standing?.version ?? open.version) : state.start.version;
-    change = await changeBetween(target, from, await target.snapshot());
+    change = await changeBetween(session, from, await target.snapshot());
+    const gone = vanishedIgnored(session);
+    if (gone.length > 0) {
+      notes.push(`Ignored files went missing during a ${open.role} turn, and no version holds them: ${listed(gone)}`);
+    }
   } else if (open.role === 'build' && end.kind === 'reply') {
     notes.push('The run is read-only, so the builder worked in a copy that was thrown away.');
   }

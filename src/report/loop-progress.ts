@@ -9,6 +9,7 @@ export function contractText({ start, contract }: State): string {
   const { builder, attacker, judge } = start.agents;
   const rise = contract.maxAuthority === contract.authority ? '' : `, up to ${contract.maxAuthority}`;
   const rows: [string, string | number | undefined][] = [
+    ['Project', start.root],
     ['Work', contract.work],
     ['Rounds', contract.rounds],
     ['Stop', contract.stop],
@@ -60,7 +61,7 @@ export function progressNotes(before: State, { state, step }: Position): string[
   for (const { id, tries, dispute } of findingsOf(state)) {
     const old = earlier.find((finding) => finding.id === id);
     const last = tries.length > (old?.tries.length ?? 0) ? tries.at(-1) : undefined;
-    const verdict = last?.verified ? 'is repaired' : `try ${tries.length} of ${MAX_TRIES} is refused and put back`;
+    const verdict = last?.verified ? 'is repaired' : `try ${tries.length} of ${MAX_TRIES} is refused`;
     if (last) notes.push(`${id} ${verdict}: ${oneLine(last.verification, 300)}`);
     if (dispute?.upheld !== old?.dispute?.upheld)
       notes.push(`The dispute of ${id} is ${dispute?.upheld ? 'upheld' : 'rejected'}.`);

@@ -1,7 +1,7 @@
 // A loop's final report, for a terminal.
-import { clip, count, grouped, hanging, indent, oneLine } from '../core/text.ts';
+import { clip, count, grouped, hanging, indent, listed, oneLine } from '../core/text.ts';
 import type { Comparison, Trial } from '../core/words.ts';
-import type { TurnRecord } from '../loop/state.ts';
+import type { Change, TurnRecord } from '../loop/state.ts';
 import type { FindingReport, LoopReport, RoundReport, Waiting } from '../loop/summary.ts';
 import { roundUpdate } from './loop-progress.ts';
 
@@ -52,6 +52,9 @@ function waitingText({ run, waiting: { role, brief, prompt } }: Waiting): string
     `Waiting for the ${role} turn of run ${run}`,
     `  Instructions: ${prompt}`,
     `  As JSON:      ${brief}`,
+    ...(role === 'repair'
+      ? ['Until you submit, every change to this tree is part of the try, and is put back if it fails.']
+      : []),
     'Do that turn, or give the instructions to an agent. Then: proofhouse submit REPLY.json',
   ].join('\n');
 }
@@ -73,12 +76,12 @@ function stopEvidenceLines({ stopEvidence: evidence, contract }: LoopReport): st
   return [`Stop evidence: ${state}`, ...details.map((line) => indent(line))];
 }
 
-function changeLines({ paths, testEdits }: { paths: string[]; testEdits: string[] }): string[] {
+function changeLines({ paths, testEdits, deleted = [] }: Pick<Change, 'paths' | 'testEdits' | 'deleted'>): string[] {
+  const changed = paths.filter((path) => !deleted.includes(path));
   return [
-    ...(paths.length > 0 ? [`changed: ${oneLine(paths.join(', '), 400)}`] : []),
-    ...(testEdits.length > 0
-      ? [`edited existing tests or runner settings: ${oneLine(testEdits.join(', '), Infinity)}`]
-      : []),
+    ...(changed.length > 0 ? [`changed: ${listed(changed, 20)}`] : []),
+    ...(deleted.length > 0 ? [`deleted: ${listed(deleted, 20)}`] : []),
+    ...(testEdits.length > 0 ? [`edited existing tests or runner settings: ${listed(testEdits, Infinity)}`] : []),
   ];
 }
 
