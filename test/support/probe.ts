@@ -76,3 +76,10 @@ export function sleeper() {
   };
   return { command: `sleep ${seconds}`, running: () => readdirSync('/proc').filter(runs).length };
 }
+
+/** With the variables that say how this machine reaches the npm registry. */
+export function withRegistry(repo: Repo) {
+  const routes = /^(NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|npm_config_registry|(https?|no)_proxy)$/i;
+  const entries = Object.entries(process.env).filter(([name]) => routes.test(name)) as [string, string][];
+  return repoAt(repo.root, { ...repo.env, ...Object.fromEntries(entries) });
+}
