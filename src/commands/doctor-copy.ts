@@ -20,7 +20,7 @@ export async function copyChecks(project: Project, runChecks = false): Promise<D
     const fix =
       result.kind === 'build-failed'
         ? 'Correct `build` in proofhouse.yaml. It has no network, and of the ignored folders only dependencies and `share`.'
-        : 'Correct `setup` in proofhouse.yaml, or install what it needs.';
+        : 'Install the dependencies in your own tree, from which probes borrow them, or correct `setup` in proofhouse.yaml.';
     throw new MachineError('no-copy', clip(result.observed, 1500), fix);
   };
   project.progress.status('Making a copy of the working tree');

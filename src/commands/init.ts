@@ -71,6 +71,7 @@ export async function init(options: InitOptions & Context = {}): Promise<InitRes
     !existing && `Read ${CONFIG_FILE}, and add the rules that your project must keep.`,
     draft?.kind === 'drafted' && `Review ${LAWS_FILE}, whose laws are guesses. Then run \`proofhouse attack\`.`,
     draft?.kind === 'none' && `No laws were drafted. ${draft.reason}`,
+    draft?.kind === 'none' && `Once that is mended, \`proofhouse init\` tries again if you delete ${CONFIG_FILE}.`,
     outdated && `${SCHEMA_FILE} differs from this proofhouse's. To renew it, delete it and run \`proofhouse init\`.`,
     ...(workflow?.next ?? []),
     'Run `proofhouse doctor` to check this machine.',

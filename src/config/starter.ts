@@ -1,5 +1,5 @@
 // The first config of a project, and the schema that editors check it against.
-import { stringify } from 'yaml';
+import { Document, isSeq, visit } from 'yaml';
 import * as z from 'zod';
 import { indent } from '../core/text.ts';
 import { configSchema } from './config.ts';
@@ -20,11 +20,22 @@ const EXAMPLE_RULES = `rules:
     law: laws.mjs#roundTrip      # a function that throws when the rule is broken
     examples: [[{ name: box }]]  # argument lists to start from`;
 
+/** With no aliases, so that any rule can be deleted by itself, and with each rule's examples on one line. */
+function yamlOf(value: object): string {
+  const document = new Document(value, { aliasDuplicateObjects: false });
+  visit(document, {
+    Pair(_at, pair) {
+      if (String(pair.key) === 'examples' && isSeq(pair.value)) pair.value.flow = true;
+    },
+  });
+  return document.toString({ lineWidth: 0, flowCollectionPadding: false }).trimEnd();
+}
+
 /** What was not detected is shown as a comment. */
 export function starterConfig(ecosystems: Ecosystem[], rules: Record<string, unknown>): string {
   const commands = (key: 'setup' | 'build' | 'check'): string[] => ecosystems.flatMap((one) => one[key] ?? []);
   const entry = (comment: string, key: string, value: unknown, example: string): string =>
-    `# ${comment}\n${value ? stringify({ [key]: value }, { lineWidth: 0 }).trimEnd() : indent(example, '# ')}`;
+    `# ${comment}\n${value ? yamlOf({ [key]: value }) : indent(example, '# ')}`;
   const checks = commands('check');
   const drafted = Object.keys(rules).length > 0;
   const blocks = [

@@ -104,7 +104,7 @@ test('gauges are shown as their receipts stand, with whatever was rejected', asy
     'probes/smoke.json': JSON.stringify({ ...probes.smoke, rule: { id: 'halves', text: 'It halves' } }),
     'proofhouse.yaml': 'gauges: { halving: { probes: [probes/*], target: 1, control: { without: [half.sh] } } }',
   });
-  expect((await report(repo)).comment).toContain('| halving | unmeasured | 0 of 1 |');
+  expect((await report(repo)).comment).toContain('| halving | unmeasured | 0 of 1. No receipt');
   await repo.run('measure');
   expect(await report(repo)).toMatchObject({
     warnings: [],

@@ -55,6 +55,13 @@ test('the examples in its comments are sound once their # is taken off, and the 
   expect(fitsSchema({ check: [] })).toBe(false);
 });
 
+test('rules that share an example do not depend on each other', () => {
+  const rule = { text: 'It holds', law: 'laws.mjs#a', examples: [['x', { size: 1 }]] };
+  const text = starterConfig([], { first: rule, second: rule });
+  const withoutFirst = text.replace(/ {2}first:\n( {4}.*\n)+/, '');
+  expect(parseConfig(Buffer.from(withoutFirst)).rules).toEqual({ second: rule });
+});
+
 test('init writes at the top of the project, and a second run changes nothing', async () => {
   const repo = makeRepo({ 'package.json': manifest(), '.claude/skills/attack-loop/SKILL.md': 'mine' });
   mkdirSync(repo.path('deep'));

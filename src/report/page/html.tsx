@@ -127,18 +127,18 @@ function Ledger({ records }: { records: RecordOverview[] }): VNode {
 }
 
 function Gauges({ verdict, level, gauges, rejected }: GaugesOverview): VNode {
-  const rows = gauges.map(({ name, status, measured, target }) => [
-    <code>{name}</code>,
-    <Badge word={status} />,
-    <progress class={words.toneOf(status)} value={measured ?? 0} max={target} />,
-    `${measured ?? 0} of ${target}`,
+  const rows = gauges.map((gauge) => [
+    <code>{gauge.name}</code>,
+    <Badge word={gauge.status} />,
+    <progress class={words.toneOf(gauge.status)} value={gauge.measured} max={gauge.target} />,
+    <small>{words.gaugeDetail(gauge)}</small>,
   ]);
   return (
     <Section title="Gauges" aside={`${verdict} · level ${level}`}>
       <Table head={['Gauge', 'Status', 'Progress', 'Counted']} rows={rows} />
-      {rejected.map(({ path, code }) => (
+      {rejected.map(({ path, message }) => (
         <p class="notice bad">
-          <b>Rejected</b> {path}: {code}
+          <b>Rejected</b> {path}: {message}
         </p>
       ))}
     </Section>

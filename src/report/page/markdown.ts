@@ -139,12 +139,12 @@ function ledgerBlocks(records: RecordOverview[], room: Room): string[] {
 }
 
 function gaugeBlocks({ verdict, level, gauges, rejected }: GaugesOverview, room: Room): string[] {
-  const cells = gauges.map(({ name, status, measured, target }) => [name, status, `${measured ?? 0} of ${target}`]);
+  const cells = gauges.map((gauge) => [gauge.name, gauge.status, words.gaugeDetail(gauge)]);
   return [
     `### Gauges: ${verdict} (level: ${level})`,
     table(['Gauge', 'Status', 'Counted'], cells, room),
     rows(
-      rejected.map(({ path, code }) => ['Rejected', `${path}: ${code}`]),
+      rejected.map(({ path, message }) => ['Rejected', `${path}: ${message}`]),
       room,
     ),
   ];

@@ -1,5 +1,7 @@
 // All that the HTML page and the pull-request Markdown show.
 import type { Problem, Rule, Trial } from '../../core/words.ts';
+import type { Refused } from '../../gauge/judge.ts';
+import type { GaugeState } from '../../gauge/verdict.ts';
 import type { Outcome as Replayed } from '../../ledger/replay.ts';
 import type { Outcome } from '../../loop/state.ts';
 import type { LoopReport } from '../../loop/summary.ts';
@@ -28,8 +30,8 @@ export interface RecordOverview {
 export interface GaugesOverview {
   verdict: string;
   level: string;
-  gauges: { name: string; status: string; measured?: number | null; target: number }[];
-  rejected: { path: string; code: string }[];
+  gauges: GaugeState[];
+  rejected: Refused[];
 }
 
 export interface Overview {

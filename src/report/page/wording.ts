@@ -1,6 +1,7 @@
 // The sentences that both forms of the report share. They are plain text: each form escapes them.
 import { count } from '../../core/text.ts';
 import type { Trial } from '../../core/words.ts';
+import type { GaugeState } from '../../gauge/verdict.ts';
 import type { TurnRecord } from '../../loop/state.ts';
 import type { FindingReport, RoundReport } from '../../loop/summary.ts';
 import type { Overview, RecordOverview, RunOverview } from './overview.ts';
@@ -178,6 +179,11 @@ export function recordDetail({ now, rule }: RecordOverview): string {
     default:
       return `rule ${rule.id}`;
   }
+}
+
+export function gaugeDetail({ measured, target, excluded, problems }: GaugeState): string {
+  const counted = `${measured} of ${target}${excluded ? ', optional and excluded' : ''}`;
+  return [counted, ...problems.map(({ message }) => message)].join('. ');
 }
 
 export function turnCells({ round, role, agent, result, seconds, ...usage }: TurnRecord): string[] {
