@@ -59,7 +59,7 @@ const probeInput = z.strictObject({ probe: document.describe('One attack, as the
 
 /** Serves until the client goes away, and then until each call has ended its processes. */
 export async function mcp(context: Required<Context>): Promise<void> {
-  const calls = new Set<Promise<unknown>>();
+  const calls = new Map<Promise<unknown>, AbortSignal>();
   const tool = <T extends { cwd?: string }>(
     name: string,
     description: string,
@@ -71,6 +71,9 @@ export async function mcp(context: Required<Context>): Promise<void> {
     input,
     async call(args, { signal, report }) {
       const options = checkData(args, input);
+      // A cancelled call gets no answer, so a client cannot tell when it has let go of the project.
+      await Promise.allSettled([...calls].filter(([, { aborted }]) => aborted).map(([cancelled]) => cancelled));
+      signal.throwIfAborted();
       const updates: string[] = [];
       const note = (update: string): void => {
         updates.push(update);
@@ -78,7 +81,7 @@ export async function mcp(context: Required<Context>): Promise<void> {
       };
       const progress: Progress = { note, warn: note, status: (status) => status && report(status) };
       const call = job({ ...options, cwd: resolve(context.cwd, options.cwd ?? '.'), progress, signal });
-      calls.add(call);
+      calls.set(call, signal);
       const result = await call.finally(() => calls.delete(call));
       return JSON.stringify({ ...result, updates });
     },
@@ -105,7 +108,7 @@ export async function mcp(context: Required<Context>): Promise<void> {
   await gone;
   // Closing aborts every call.
   await server.close();
-  await Promise.allSettled(calls);
+  await Promise.allSettled(calls.keys());
 }
 
 /** A client may have no way to read a file. */
