@@ -35,7 +35,9 @@ export const gemini: Driver = {
 export const opencode: Driver = {
   needs: { program: 'opencode', from: 'opencode-ai' },
   login: "Run `opencode auth login`, or set a valid key for the model's provider.",
-  limits: () => ['opencode reports the cost of a whole turn, but the tokens of only its last request.'],
+  limits: () => [
+    'opencode reports its cost only when a turn ends, so --max-usd cannot stop a turn. Its tokens are those of its last request.',
+  ],
   launch: ({ turn, settings }) => ({
     argv: ['opencode', 'acp', ...settings.args],
     env: {

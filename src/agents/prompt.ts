@@ -58,6 +58,7 @@ function fieldsOf(brief: Brief): Fields {
     finding: data(finding),
     failedTries: failedTries?.map(data).join('\n\n'),
     stopCheck: quote(brief.stopCheck, 'sh'),
+    checks: quote(brief.checks?.join('\n')),
     needsStopProbe: brief.needsStopProbe,
     stopProbeRefused: quote(brief.stopProbeRefused),
     instructions: brief.instructions,
