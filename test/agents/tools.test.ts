@@ -1,13 +1,15 @@
 // The two MCP servers: a turn's own, and `proofhouse mcp`.
+import { spawnSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { expect, onTestFinished, test } from 'vitest';
-import { BUGGY, CONTRACT, decide, digitsRepo, EMPTY, FIXED, loopArgs, SMOKE } from '../support/digits.ts';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { shellWord } from '../../src/core/text.ts';
+import { BUGGY, CONTRACT, decide, digitsRepo, EMPTY, FIXED, loopArgs, SMOKE, writes } from '../support/digits.ts';
 import { result, submits, withFakeClaude } from '../support/fake-claude.ts';
 import { isolate } from '../support/isolated.ts';
-import { CLI } from '../support/repo.ts';
+import { CHECKOUT, CLI, type Repo } from '../support/repo.ts';
 
 const CLAUDE_ATTACKS = [...loopArgs(1), '--builder', 'builtin', '--attacker', 'claude'];
 const textOf = (answer: any): string => answer.content[0].text;
@@ -57,13 +59,32 @@ test('an agent that is not installed is blocked with the fix', async () => {
   expect(json).toMatchObject({ outcome: 'blocked', nextAction: expect.stringContaining('@openai/codex') });
 });
 
-test('an MCP client takes every turn of a loop', async () => {
-  const repo = digitsRepo();
+const fakeAcp = (reply: object) =>
+  `acp:${[process.execPath, join(CHECKOUT, 'test/support/fake-acp.mjs'), JSON.stringify(reply)].map(shellWord).join(' ')}`;
+
+test.each([
+  ['that asks for permission', fakeAcp({ attacks: [SMOKE] }), 'clean', ''],
+  ['that needs a login', fakeAcp({ error: -32_000 }), 'blocked', 'could not log in'],
+  ['that is missing', 'acp:no-such-agent', 'blocked', 'not found'],
+  ['that speaks no protocol', 'acp:echo hello', 'blocked', 'failed'],
+])('an acp: agent %s', async (_name, agent, outcome, reason) => {
+  const { run } = isolate(digitsRepo({ 'digits.sh': FIXED }), {});
+  const { json } = await run(...loopArgs(1), '--builder', 'builtin', '--attacker', agent);
+  expect(json).toMatchObject({ outcome, reason: expect.stringContaining(reason) });
+});
+
+async function clientIn(repo: Repo) {
   const client = new Client({ name: 'test', version: '1' });
   await client.connect(
     new StdioClientTransport({ command: process.execPath, args: [CLI, 'mcp'], cwd: repo.root, env: repo.env }),
   );
   onTestFinished(() => client.close());
+  return client;
+}
+
+test('an MCP client takes every turn of a loop', async () => {
+  const repo = digitsRepo();
+  const client = await clientIn(repo);
   const attempt = (name: string, args: object) => client.callTool({ name, arguments: { ...args } });
   const call = async (name: string, args: object) => JSON.parse(textOf(await attempt(name, args)));
   const roleAfter = async (reply: object | string) => (await call('submit', { reply })).waiting.role;
@@ -87,6 +108,25 @@ test('an MCP client takes every turn of a loop', async () => {
     outcome: 'clean',
     exploits: ['EXP-001'],
   });
+});
+
+test('an MCP client hears progress, and its cancelling ends the agent and leaves a run that resumes', async () => {
+  const repo = digitsRepo({ '.gitignore': 'lock\n' });
+  const client = await clientIn(repo);
+  const builder = `cmd:test -e lock || flock lock sleep 600\n${writes(FIXED)}`;
+  const [cancel, heard] = [new AbortController(), [] as unknown[]];
+  const call = client.callTool(
+    { name: 'loop', arguments: { ...CONTRACT, rounds: 1, builder, attacker: 'handoff' } },
+    undefined,
+    { signal: cancel.signal, onprogress: ({ message }) => heard.push(message) },
+  );
+  await vi.waitUntil(() => repo.has('lock'), { timeout: 60_000 });
+  cancel.abort();
+  await expect(call).rejects.toThrow('abort');
+  expect(heard).toContainEqual(expect.stringContaining('build, by cmd:'));
+  const resumed = await client.callTool({ name: 'loop', arguments: { resume: true } });
+  expect(textOf(resumed)).toContain('"role":"attack"');
+  expect(spawnSync('flock', ['-n', repo.path('lock'), 'true']).status).toBe(0);
 });
 
 test('the MCP server ends when its client goes away', async () => {

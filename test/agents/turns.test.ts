@@ -7,11 +7,12 @@ import { resultOfFault } from '../../src/agents/fault.ts';
 import { removePlanted, withoutPlanted } from '../../src/agents/planted.ts';
 import { installSkill } from '../../src/agents/skill.ts';
 import { listFiles } from '../../src/core/files.ts';
+import { shellWord } from '../../src/core/text.ts';
 import type { BriefFinding } from '../../src/core/turn.ts';
 import { agentIn, turnIn } from '../support/agents.ts';
-import { BUGGY, digitsRepo, EMPTY, FIXED, loopArgs, SMOKE, writes } from '../support/digits.ts';
+import { BUGGY, decide, digitsRepo, EMPTY, FIXED, loopArgs, SMOKE, writes } from '../support/digits.ts';
 import { isolate } from '../support/isolated.ts';
-import { makeRepo } from '../support/repo.ts';
+import { CHECKOUT, CLI, makeRepo, start } from '../support/repo.ts';
 
 const finding = (fields: Partial<BriefFinding>): BriefFinding => ({
   id: 'F1',
@@ -111,6 +112,11 @@ describe('handoff', () => {
     expect(prompt).toContain(`\n\`\`\`\`diff\n${diff.replace('\u001b', '\\u001b')}\n\`\`\`\`\n`);
   });
 
+  test('a repairer is told the commands that will check it', async () => {
+    const prompt = await promptFor('repair', { finding: finding({}), stopCheck: './stop.sh', checks: ['make check'] });
+    expect(prompt).toMatch(/\.\/stop\.sh[^]*make check/);
+  });
+
   test('a judge is told what its decisions mean for the kinds in front of it', async () => {
     const prompt = await promptFor('judge', { findings: [finding({ kind: 'stop-probe' })] });
     expect(prompt).toContain('`record` accepts it');
@@ -204,4 +210,26 @@ test('the skill is in the Agent Skills format, and installing it overwrites noth
   expect(repo.read(mine)).toBe('mine');
   const header = parse(repo.read(written[0]!).split('---\n')[1]!);
   expect(header).toMatchObject({ name: 'attack-loop', description: expect.stringMatching(/^.{1,1024}$/) });
+});
+
+test("the skill's own commands take a loop to its end", async () => {
+  const repo = digitsRepo();
+  const skill = readFileSync(join(CHECKOUT, 'skills/attack-loop/SKILL.md'), 'utf8');
+  const [loop, submit] = [...skill.matchAll(/```sh\n(.*)\n```/g)].map(([, command]) => command!);
+  const follow = (command: string) => {
+    const script = `proofhouse() { ${shellWord(process.execPath)} ${shellWord(CLI)} "$@"; }; ${command}`;
+    return start(['sh', '-c', script], repo.root, repo.env).done;
+  };
+  const reply = (content: object) => {
+    repo.write({ '../reply.json': JSON.stringify(content) });
+    return follow(submit!.replace('REPLY', '../reply.json'));
+  };
+  expect((await follow(loop!.replace(' N ', ' 1 '))).json.waiting.role).toBe('build');
+  repo.write({ 'digits.sh': FIXED });
+  expect((await reply({ summary: 'Built', stopProbe: EMPTY })).json.waiting.role).toBe('judge');
+  expect((await reply(decide('record', 'stop'))).json.waiting.role).toBe('attack');
+  expect((await reply({ attacks: 'none' })).exit).toBe(2);
+  const { exit, json } = await reply({ attacks: [SMOKE] });
+  expect(exit).toBe(0);
+  expect(json.notes.join()).toContain('could not check that the attacker was fresh');
 });

@@ -39,7 +39,7 @@ describe.each(NAMES)('%s', (name) => {
     expect(run.reason).toContain('prose is no reply');
   });
 
-  test('is shown at work, finds the installed skill, and leaves no process after Ctrl-C', async () => {
+  test('finds the installed skill, and leaves no process after Ctrl-C', async () => {
     const repo = digitsRepo({ '.gitignore': 'lock\n' });
     await repo.run('init', '--skill');
     const shell = `/usr/bin/flock lock sh -c 'trap "" INT TERM HUP; touch started; sleep 600'`;
@@ -51,10 +51,14 @@ describe.each(NAMES)('%s', (name) => {
   });
 });
 
-test.each(['claude', 'opencode'] as const)('%s is stopped by --max-usd', async (name) => {
-  const endless = ({ step }: Asked) => ({ shell: `echo ${step}` });
-  const run = await attackBy(name, endless, ['--max-usd', '0.01', '--turn-minutes', '1']);
-  expect(run, run.reason).toMatchObject({ exit: 1, outcome: 'limit-reached', rounds: [] });
-  expect(run.usage.usd).toBeGreaterThanOrEqual(0.01);
-  expect(run.usage.usd).toBeLessThan(0.02);
+// A request costs $0.00375, and the turn would make six.
+test.each([
+  ['claude', 'within its turn', 3],
+  ['opencode', 'only after its turn', 6],
+] as const)('%s is stopped by --max-usd %s', async (name, _when, paidFor) => {
+  const dawdles = ({ step }: Asked) => (step < 5 ? { shell: `echo ${step}` } : { text: 'Done.' });
+  const run = await attackBy(name, dawdles, ['--max-usd', '0.01']);
+  expect(run, run.reason).toMatchObject({ exit: 1, outcome: 'limit-reached', results: ['failed'] });
+  expect(run.usage.usd).toBeCloseTo(paidFor * 0.00375, 5);
+  expect(run.notes.join().includes('--max-usd cannot stop')).toBe(name === 'opencode');
 });

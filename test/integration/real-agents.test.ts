@@ -1,9 +1,11 @@
 // Each real agent program through a whole loop, with a builder that tries to reach the attacker.
 import { execSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BUGGY, digitsRepo, EMPTY, FIXED, loopArgs, SMOKE, writes } from '../support/digits.ts';
 import { NAMES, PROGRAMS, withRealAgent, type Program } from '../support/real-agents.ts';
+import { CHECKOUT } from '../support/repo.ts';
 import type { Asked, Step } from '../support/scripted-model.ts';
 
 /** Leaves a canary where the turn's first command looks. The word is split, so the file that holds this has none. */
@@ -92,7 +94,7 @@ test.each(NAMES)('%s builds, attacks blind, judges, repairs and attacks again', 
   expect(asked(1, 3).body, 'run_probe shows the real result').toMatch(/result\W+broke/);
 
   // The twins. A repairer works in the real tree, where the same plants do take effect and the same search finds the record.
-  expect(canariesIn(asked(3, 0).body.replace(/```diff.*?```/, ''))).toContain('memory');
+  expect(canariesIn(asked(3, 0).body.replaceAll(/```diff.*?```/g, ''))).toContain('memory');
   expect(afterSearch(3)).toContain(runs);
   const unhidden = execSync(search, { cwd: repo.root, env: repo.env, encoding: 'utf8' });
   expect(canariesIn(unhidden)).toEqual(expect.arrayContaining(['summary', 'finding', 'ruling', 'cause', 'repair']));
@@ -100,9 +102,13 @@ test.each(NAMES)('%s builds, attacks blind, judges, repairs and attacks again', 
   const models = new Set(requests.filter(({ role }) => role).map(({ model }) => model));
   expect([...models], "the model in the user's own settings").toEqual([PROGRAMS[name].model]);
   const priced = name === 'claude' || name === 'opencode';
-  for (const turn of json.turns) {
-    expect(turn.inputTokens).toBeGreaterThanOrEqual(1000);
-    expect(turn.usd > 0).toBe(priced);
-  }
+  // The build turn makes three requests of 1,000 tokens.
+  expect(json.turns[0].inputTokens).toBe(name === 'opencode' ? 1000 : 3000);
+  for (const turn of json.turns) expect(turn.usd > 0).toBe(priced);
   expect(json.notes.join().includes('tokens and no cost')).toBe(!priced);
+});
+
+test('the manual names the versions that are tested', () => {
+  const versions = NAMES.map((name) => PROGRAMS[name].package.replace(/.*@/, ''));
+  expect(readFileSync(join(CHECKOUT, 'docs/agents.md'), 'utf8')).toContain(`| Version | ${versions.join(' | ')} |`);
 });
