@@ -1,6 +1,7 @@
 // Replays records. Whatever goes wrong with one is its `error`, so that it hides no other.
 import { availableParallelism } from 'node:os';
 import type { Project } from '../config/project.ts';
+import { digestOf } from '../core/digest.ts';
 import { explain, ProofhouseError, systemCode, UsageError } from '../core/errors.ts';
 import type { Target, Targets } from '../core/target.ts';
 import { count } from '../core/text.ts';
@@ -32,11 +33,13 @@ export function discoveryVersion(folder: Folder, target: Target, record: Exploit
 }
 
 export function replayer(folder: Folder, targets: Targets, signal: AbortSignal): Replayer {
-  // One snapshot serves every record, so that all are judged on the same version.
-  const snapshots = new Map<Target, Promise<Version>>();
-  const snapshot = (target: Target): Promise<Version> => {
-    const version = snapshots.get(target) ?? target.snapshot();
-    snapshots.set(target, version);
+  // One snapshot serves every record, so that all are judged on the same version. Records that were found together
+  // share their discovery version, which is rebuilt once.
+  const versions = new Map<string, Promise<Version>>();
+  const once = (name: unknown, make: () => Promise<Version>): Promise<Version> => {
+    const key = digestOf(name);
+    const version = versions.get(key) ?? make();
+    versions.set(key, version);
     return version;
   };
   const attempt = async (record: ExploitRecord, run: (target: Target) => Promise<Replay>): Promise<Outcome> => {
@@ -57,14 +60,18 @@ export function replayer(folder: Folder, targets: Targets, signal: AbortSignal):
   return {
     async atDiscovery(record, standing) {
       if (standing.kind === 'superseded') return { status: 'superseded', reason: standing.reason };
-      return attempt(record, async (target) => target.replay(record, await discoveryVersion(folder, target, record)));
+      return attempt(record, async (target) => {
+        const version = await once([record.target, record.version], () => discoveryVersion(folder, target, record));
+        return target.replay(record, version);
+      });
     },
     async current(record, standing, revision) {
       if (standing.kind === 'superseded') return { status: 'superseded', reason: standing.reason };
       if (standing.accepted) return { status: 'accepted', ...standing.accepted };
-      return attempt(record, async (target) =>
-        target.replay(standing.reproduction, await (revision === undefined ? snapshot(target) : target.at(revision))),
-      );
+      return attempt(record, async (target) => {
+        const version = revision === undefined ? once(record.target, () => target.snapshot()) : target.at(revision);
+        return target.replay(standing.reproduction, await version);
+      });
     },
   };
 }
