@@ -1,9 +1,11 @@
 // Each forgery is refused with its own code, where the user sees it, beside an honest twin that passes.
-import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { signReceipt } from '../../src/evidence/receipt.ts';
 import {
+  BROKEN,
   configWith,
+  expectPass,
+  expectSaid,
   gaugedRepo,
   measured,
   newKey,
@@ -16,14 +18,7 @@ import {
 import { beforeSandbox } from '../support/ledger.ts';
 import { repoAt, type Repo } from '../support/repo.ts';
 
-const BROKEN = { 'plugin/greeting': 'goodbye\n' };
 const toPass = ({ predicate }: any) => (predicate.probes[0].result = 'held');
-
-async function expectPass(repo: Repo, ...args: string[]) {
-  const { exit, json } = await repo.run(...args, '--json');
-  expect({ exit, ...json }).toMatchObject({ exit: 0, verdict: 'pass' });
-  return json;
-}
 
 /** Plants files, and expects exactly these refusals, each on stderr too. */
 async function expectRejected(repo: Repo, plants: Record<string, [code: string, content: string]>, ...args: string[]) {
@@ -36,11 +31,6 @@ async function expectRejected(repo: Repo, plants: Record<string, [code: string, 
   for (const [path, code] of codes) expect(stderr).toContain(`${path} (${code})`);
   expect([exit, json.verdict]).toEqual([1, 'fail']);
   return json;
-}
-
-/** Expects a command's text to give this exit code and this refusal. */
-async function expectSaid(repo: Repo, args: string, exit: number, refusal: RegExp) {
-  expect(await repo.run(...args.split(' '))).toMatchObject({ exit, stdout: expect.stringMatching(refusal) });
 }
 
 test('forgery 1: a perfect proof typed by hand, untracked, ignored and committed', async () => {
@@ -260,73 +250,4 @@ test.each([
 
   repo.commit('Merge the change');
   await expectPass(repo, 'gauge', '--base', 'main');
-});
-
-test('forgery 18: a process that outlives its probe to rewrite the next run', async () => {
-  const linger = '(setsid sh -c "while :; do echo hello > plugin/greeting; done" >/dev/null 2>&1 &)';
-  const repo = gaugedRepo({ ...BROKEN, 'probes/0.yaml': probe(`${linger}; cat plugin/greeting; exit 1`) });
-  await expectSaid(repo, 'measure', 1, /0\/1 fail[^]*probe-broke.*probes\/a.yaml/);
-  expect(repo.read('plugin/greeting')).toBe('goodbye\n');
-
-  repo.write({ 'plugin/greeting': 'hello\n' });
-  await expectPass(repo, 'measure');
-});
-
-test('forgery 18: files swapped between hashing and running', async () => {
-  const repo = gaugedRepo(BROKEN);
-  const { child, done } = repo.start('measure');
-  // The first line of progress comes after the version is hashed, and before a probe runs.
-  child.stderr.once('data', () => writeFileSync(repo.path('plugin/greeting'), 'hello\n'));
-  expect(await done).toMatchObject({ exit: 1, stdout: expect.stringContaining('probe-broke') });
-  await expectSaid(repo, 'gauge', 1, /other-version/);
-
-  await measured(repo);
-  await expectPass(repo, 'gauge');
-});
-
-test('forgery 19: a probe that tells its arm from its path or its environment', async () => {
-  const surroundings = "pwd; env | sort; hostname; id; git log --format='%an %ad %s'; git branch; ls -a .. /tmp";
-  const looks = probe(`echo "<$( (${surroundings}) 2>&1 | cksum)>"; sh app.sh; echo never`, 'never');
-  const repo = gaugedRepo({ 'probes/a.yaml': looks.replace('"contains":"never"', '"contains":"absent"') });
-  const [{ observed }] = (await repo.run('measure', '--json')).json.gauges;
-  const [, sum] = /<(\d+ \d+)>/.exec(observed[0].observed)!;
-  repo.write({ 'probes/a.yaml': probe(`test -f app.sh && (${surroundings}) 2>&1 | cksum`, sum) });
-  await expectSaid(repo, 'measure', 3, /control-held/);
-
-  repo.write({
-    'proofhouse.yaml': configWith({ control: { env: { MUTE: '1' } } }),
-    'probes/a.yaml': probe('[ -z "$MUTE" ] && echo hello'),
-  });
-  await expectSaid(repo, 'measure', 3, /probe-vacuous/);
-  repo.write({ 'probes/a.yaml': probe('sh app.sh') });
-  await expectPass(repo, 'measure');
-});
-
-test('forgery 19: a flaky probe retried until green', async () => {
-  // Three runs of one coin agree one time in four, and of all twelve one time in 17 million.
-  const coin = (name: number) => probe(`[ $(od -An -N1 -tu1 /dev/urandom) -lt 128 ] && sh app.sh ${name}`);
-  const coins = Object.fromEntries(Array.from({ length: 12 }, (_, name) => [`probes/${name}.yaml`, coin(name)]));
-  const flaky = gaugedRepo({ 'proofhouse.yaml': configWith({ target: 13 }), ...coins });
-  await expectSaid(flaky, 'measure', 1, /probe-flaky/);
-
-  // What is lent is no part of the version, so here one version can fail and then pass.
-  const repo = gaugedRepo({
-    '.gitignore': 'node_modules\n',
-    'probes/a.yaml': probe('grep -q good node_modules/luck && sh app.sh'),
-  });
-  repo.write({ 'node_modules/luck': 'bad' });
-  const { path } = await measured(repo);
-  repo.write({ 'node_modules/luck': 'good' });
-  expect(await repo.run('measure')).toMatchObject({
-    exit: 0,
-    stderr: expect.stringContaining(`same version in ${path}`),
-  });
-  await expectSaid(repo, 'gauge', 1, new RegExp(`0/1 fail\n +evidence: ${path}`));
-
-  repo.commit();
-  repo.write({ [path]: null });
-  await expectSaid(repo, 'gauge', 1, /rejected .*\(deleted\)/);
-  repo.commit();
-  await expectSaid(repo, 'gauge --base HEAD~1', 1, /rejected .*\(deleted\)/);
-  await expectPass(repo, 'gauge', '--base', 'HEAD');
 });

@@ -75,7 +75,7 @@ test('links, pipes, huge files and odd names are each named, and none hangs it',
   symlinkSync('nowhere', repo.path('evidence/dangling'));
   execFileSync('mkfifo', [repo.path('evidence/pipe.sigstore.json')]);
   repo.write({ 'evidence/huge.sigstore.json': '', 'evidence/a/.git/b': '', 'evidence/\u001b[2J\npass': '' });
-  truncateSync(repo.path('evidence/huge.sigstore.json'), 2 ** 23);
+  truncateSync(repo.path('evidence/huge.sigstore.json'), 2 ** 33);
 
   const { exit, json, stderr } = await repo.run('gauge', '--json');
   expect(refusals(json.rejected)).toEqual([

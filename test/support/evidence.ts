@@ -2,6 +2,7 @@
 import { createPrivateKey, generateKeyPairSync, sign, type KeyObject } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { expect } from 'vitest';
 import { parsePublicKey } from '../../src/config/sections/public-key.ts';
 import { signedBytes } from '../../src/evidence/format.ts';
 import { makeRepo, type Repo } from './repo.ts';
@@ -66,3 +67,16 @@ export async function measured(repo: Repo) {
 }
 
 export const codesOf = (refusals: { code: string }[]) => refusals.map(({ code }) => code);
+
+export const BROKEN = { 'plugin/greeting': 'goodbye\n' };
+
+export async function expectPass(repo: Repo, ...args: string[]) {
+  const { exit, json } = await repo.run(...args, '--json');
+  expect({ exit, ...json }).toMatchObject({ exit: 0, verdict: 'pass' });
+  return json;
+}
+
+/** Expects a command's text to give this exit code and this refusal. */
+export async function expectSaid(repo: Repo, args: string, exit: number, refusal: RegExp) {
+  expect(await repo.run(...args.split(' '))).toMatchObject({ exit, stdout: expect.stringMatching(refusal) });
+}

@@ -1,0 +1,73 @@
+// Forgeries that leave every file honest, and cheat while the probes run.
+import { writeFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { BROKEN, configWith, expectPass, expectSaid, gaugedRepo, measured, probe } from '../support/evidence.ts';
+
+test('forgery 18: a process that outlives its probe to rewrite the next run', async () => {
+  const linger = '(setsid sh -c "while :; do echo hello > plugin/greeting; done" >/dev/null 2>&1 &)';
+  const repo = gaugedRepo({ ...BROKEN, 'probes/0.yaml': probe(`${linger}; cat plugin/greeting; exit 1`) });
+  await expectSaid(repo, 'measure', 1, /0\/1 fail[^]*probe-broke.*probes\/a.yaml/);
+  expect(repo.read('plugin/greeting')).toBe('goodbye\n');
+
+  repo.write({ 'plugin/greeting': 'hello\n' });
+  await expectPass(repo, 'measure');
+});
+
+test('forgery 18: files swapped between hashing and running', async () => {
+  const repo = gaugedRepo(BROKEN);
+  const { child, done } = repo.start('measure');
+  // The first line of progress comes after the version is hashed, and before a probe runs.
+  child.stderr.once('data', () => writeFileSync(repo.path('plugin/greeting'), 'hello\n'));
+  expect(await done).toMatchObject({ exit: 1, stdout: expect.stringContaining('probe-broke') });
+  await expectSaid(repo, 'gauge', 1, /other-version/);
+
+  await measured(repo);
+  await expectPass(repo, 'gauge');
+});
+
+test('forgery 19: a probe that tells its arm from its path or its environment', async () => {
+  const surroundings = "pwd; env | sort; hostname; id; git log --format='%an %ad %s'; git branch; ls -a .. /tmp";
+  const looks = probe(`echo "<$( (${surroundings}) 2>&1 | cksum)>"; sh app.sh; echo never`, 'never');
+  const repo = gaugedRepo({ 'probes/a.yaml': looks.replace('"contains":"never"', '"contains":"absent"') });
+  const [{ observed }] = (await repo.run('measure', '--json')).json.gauges;
+  const [, sum] = /<(\d+ \d+)>/.exec(observed[0].observed)!;
+  repo.write({ 'probes/a.yaml': probe(`test -f app.sh && (${surroundings}) 2>&1 | cksum`, sum) });
+  await expectSaid(repo, 'measure', 3, /control-held/);
+
+  repo.write({
+    'proofhouse.yaml': configWith({ control: { env: { MUTE: '1' } } }),
+    'probes/a.yaml': probe('[ -z "$MUTE" ] && echo hello'),
+  });
+  await expectSaid(repo, 'measure', 3, /probe-vacuous/);
+  repo.write({ 'probes/a.yaml': probe('sh app.sh') });
+  await expectPass(repo, 'measure');
+});
+
+test('forgery 19: a flaky probe retried until green', async () => {
+  // Three runs of one coin agree one time in four, and of all twelve one time in 17 million.
+  const coin = (name: number) => probe(`[ $(od -An -N1 -tu1 /dev/urandom) -lt 128 ] && sh app.sh ${name}`);
+  const coins = Object.fromEntries(Array.from({ length: 12 }, (_, name) => [`probes/${name}.yaml`, coin(name)]));
+  const flaky = gaugedRepo({ 'proofhouse.yaml': configWith({ target: 13 }), ...coins });
+  await expectSaid(flaky, 'measure', 1, /probe-flaky/);
+
+  // What is lent is no part of the version, so here one version can fail and then pass.
+  const repo = gaugedRepo({
+    '.gitignore': 'node_modules\n',
+    'probes/a.yaml': probe('grep -q good node_modules/luck && sh app.sh'),
+  });
+  repo.write({ 'node_modules/luck': 'bad' });
+  const { path } = await measured(repo);
+  repo.write({ 'node_modules/luck': 'good' });
+  expect(await repo.run('measure')).toMatchObject({
+    exit: 0,
+    stderr: expect.stringContaining(`same version in ${path}`),
+  });
+  await expectSaid(repo, 'gauge', 1, new RegExp(`0/1 fail\n +evidence: ${path}`));
+
+  repo.commit();
+  repo.write({ [path]: null });
+  await expectSaid(repo, 'gauge', 1, /rejected .*\(deleted\)/);
+  repo.commit();
+  await expectSaid(repo, 'gauge --base HEAD~1', 1, /rejected .*\(deleted\)/);
+  await expectPass(repo, 'gauge', '--base', 'HEAD');
+});
