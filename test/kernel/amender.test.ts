@@ -5,7 +5,7 @@ import { rewrite } from '../../src/kernel/amender/rewrite.ts';
 import { editionOf } from '../../src/kernel/files.ts';
 import { replayRecord } from '../../src/kernel/target.ts';
 import { tryAttack } from '../../src/kernel/trials.ts';
-import { CLUB, CLUB_T1, edited, searched, tournamentOf, watcher } from '../support/kernel.ts';
+import { CLUB, CLUB_T1, edited, exampleFiles, searched, tournamentOf, watcher } from '../support/kernel.ts';
 import { dice } from '../support/random-kernel.ts';
 import { scratchDir } from '../support/repo.ts';
 
@@ -73,6 +73,27 @@ describe('the amender', () => {
     const kernel = meters(params, ['strict == 0 || x < 3 * waiver', 'true'], drafts);
     const { summary } = await amended(kernel, { objectives: { top: 'x == 4' }, must_allow: { step: 'x == 1' } });
     expect(summary).toBe('strict 0 → 1, waiver 0 → 1');
+  });
+
+  test('looks further for a witness of must_allow before it gives up', async () => {
+    const dials = ['a', 'b', 'c'];
+    const kernel = YAML.parse(meters({ limit: { value: 4, range: '0..4' } }, ['x < limit', 'false']));
+    for (const dial of dials) {
+      kernel.state[dial] = { type: '0..35', init: 0 };
+      kernel.actions[dial] = { set: { [dial]: `min(${dial} + 1, 35)` } };
+    }
+    const tournament = { objectives: { top: 'x == 4' }, must_allow: { far: 'a + b + c == 105' } };
+    expect((await amended(YAML.stringify(kernel), tournament)).summary).toBe('limit 4 → 3');
+  });
+
+  test('is blocked where the only draft that helps forbids too much, in a large kernel', async () => {
+    const files = exampleFiles('commons');
+    const kernel = edited(files['kernel/kernel-v0.1.yaml']!, [
+      'cooldown_days: { value: 0, range: 0..2 }',
+      'cooldown_days: 0',
+    ]);
+    const { blocked } = await amended(kernel, files['configs/tournaments/T3.yaml']!);
+    expect(blocked).toMatch(/found no amendment[^]*adopt 9.1.*T3 must allow meet_a_crisis/);
   });
 
   test('on random kernels, picks what trying every amendment in order picks', async () => {

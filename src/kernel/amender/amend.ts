@@ -35,6 +35,7 @@ export async function amend(
   let result = await plan(checker.knobs, (changes) => checker.check(changes, true), pace);
   if ('none' in result && checker.guessed) {
     checker.refused.clear();
+    checker.guessed = false;
     result = await plan(checker.knobs, (changes) => checker.check(changes, false), pace);
   }
   if ('none' in result) return { blocked: whyBlocked(checker, result.none) };
@@ -46,19 +47,19 @@ export async function amend(
   };
 }
 
-function whyBlocked({ knobs, refused, searches }: Checker, why: 'exhausted' | 'gave-up'): string {
+function whyBlocked({ knobs, refused, searches, guessed }: Checker, why: 'exhausted' | 'gave-up'): string {
   const advice = 'Write a draft, give a parameter a range, or name another builder with --builder.';
   if (knobs.length === 0)
     return `The kernel has no tunable parameter and no draft, so the amender has nothing to try. ${advice}`;
-  const verdict =
-    why === 'gave-up' ? 'The amender reached its limit before it found an amendment that' : 'No amendment';
+  const none = guessed ? 'The amender found no amendment that' : 'No amendment';
+  const verdict = why === 'gave-up' ? 'The amender reached its limit before it found an amendment that' : none;
   const names = knobs.map(({ name, sampled }) => (sampled ? `${name} (some of its values)` : name)).join(', ');
   const reasons = [...refused].map(
     ([reason, { times, first }]) => `- ${first}${times > 1 ? ` (and ${times - 1} more)` : ''}: ${reason}`,
   );
   return [
     `${verdict} closes every path and keeps must_allow. It tried ${names}, with ${count(searches, 'search', 'searches')}:`,
-    ...reasons.slice(0, REASONS_SHOWN),
+    ...reasons.slice(-REASONS_SHOWN),
     advice,
   ].join('\n');
 }

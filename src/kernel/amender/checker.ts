@@ -14,8 +14,10 @@ import { rewrite } from './rewrite.ts';
 
 /** How far a hasty check looks for a witness. Showing that there is none can take millions of states. */
 const HASTY_STATES = 100_000;
+/** A patient one gets this share of the tournament's budget, and random play. */
+const PATIENT_SHARE = 0.1;
 /** Proofs that a `must_allow` is lost are kept exact until they have cost this many states. Then causes are guessed. */
-const EXACT_STATES = 500_000;
+const EXACT_STATES = { hasty: 500_000, patient: 5_000_000 };
 /** Loading and compiling a candidate costs about as much as searching this many. */
 const SETUP_STATES = 5000;
 
@@ -41,7 +43,7 @@ export class Checker {
   /** Why candidates were refused: how many, and the first. */
   readonly refused = new Map<string, { times: number; first: string }>();
   searches = 0;
-  /** Whether a hasty check has refused anything, so that finding no amendment proves nothing yet. */
+  /** Whether the cause of a refusal was guessed, so that finding no amendment proves nothing. */
   guessed = false;
   readonly #brief: Brief;
   readonly #switched: Kernel;
@@ -68,7 +70,7 @@ export class Checker {
     );
   }
 
-  /** The knobs to blame, or nothing where the amendment works. `hasty` may refuse one that works, never the reverse. */
+  /** The knobs to blame, or nothing where the amendment works. It may refuse one that works, never the reverse. */
   async check(changes: Changes, hasty: boolean): Promise<number[] | undefined> {
     try {
       const blamed = this.#checkPaths(changes);
@@ -113,7 +115,7 @@ export class Checker {
       if (!lost) continue;
       const reason = `${tournament.name} must allow ${lost.name}, which ${lost.status === 'failed' ? 'it forbids' : 'was not shown'}`;
       this.#spent += SETUP_STATES + (lost.states ?? 0);
-      if (!hasty || (lost.status === 'failed' && this.#spent <= EXACT_STATES)) {
+      if (lost.status === 'failed' && this.#spent <= EXACT_STATES[hasty ? 'hasty' : 'patient']) {
         // Adopting more drafts only takes moves away, so none of those can bring it back.
         const hopeful = [...this.knobs.keys()].filter(
           (knob) => !this.knobs[knob]!.draft || valueOf(this.knobs, changes, knob),
@@ -132,10 +134,9 @@ export class Checker {
   }
 
   async #lostAllowance(edition: Edition, tournament: Tournament, hasty: boolean): Promise<Allowance | undefined> {
-    const budget = {
-      ...tournament.budget,
-      states: Math.min(tournament.budget.states, hasty ? HASTY_STATES : Infinity),
-    };
+    const { states } = tournament.budget;
+    const wanted = Math.max(HASTY_STATES, hasty ? 0 : Math.ceil(states * PATIENT_SHARE));
+    const budget = { ...tournament.budget, states: Math.min(states, wanted) };
     const allowances = await mustAllow(
       edition.load(),
       { ...tournament, budget },
