@@ -24,7 +24,7 @@ export interface ReplayNote {
 
 const LINE = /^[-*] +(EXP-\d{3,})\b:? *(?:(open|superseded)\b|(closed) by +[^\s—])?.*/gm;
 
-export function linesOf(section: string): Line[] {
+function linesOf(section: string): Line[] {
   return [...section.matchAll(LINE)].map(([text, id = '', other, closed]) => ({
     id,
     says: (other ?? closed) as Line['says'],
