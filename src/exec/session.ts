@@ -134,7 +134,13 @@ export function withSession<T>(
           if (result.exit === null && !result.stopped) throw shell.failure('ended early');
           return result;
         },
-        start: async (command) => (await send(command, true)).output,
+        async start(command) {
+          const { output } = await send(command, true);
+          return () => {
+            signal.throwIfAborted();
+            return output();
+          };
+        },
       });
     } finally {
       await shell.end();

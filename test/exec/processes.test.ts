@@ -1,7 +1,7 @@
 // Nothing that a probe starts outlives it.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { probeFile } from '../support/ledger.ts';
 import { MACHINES, prints, probe, sleeper } from '../support/probe.ts';
 import { makeRepo } from '../support/repo.ts';
@@ -38,6 +38,18 @@ test.each([
   child.kill(signal);
   expect((await done).exit).toBe(signal === 'SIGINT' ? 3 : null);
   await expect.poll(running, { timeout: 10_000 }).toBe(0);
+});
+
+test('Ctrl-C does not wait for a service to get ready', async () => {
+  const { command, running } = sleeper();
+  const repo = makeRepo();
+  const steps = [{ serve: command, output: 'never', timeout: 3600 }, prints('true', 'done')];
+  const { child, done } = repo.start('probe', probeFile(repo, { steps }));
+  onTestFinished(() => void child.kill('SIGKILL'));
+  await expect.poll(running, PATIENT).toBeGreaterThan(0);
+  child.kill('SIGINT');
+  await expect.poll(() => child.exitCode, { timeout: 20_000 }).toBe(3);
+  expect((await done).stderr).toContain('Interrupted');
 });
 
 test('forgery 18: a target cannot report an exit code of its own choosing', async () => {
