@@ -1,5 +1,5 @@
 // What a version gets before a probe runs on it: dependencies, setup and build.
-import { writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { gate } from '../support/ledger.ts';
@@ -96,6 +96,21 @@ test('a fresh clone is set up without the tokens of the user, and a failed setup
   const seen = await inside(repo, 'cat vendor/seen');
   expect(seen).toContain('fund=false');
   expect(seen).not.toContain('canary');
+});
+
+test("forgery 18: a discovery version's install script never fills the folders of the working tree", async () => {
+  const setup = { ...config({ setup: 'mkdir vendor && sh install.sh', share: ['vendor'] }), 'deps.lock': 'one\n' };
+  const repo = makeRepo({ ...IGNORED, ...setup, 'install.sh': 'echo right > vendor/lib\n', 'app.sh': 'echo wrong\n' });
+  await probe(repo, [prints('sh app.sh', 'right')], '--record');
+  repo.write({ 'install.sh': 'echo wrong > vendor/lib\n', 'app.sh': 'cat vendor/lib\n' });
+  const statusOnNewMachine = async () => {
+    rmSync(repo.home, { recursive: true });
+    await replay(repo, '--at', 'discovery');
+    return (await replay(repo)).status;
+  };
+  expect(await statusOnNewMachine()).toBe('open');
+  repo.write({ 'install.sh': 'echo right > vendor/lib\n' });
+  expect(await statusOnNewMachine()).toBe('closed');
 });
 
 test('forgery 15: a shim in a lent folder, or in a folder of the project on PATH', async () => {

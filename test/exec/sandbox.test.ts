@@ -106,6 +106,15 @@ test('a link in the version opens no folder of the machine, even under the name 
   expect(await inside(repo, 'cat data/notes')).toBe('canary');
 });
 
+test('a linked package is lent, unless the link is part of the version', async () => {
+  const repo = makeRepo({ ...APP, '.gitignore': 'node_modules\n' });
+  mkdirSync(repo.path('node_modules'));
+  symlinkSync(dirname(plant(join(repo.env.HOME!, 'other/package.json'))), repo.path('node_modules/other'));
+  expect(await inside(repo, 'cat node_modules/other/package.json')).toBe('canary');
+  repo.git('add', '-f', 'node_modules/other');
+  expect(await inside(repo, 'cat node_modules/other/package.json')).toContain('No such file');
+});
+
 test.each([
   ['is not installed', withoutBubblewrap],
   ['does not start', MACHINES.unconfined],

@@ -18,7 +18,7 @@ import {
   type Ecosystem,
   type Lockfiles,
 } from './lockfiles.ts';
-import { runSetup } from './setup.ts';
+import { runSetup, type SetUp } from './setup.ts';
 
 export interface Dependencies {
   folders: Installed[];
@@ -62,9 +62,7 @@ export async function dependenciesOf(project: Project, version: Version): Promis
   const unfit = ECOSYSTEMS.filter(
     (name) => digestOf(lockfiles[name]) !== digestOf(working.lockfiles[name]) || isMissing(project, working, name),
   );
-  const command =
-    unfit.length > 0 ? (project.config.setup ?? inferSetup(project, version, working, lockfiles, unfit)) : undefined;
-  const own = command ? await runSetup(project, version, command, lockfiles) : undefined;
+  const own = unfit.length > 0 ? await setUp(project, version, lockfiles, unfit) : undefined;
 
   const present = foldersOf(manifest.keys());
   const borrowed = working.installed.filter(({ path, ecosystem }) => {
@@ -79,6 +77,20 @@ export async function dependenciesOf(project: Project, version: Version): Promis
     return existsSync(from) ? [{ at, layers: [from] }] : [];
   });
   return { folders, caches, key: digestOf([lockfiles, folders.map(({ from }) => [from, statOf(from)?.mtimeMs])]) };
+}
+
+async function setUp(
+  project: Project,
+  version: Version,
+  lockfiles: Lockfiles,
+  unfit: Ecosystem[],
+): Promise<SetUp | undefined> {
+  const working = surveyWorkingTree(project);
+  // Versions with the same lockfiles share one install, so no other version's scripts may make the working tree's.
+  const isShared = digestOf(lockfiles) === digestOf(working.lockfiles);
+  const source = isShared ? storeOf(project).save(workingManifest(project)) : version;
+  const command = project.config.setup ?? inferSetup(project, source, working, lockfiles, unfit);
+  return command === undefined ? undefined : runSetup(project, source, command, lockfiles);
 }
 
 /** Whether the working tree itself lacks what its lockfiles name, as a fresh clone does. */

@@ -31,7 +31,7 @@ const CERTIFICATES =
 const ROUTES =
   /^((https?|no|all)_proxy|npm_config_registry|COREPACK_NPM_REGISTRY|(PIP|UV)_(EXTRA_)?INDEX_URL|GO(PROXY|PRIVATE|SUMDB))$/i;
 
-interface SetUp {
+export interface SetUp {
   folders: Installed[];
   /** Package caches that it filled, by where they belong. */
   caches: Map<string, string>;

@@ -5,9 +5,10 @@ import type { Project } from '../../config/project.ts';
 import { digestOf } from '../../core/digest.ts';
 import { explain, MachineError, systemCode } from '../../core/errors.ts';
 import type { Version } from '../../core/words.ts';
-import { flatten, type Box, type Layered } from '../../exec/box.ts';
+import { flatten, removeTree, type Box, type Layered } from '../../exec/box.ts';
 import { behindProgram, mayLend } from '../../exec/lent-tools.ts';
 import { entriesOf, isWithin, statOf } from '../../exec/programs.ts';
+import { sandbox } from '../../exec/sandbox.ts';
 import { withSession, type Files, type Output } from '../../exec/session.ts';
 import { perProject, remember } from '../memo.ts';
 import { describeOutput, missingCommand } from '../probe/describe.ts';
@@ -118,7 +119,7 @@ async function prepare(project: Project, version: Version): Promise<Ready> {
     ...bare,
     tree: { layers: tree.layers },
     lent: [...lent, ...caches],
-    readOnly: [...bare.readOnly, ...folders.flatMap((folder) => linkedFrom(folder, root))],
+    readOnly: [...bare.readOnly, ...folders.flatMap((folder) => linkedFrom(folder, root, workingManifest(project)))],
     absent: [...tree.absent, ...shims, ...strays],
   };
   const command = buildOf(project, manifest);
@@ -134,6 +135,9 @@ async function prepare(project: Project, version: Version): Promise<Ready> {
         session.run({ command }, PREPARE_MS),
       ),
     );
+    // With no mounts, what was lent has been copied into the build, and every run would copy it twice.
+    if (sandbox().name !== 'bubblewrap')
+      for (const { path } of folders.filter((folder) => !manifest.has(folder.path))) removeTree(join(keep, path));
   });
   const absent = box.absent.filter(inLent);
   return { kind: 'ready', box: { ...box, tree: { layers: [dir] }, absent }, removed: absent, folders };
@@ -147,7 +151,7 @@ function checkBuild(command: string, output: Output): void {
 }
 
 /** What a dependency folder links to outside the project: an interpreter, or a package from `npm link`. */
-function linkedFrom({ from, ecosystem }: Installed, root: string): string[] {
+function linkedFrom({ from, ecosystem }: Installed, root: string, working: Manifest): string[] {
   if (ecosystem === 'python')
     return behindProgram(join(from, 'bin/python'), root).filter(
       (path) => !isWithin(path, from) && !isWithin(from, path),
@@ -156,7 +160,9 @@ function linkedFrom({ from, ecosystem }: Installed, root: string): string[] {
     entriesOf(dir).flatMap((entry) => {
       const path = join(dir, entry.name);
       if (entry.name.startsWith('@') && entry.isDirectory()) return links(path);
-      return entry.isSymbolicLink() && statOf(join(path, 'package.json')) ? [realpathSync(path)] : [];
+      // A link that a change carries opens nothing.
+      const isUsers = entry.isSymbolicLink() && !working.has(relative(root, path));
+      return isUsers && statOf(join(path, 'package.json')) ? [realpathSync(path)] : [];
     });
   return links(from).filter((path) => relative(from, path).startsWith('..') && mayLend(path, root));
 }
