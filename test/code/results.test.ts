@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { probeFile } from '../support/ledger.ts';
 import { prints, probe, replay } from '../support/probe.ts';
 import { makeRepo } from '../support/repo.ts';
+import { open } from '../support/versions.ts';
 
 const APP = { 'app.sh': 'echo "hello $1"\n' };
 
@@ -140,6 +141,14 @@ test('--broken-at runs the test that came with the fix', async () => {
     exploit: 'EXP-001',
     brokenAt: { observed: expect.stringContaining('it says wrong') },
   });
+});
+
+test("an attack's rule is found whatever its case, unless two rules then match", async () => {
+  const target = open(makeRepo());
+  const rules = ['stop', 'csv', 'CSV'].map((id) => ({ id, text: id }));
+  const attacks = [' Stop', 'CSV', 'Csv'].map((rule) => ({ rule, finding: { path: 'app.sh' } }));
+  const trials = await target.trial(attacks, await target.snapshot(), { authority: 'write', rules });
+  expect(trials.map(({ rule }) => rule?.id)).toEqual(['stop', 'CSV', undefined]);
 });
 
 test.each([

@@ -127,15 +127,22 @@ function isTool({ path, from, ecosystem }: Installed, { steps = [] }: Probe): bo
   return entriesOf(join(from, '.bin')).some(({ name }) => called.includes(name));
 }
 
+/** A reproduced bug is not dismissed because an agent wrote "Stop" for "stop". */
+function ruleNamed(cited: string, rules: Rule[]): Rule | undefined {
+  const near = rules.filter(({ id }) => id.toLowerCase() === cited.trim().toLowerCase());
+  return rules.find(({ id }) => id === cited) ?? (new Set(near.map(({ id }) => id)).size === 1 ? near[0] : undefined);
+}
+
 function trialOf(probe: Probe, rules: Rule[] = [], verdict: Verdict): ArmTrial {
-  const cites = typeof probe.rule === 'object' ? probe.rule.id : probe.rule;
+  const cited = typeof probe.rule === 'object' ? probe.rule.id : probe.rule;
+  const rule = cited === undefined ? undefined : ruleNamed(cited, rules);
   const last = probe.steps?.at(-1);
   return {
     ...verdict,
     title: probe.hypothesis ?? probe.finding?.path ?? (last && 'run' in last ? last.run : 'A probe with no hypothesis'),
     category: probe.category ?? 'edge-case',
-    cites,
-    rule: rules.find(({ id }) => id === cites),
+    cites: rule?.id ?? cited,
+    rule,
     claim: probe.finding ?? undefined,
     transcript: probe as Json,
     ...(verdict.cause === 'authority' && { needs: 'full' }),
