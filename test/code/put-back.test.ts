@@ -1,5 +1,5 @@
 // Undoing a try, and properties of any two trees.
-import { chmodSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -94,6 +94,18 @@ test("a try that empties .gitignore does not take the user's ignored files with 
   await tried(repo, { '.gitignore': '', 'added/file': 'try' });
   expect(onDisk(repo.root)).toEqual(files);
   expect(repo.has('added')).toBe(false);
+});
+
+test('a private file stays private, whether the try removed it or opened it to others', async () => {
+  const repo = makeRepo({ removed: 'a', opened: 'b', plain: 'c' });
+  const modes = () => ['removed', 'opened', 'plain'].map((name) => statSync(repo.path(name)).mode & 0o777);
+  for (const name of ['removed', 'opened']) chmodSync(repo.path(name), 0o600);
+  const target = open(repo);
+  const [before, wanted] = [await target.snapshot(), modes()];
+  repo.write({ removed: null, plain: null });
+  chmodSync(repo.path('opened'), 0o644);
+  await target.putBack(before, await target.snapshot());
+  expect(modes()).toEqual(wanted);
 });
 
 test('a file comes back with the line ends that it had on disk', async () => {

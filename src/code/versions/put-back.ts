@@ -8,11 +8,12 @@ import { writeAtomic } from '../../core/files.ts';
 import { home } from '../../core/home.ts';
 import type { Version } from '../../core/words.ts';
 import { withScratch } from '../../exec/scratch.ts';
+import { readDiskNote, USUAL_PERMISSIONS } from './disk-note.ts';
 import { toCrlf, toLf } from './line-ends.ts';
 import { ignoredAmong } from './listing.ts';
 import { changedPaths, foldersOf, only, parentOf, type Entry, type Manifest } from './manifest.ts';
 import { initRepository } from './repository.ts';
-import { crlfOnDisk, forgetWorkingTree, readFromDisk, realFolders } from './snapshot.ts';
+import { forgetWorkingTree, readFromDisk, realFolders } from './snapshot.ts';
 import { storeOf } from './store.ts';
 import { writeTree } from './write-tree.ts';
 
@@ -24,7 +25,8 @@ export async function putBack(project: Project, before: Version, after: Version)
   const paths = changedPaths(wanted, tried);
   const added = paths.filter((path) => !wanted.has(path));
   const spared = await ignoredBefore(project, wanted, added);
-  const crlf = crlfOnDisk(root, before);
+  const note = readDiskNote(root, before);
+  const [crlf, permissions] = [new Set(note.crlf), new Map(note.permissions)];
   const changelog = unlessNone(project.config.changelog);
   forgetWorkingTree(project);
 
@@ -47,8 +49,7 @@ export async function putBack(project: Project, before: Version, after: Version)
       fs.rmSync(file, { force: true });
       return fs.symlinkSync(content, file);
     }
-    const permissions = found && found.mode !== '120000' ? fs.lstatSync(file).mode & 0o666 : 0o644;
-    writeAtomic(file, content, entry?.mode === '100755' ? permissions | ((permissions & 0o444) >> 2) : permissions);
+    writeAtomic(file, content, permissions.get(path) ?? USUAL_PERMISSIONS[entry?.mode ?? '100644']);
   };
 
   // Removals come first: a file that the try added may stand where a folder was.
@@ -58,6 +59,17 @@ export async function putBack(project: Project, before: Version, after: Version)
     if (!kept.has(dir) && fs.readdirSync(join(root, dir)).length === 0) fs.rmdirSync(join(root, dir));
   }
   paths.filter((path) => wanted.has(path)).forEach(undo);
+  tighten(root, permissions);
+}
+
+/** No version shows that a try opened a private file to others. */
+function tighten(root: string, permissions: Map<string, number>): void {
+  const real = realFolders(root, permissions.keys());
+  for (const [path, bits] of permissions) {
+    const stat = real.has(parentOf(path)) ? fs.lstatSync(join(root, path), { throwIfNoEntry: false }) : undefined;
+    const opened = stat?.isFile() ? stat.mode & 0o077 & ~bits : 0;
+    if (stat && opened) fs.chmodSync(join(root, path), stat.mode & ~opened);
+  }
 }
 
 /** A try that edits .gitignore brings the user's ignored files into its version. They are not the try's to remove. */

@@ -3,18 +3,17 @@ import * as fs from 'node:fs';
 import { join, relative } from 'node:path';
 import { isOwnFile } from '../../config/own-files.ts';
 import type { Project } from '../../config/project.ts';
-import { sha256 } from '../../core/digest.ts';
 import { explain, systemCode, UsageError } from '../../core/errors.ts';
-import { readIfPresent } from '../../core/files.ts';
 import { home } from '../../core/home.ts';
 import type { Version } from '../../core/words.ts';
 import { isWithin } from '../../exec/programs.ts';
 import { perProject } from '../memo.ts';
+import { USUAL_PERMISSIONS, writeDiskNote, type DiskNote } from './disk-note.ts';
 import { convertedByGit, isAllCrlf, toLf } from './line-ends.ts';
 import { listWorkingTree, requireRepository } from './listing.ts';
 import { foldersOf, parentOf, type Entry, type Manifest, type Mode } from './manifest.ts';
 import { withoutOwnContent } from './own-content.ts';
-import { shelf, snapshotNote, storeOf, writeCached } from './store.ts';
+import { snapshotNote, storeOf, writeCached } from './store.ts';
 
 const MAX_FILE_BYTES = 2 ** 30;
 const READ_FLAGS = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK;
@@ -40,6 +39,7 @@ export function snapshot(project: Project): Version {
   const ownFolders = Object.values(home()).flatMap((dir: string) => (isWithin(dir, root) ? [relative(root, dir)] : []));
   const manifest = new Map<string, Entry>();
   const crlf: string[] = [];
+  const permissions: DiskNote['permissions'] = [];
   for (const [path, indexMode] of paths) {
     if (!folders.has(parentOf(path)) || ownFolders.some((dir) => isWithin(path, dir))) continue;
     // Most of proofhouse's own files are known by their name, and so are never read, however large.
@@ -50,7 +50,9 @@ export function snapshot(project: Project): Version {
     const entry = withoutOwnContent(config, store, path, { mode, blob: store.put(file.content) });
     if (!entry) continue;
     manifest.set(path, entry);
-    if (!isLink && isAllCrlf(file.content)) crlf.push(path);
+    if (mode === '120000') continue;
+    if (isAllCrlf(file.content)) crlf.push(path);
+    if (file.bits !== USUAL_PERMISSIONS[mode]) permissions.push([path, file.bits]);
   }
   const converted = convertedByGit(root, crlf, autocrlf);
   for (const path of converted) {
@@ -59,16 +61,9 @@ export function snapshot(project: Project): Version {
   }
   const version = store.save(manifest);
   writeCached(snapshotNote(project), version);
-  if (converted.length > 0) writeCached(crlfNote(root, version), converted.join('\0'));
+  writeDiskNote(root, version, { crlf: converted, permissions });
   lastSeen(project).manifest = manifest;
   return version;
-}
-
-const crlfNote = (root: string, version: Version): string => shelf('notes', `${version}-${sha256(root)}`);
-
-/** The files that had CRLF on disk when this version was taken, and have LF in it. */
-export function crlfOnDisk(root: string, version: Version): Set<string> {
-  return new Set(readIfPresent(crlfNote(root, version))?.toString().split('\0'));
 }
 
 /** The folders of these paths that no link leads to. The index may still list files below what is now a link. */
@@ -82,7 +77,7 @@ export function realFolders(root: string, paths: Iterable<string>): Set<string> 
 }
 
 /** A file, or a link's text. Anything else, such as a folder or a socket, is nothing. */
-export function readFromDisk(root: string, path: string): { mode: Mode; content: Buffer } | undefined {
+export function readFromDisk(root: string, path: string): { mode: Mode; bits: number; content: Buffer } | undefined {
   const file = `${root}/${path}`;
   let fd: number | undefined;
   try {
@@ -99,10 +94,14 @@ export function readFromDisk(root: string, path: string): { mode: Mode; content:
     let size = 0;
     for (let got = 1; got > 0 && size < stat.size; size += got)
       got = fs.readSync(fd, content, size, stat.size - size, size);
-    return { mode: stat.mode & 0o100 ? '100755' : '100644', content: content.subarray(0, size) };
+    return {
+      mode: stat.mode & 0o100 ? '100755' : '100644',
+      bits: stat.mode & 0o777,
+      content: content.subarray(0, size),
+    };
   } catch (error) {
     const code = systemCode(error);
-    if (code === 'ELOOP') return { mode: '120000', content: fs.readlinkSync(file, 'buffer') };
+    if (code === 'ELOOP') return { mode: '120000', bits: 0o777, content: fs.readlinkSync(file, 'buffer') };
     if (code === 'ENOENT' || code === 'ENOTDIR' || code === 'ENXIO') return undefined;
     if (code !== 'EACCES') throw error;
     throw new UsageError(
