@@ -67,6 +67,14 @@ test('a dependency folder is no part of a version unless git tracks some of it',
   expect(target.filesOf(await target.snapshot())).toEqual({ ...own, 'web/node_modules/tracked': '' });
 });
 
+test('a file that a run set aside is no part of a version, unless git tracks it', async () => {
+  const repo = makeRepo({ tracked: '' });
+  repo.write({ 'reply.json': '', other: '' });
+  const target = open(repo);
+  target.project.asides = new Set(['reply.json', 'tracked']);
+  expect(target.filesOf(await target.snapshot())).toEqual({ tracked: '', other: '' });
+});
+
 test('autocrlf changes no digest', async () => {
   const origin = makeRepo({
     '.gitattributes': '*.bat text eol=crlf\n*.raw -text\n',

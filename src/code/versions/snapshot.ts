@@ -42,6 +42,7 @@ export function snapshot(project: Project): Version {
   const permissions: DiskNote['permissions'] = [];
   for (const [path, indexMode] of paths) {
     if (!folders.has(parentOf(path)) || ownFolders.some((dir) => isWithin(path, dir))) continue;
+    if (indexMode === '' && project.asides.has(path)) continue;
     // Most of proofhouse's own files are known by their name, and so are never read, however large.
     const file = isOwnFile(config, path, () => new Uint8Array()) ? undefined : readFromDisk(root, path);
     if (!file || isOwnFile(config, path, () => file.content)) continue;
