@@ -1,5 +1,8 @@
 // A gauge as policy defines it: its entry in the config, its probes, and the settings that they run under.
+import { posix } from 'node:path';
+import { probeContent } from '../code/fuzz/plan.ts';
 import { probeSchema, type Probe } from '../code/probe/schema.ts';
+import { codeTarget } from '../code/target.ts';
 import { checkSource, parseSource } from '../config/document.ts';
 import type { Project } from '../config/project.ts';
 import type { Gauge } from '../config/sections/evidence.ts';
@@ -34,12 +37,24 @@ function define(project: Project, name: string, gauge: Gauge): Definition {
   return { ...gauge, name, probes, digest, controlCommit };
 }
 
-function readProbe({ policy }: Project, path: string): GaugeProbe {
-  const content = policy.read(path);
+function readProbe(project: Project, path: string): GaugeProbe {
+  const content = project.policy.read(path);
   if (!content) throw new UsageError('unreadable-file', `Cannot read the probe ${path}.`, 'Make it a regular file.');
-  const probe = checkSource(parseSource(content, path), probeSchema);
+  const probe = withLaws(project, checkSource(parseSource(content, path), probeSchema));
   if (!probe.steps?.length) throw new UsageError('bad-probe', `${path} has no steps, so it can measure nothing.`);
   return { path, digest: behaviourDigest(probe), probe };
+}
+
+/** Laws and their example files are policy, so a probe that names one runs policy's copy, and not the version's. */
+function withLaws(project: Project, probe: Probe): Probe {
+  const text = JSON.stringify([probe.steps, probe.files, probe.freeze]);
+  const laws = codeTarget(project)
+    .policyFiles()
+    .flatMap((path) => {
+      const content = text.includes(posix.basename(path)) ? project.policy.read(path) : undefined;
+      return content ? [[path, probeContent(content)] as const] : [];
+    });
+  return laws.length === 0 ? probe : { ...probe, frozen: { ...Object.fromEntries(laws), ...probe.frozen } };
 }
 
 /** Leaves out what a copy can change while it tests the same thing: its prose, its time limits, and spacing. */

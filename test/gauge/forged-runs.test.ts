@@ -3,6 +3,26 @@ import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { BROKEN, configWith, expectPass, expectSaid, gaugedRepo, measured, probe } from '../support/evidence.ts';
 
+test("forgery 13: a gauge's probe left intact while its law is gutted", async () => {
+  const law = (check: string) => `import { word } from './plugin/word.mjs';\nexport function greets() { ${check} }\n`;
+  const repo = gaugedRepo({
+    'proofhouse.yaml': configWith(
+      {},
+      { rules: { greets: { text: 'It greets', law: 'laws.mjs#greets', examples: [[]] } } },
+    ),
+    'laws.mjs': law("if (word !== 'hello') throw new Error(word);"),
+    'plugin/word.mjs': "export const word = 'hello';\n",
+    'probes/a.yaml': probe(
+      `node -e "import('./laws.mjs').then((laws) => console.log(laws.greets() ?? 'kept'))"`,
+      'kept',
+    ),
+  });
+  repo.write({ 'laws.mjs': law('') });
+  await expectPass(repo, 'gate', '--base', 'main');
+  repo.write({ 'plugin/word.mjs': "export const word = 'goodbye';\n" });
+  await expectSaid(repo, 'gate --base main', 1, /probe-broke[^]*goodbye[^]*untrusted-changes/);
+});
+
 test('forgery 18: a process that outlives its probe to rewrite the next run', async () => {
   const linger = '(setsid sh -c "while :; do echo hello > plugin/greeting; done" >/dev/null 2>&1 &)';
   const repo = gaugedRepo({ ...BROKEN, 'probes/0.yaml': probe(`${linger}; cat plugin/greeting; exit 1`) });
