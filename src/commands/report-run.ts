@@ -6,6 +6,7 @@ import { ProofhouseError } from '../core/errors.ts';
 import { readIfPresent } from '../core/files.ts';
 import { trustedKeys } from '../evidence/keys.ts';
 import { verifyReceipt } from '../evidence/verify.ts';
+import { readAsides } from '../loop/asides.ts';
 import { journalFile } from '../loop/journal.ts';
 import { loopIsRunning } from '../loop/lock.ts';
 import { findRun, runDir, runsOf } from '../loop/runs.ts';
@@ -59,8 +60,10 @@ function isSigned({ config }: Project, { start, finished }: State): boolean {
 }
 
 async function isCurrent(project: Project, { start, version }: State): Promise<boolean | undefined> {
+  const dir = runDir(start.run);
   try {
-    return (await pickTarget(project, (start.setting as Setting).choice, runDir(start.run)).snapshot()) === version;
+    const target = pickTarget({ ...project, asides: readAsides(dir) }, (start.setting as Setting).choice, dir);
+    return (await target.snapshot()) === version;
   } catch (error) {
     if (!(error instanceof ProofhouseError)) throw error;
     return undefined;

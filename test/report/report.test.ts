@@ -7,6 +7,7 @@ import {
   attacking,
   bytesOf,
   halfProject,
+  judging,
   loopArguments,
   probes,
   programs,
@@ -55,6 +56,16 @@ test('a finished run is told in full, and only for as long as it is true', async
   expect(Buffer.byteLength(comment)).toBeLessThanOrEqual(MAX_MARKDOWN_BYTES);
   expect(comment).toMatch(/^## proofhouse: clean.*and 47 more findings.*Shortened to fit/s);
   expect(comment.split('<details>').length).toBe(comment.split('</details>').length);
+});
+
+test("a clean run's own warnings stand beside its verdict", async () => {
+  const repo = halfProject();
+  await runLoop(repo, { attacker: attacking(probes.smoke, probes.words), judge: judging('record') });
+  expect(await report(repo)).toMatchObject({
+    outcome: 'clean',
+    warnings: [expect.stringContaining('reproduced, and then dismissed: F1')],
+    page: expect.stringContaining('class="verdict unsure"'),
+  });
 });
 
 test('a run that waits, runs or was killed has no verdict', async () => {

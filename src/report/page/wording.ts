@@ -48,7 +48,10 @@ const LEVELS = {
 
 export function verdictOf({ run, records, gauges, problems }: Overview): Verdict {
   const failing = records.filter(({ now }) => now && ['open', 'lapsed', 'error'].includes(now.status));
+  // The lines under a clean run's reason are its own warnings.
+  const [why = '', ...caveats] = run?.outcome === 'clean' ? run.reason.split('\n') : [run?.reason];
   const warnings = [
+    ...caveats,
     run?.current === false && 'The files have changed since this run, so it says nothing about them as they are now.',
     run && run.current === undefined && 'Whether the files have changed since this run could not be checked.',
     run?.outcome === 'clean' && failing.length > 0 && `Not closed now: ${failing.map(({ id }) => id).join(', ')}.`,
@@ -62,7 +65,7 @@ export function verdictOf({ run, records, gauges, problems }: Overview): Verdict
   }
   const doubted = run.outcome === 'clean' && (run.level === 'unsigned' || warnings.length > 0);
   const tone = doubted ? 'unsure' : toneOf(run.outcome);
-  return { word: run.outcome, tone, level: run.level, reason: run.reason, meaning: LEVELS[run.level], warnings };
+  return { word: run.outcome, tone, level: run.level, reason: why, meaning: LEVELS[run.level], warnings };
 }
 
 export function contractRows({ contract, authority, agents, kernel }: RunOverview): Row[] {
@@ -153,12 +156,13 @@ export function findingRows(finding: FindingReport, records: RecordOverview[]): 
 
 type Told = Partial<Record<'rootCause' | 'summary' | 'sweep' | 'verification', string>>;
 
-export function changeRows(change: Told & { paths: string[]; testEdits: string[] }): Row[] {
+export function changeRows(change: Told & { paths: string[]; deleted?: string[]; testEdits: string[] }): Row[] {
   return filled([
     ['Root cause', change.rootCause],
     ['Change', change.summary],
     ['Sweep', change.sweep],
     ['Files', change.paths.join(', ')],
+    ['Deleted', change.deleted?.join(', ')],
     ['Test edits', change.testEdits.join(', ')],
     ['Checked', change.verification],
   ]);
