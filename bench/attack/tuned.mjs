@@ -135,7 +135,11 @@ export default [
     example: ['{size: 12, tags: ["a"]}'],
     trigger: () => ['0xBEEF'],
     arbitraries: [
-      fc.oneof(text, fc.json(), fc.string({ unit: fc.constantFrom(...'{}[]:,"\'\\/*+-. \n0123456789abefnux') })),
+      fc.oneof(
+        text,
+        fc.json(),
+        fc.string({ unit: fc.constantFrom(...'{}[]:,"\'\\/*+-. \n0123456789abefnux'.split('')) }),
+      ),
     ],
     mayHang: true,
   },

@@ -43,7 +43,7 @@ const RUNTIME = /\/(lib\/python[\d.]*|go[\d.-]*\/src|rustc)\//;
 export function crashSignature(output: string): string | undefined {
   if (!new RegExp(STACK_TRACE, 'm').test(output)) return new RegExp(`${SIGNAL_TEXT} \\d+`).exec(output)?.[0];
   const places = (output.match(LOCATION) ?? []).filter((place) => !RUNTIME.test(place));
-  const types = output.match(/(?<=^|thread "\w+" )[\w.]*(?:Error|Exception)\b/gm) ?? [];
+  const types = output.match(/(?<=^|thread "\w+" )[\w.]*(?:Error|Exception)\b(?! in thread)/gm) ?? [];
   // Python prints its innermost frame, and its error, last.
   const at = output.includes('Traceback (most') ? -1 : 0;
   return `${types.at(at) ?? 'crash'} ${places.at(at) ?? ''}`;

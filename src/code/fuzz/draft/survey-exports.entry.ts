@@ -140,7 +140,9 @@ async function survey(specifier: string, at: number): Promise<Survey> {
 let outcome: Survey | { error: string } | undefined;
 for (const [at, specifier] of process.argv.splice(2).entries()) {
   try {
-    outcome = await survey(specifier, at);
+    const found = await survey(specifier, at);
+    // A CommonJS file that threw once looks empty when it is imported again under another name.
+    if (!outcome || found.callables.length + found.roundTrips.length > 0) outcome = found;
     break;
   } catch (error) {
     outcome ??= { error: explain(error) };

@@ -17,6 +17,8 @@ const SHRINK_SHARE = { unexplained: 1, doubted: 0.12 };
 const MAX_SHRINK_WORK = 60_000_000;
 /** How many times its limits a large input is given before it is shrunk as a hang. */
 const SECOND_CHANCE = 10;
+/** One hang costs as much as thousands of calls, so only this share of the inputs that look like a known one is run. */
+const HANG_REPEATS = 0.05;
 /** Signatures that are still shrunk after the budget ends. */
 const MAX_LATE_SHRINKS = 12;
 
@@ -32,6 +34,7 @@ export class Campaign {
   reachesTarget = false;
   /** An input on which the law itself threw, before it called the target. */
   misfit: Input | undefined;
+  #random: Random;
   #worker: LawProcess;
   #budget: Budget;
   #mutator: Mutator;
@@ -39,6 +42,7 @@ export class Campaign {
 
   constructor(worker: LawProcess, dictionary: Dictionary, budget: Budget, seed: number) {
     const random = new Random(seed);
+    this.#random = random;
     this.#worker = worker;
     this.#budget = budget;
     this.corpus = new Corpus(random);
@@ -54,10 +58,12 @@ export class Campaign {
   async search(stored: Input[]): Promise<void> {
     const budget = this.#budget;
     const backlog = stored.map((input): Mutant => ({ input, habits: [] }));
+    const isAffordable = ({ input }: Mutant): boolean =>
+      !this.causes.wouldHang(input) || this.#random.chance(HANG_REPEATS);
     const draw = (): Mutant[] =>
       backlog.length > 0
         ? backlog.splice(0, BATCH)
-        : Array.from({ length: BATCH }, () => this.#mutator.mutate(this.corpus.pick()));
+        : Array.from({ length: BATCH }, () => this.#mutator.mutate(this.corpus.pick())).filter(isAffordable);
     let batch = draw();
     while (!budget.isSpent) {
       const mutants = batch.slice(0, budget.triesLeft);

@@ -98,6 +98,13 @@ export class Causes {
     return family ? family.unexplained.shift() : unheard.find(({ doubted }) => doubted.length > 0)?.doubted.pop();
   }
 
+  /** Whether an input has all that a known hang needs. A hang that needs nothing special cannot be avoided. */
+  wouldHang(input: Input): boolean {
+    const hangs = this.#families.get(HANG);
+    if (!hangs?.causes.size) return false;
+    return hangs.explanations(ingredientsOf(input)).some(({ ingredients }) => ingredients.size > 0);
+  }
+
   isKnown(input: Input): boolean {
     return this.#visited.has(JSON.stringify(input));
   }

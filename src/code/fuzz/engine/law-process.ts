@@ -32,6 +32,7 @@ export class Unloadable extends Error {}
 
 export class LawProcess {
   limits: Pick<Batch, 'steps' | 'milliseconds'>;
+  hasTarget = false;
   #interrupted = false;
   #setup: WorkerSetup;
   #onHarvest: (harvest: Harvest) => void;
@@ -96,7 +97,10 @@ export class LawProcess {
       this.#listener?.({ kind: 'died', signature: signal ? HANG : `exit ${code}` });
     });
     const answer = await this.#answer(LOAD_MS);
-    if (answer.kind === 'ready') return;
+    if (answer.kind === 'ready') {
+      this.hasTarget = answer.hasTarget;
+      return;
+    }
     this.stop();
     if (answer.kind === 'unloadable') throw new Unloadable(answer.reason);
     const hung = answer.kind === 'died' && answer.signature === HANG;

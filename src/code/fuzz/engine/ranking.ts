@@ -82,7 +82,8 @@ export function rank(causes: Cause[]): Cause[] {
       const isKin = cause.failure.signature === failure.signature;
       const isNeighbour = placeOf(cause.failure.signature) === placeOf(failure.signature);
       const extendsBest = isSubset(ingredients, cause.ingredients);
-      if (isKin && extendsBest && isSubset(path, best.path)) return false;
+      const isSameThrow = failure.byTarget && path.size === best.path.size;
+      if (isKin && (extendsBest || isSameThrow) && isSubset(path, best.path)) return false;
       if (isNeighbour && hasSameOddText(best, entry)) return false;
       if (isNeighbour && extendsBest && (ingredients.size > 0 || cause.ingredients.size === 0))
         entry.leaders.push(best);

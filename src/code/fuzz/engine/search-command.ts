@@ -16,13 +16,13 @@ import { shrink } from './shrink.ts';
 /** A run is a hang only past this many times the slowest example. */
 const HEADROOM = 10;
 const MAX_SHRINK_RUNS = 60;
-/** Bytes, of a varied file and of what the program prints. */
+/** Of a varied file. */
 const MAX_BYTES = 2 ** 20;
 
 async function runOn(script: string, name: string, content: string, seconds: number): ReturnType<typeof runProcess> {
   mkdirSync(dirname(probePath(name)), { recursive: true });
   writeFileSync(probePath(name), content, 'latin1');
-  return runProcess({ argv: ['sh', '-c', script], env: process.env, timeoutMs: seconds * 1000, maxOutput: MAX_BYTES });
+  return runProcess({ argv: ['sh', '-c', script], env: process.env, timeoutMs: seconds * 1000 });
 }
 
 function* variantsOf(examples: string[], random: Random): Generator<CommandFinding> {
@@ -72,7 +72,8 @@ export async function searchCommand(job: CommandJob): Promise<Report<CommandFind
     const limit = found.has(HANG) ? Math.max(0.2, slowest * HEADROOM) : timeout * HANG_MARGIN;
     budget.used++;
     const run = await runOn(toleratingRefusal(job.command, name), name, content, limit);
-    if (run.stopped) return run.stopped === 'timeout' ? HANG : undefined;
+    // A loop that prints fills the output before it runs out of time.
+    if (run.stopped) return HANG;
     return crashSignature(`${run.stderr.toString()}\n${run.stdout.toString()}`);
   };
 

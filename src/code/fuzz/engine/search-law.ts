@@ -83,11 +83,10 @@ async function searchLoaded(
     const call = oneLine(printCall(job.name, campaign.misfit));
     note(`The law throws before it calls the target on ${call}. Such inputs were skipped: return early on them.`);
   }
-  if (!campaign.reachesTarget) {
-    note(
-      `${count(budget.used, 'try', 'tries')} ran no JavaScript outside ${job.file}, so the search had no guidance. Check that the examples are in the law's domain.`,
-    );
-  }
+  const tries = count(budget.used, 'try', 'tries');
+  if (!campaign.reachesTarget && worker.hasTarget) {
+    note(`In ${tries} the law never called the code that it imports. Check that the examples are in its domain.`, true);
+  } else if (!campaign.reachesTarget) note(`${job.file} imports no JavaScript, so the search had no guidance.`);
   const corpus = [...findings.flatMap(({ calls, outlasts }) => (outlasts ? [] : calls)), ...campaign.corpus.inputs()];
   return { findings, tries: budget.used, unreported, shortfalls, corpus: corpus.slice(0, MAX_STORED) };
 }

@@ -82,7 +82,8 @@ export function lawCaller(law: Law, lawFile: string): (batch: Batch) => Promise<
     const { steps, exhausted, reached, trace } = endCall();
     cleanPrototypes();
     const ending = exhausted ? { signature: HANG } : (interruption ?? ended);
-    if (trace) return { reached, steps, trace };
+    // Tracing is slow, so running out of time shows nothing. Any other failure of a second call does.
+    if (trace && (!ending || ('signature' in ending && ending.signature === HANG))) return { reached, steps, trace };
     if (!ending) return { reached, steps, features: claimFeatures(sizeOf(input)) };
     const { signature, inLaw } =
       'thrown' in ending ? signatureOf(ending.thrown, lawFile, import.meta.url) : { ...ending, inLaw: true };
@@ -101,8 +102,9 @@ export function lawCaller(law: Law, lawFile: string): (batch: Batch) => Promise<
     };
     const finish = (input: Input, ending: Ending | undefined): void => {
       const outcome = judge(input, ending);
-      if (owesTrace()) outcomes.at(-1)!.trace = outcome.trace ?? { pairs: [], texts: [] };
-      else outcomes.push(outcome);
+      if (!owesTrace()) outcomes.push(outcome);
+      else if (outcome.failure && outcome.failure.signature !== HANG) outcomes.splice(-1, 1, outcome);
+      else outcomes.at(-1)!.trace = outcome.trace ?? { pairs: [], texts: [] };
     };
 
     let stalledAt: Input | undefined;

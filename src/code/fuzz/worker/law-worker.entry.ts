@@ -4,7 +4,7 @@ import { explain } from '../../../core/errors.ts';
 import { lawCaller } from './calls.ts';
 import { loadLaw } from './load-law.ts';
 import type { Batch, WorkerMessage, WorkerSetup } from './protocol.ts';
-import { sensors, takeHarvests } from './sensors.ts';
+import { hasTarget, sensors, takeHarvests } from './sensors.ts';
 import { SENSORS } from './sites.ts';
 
 // Inlining a sensor at every branch makes V8 spend a short search compiling. This saves a quarter on large targets.
@@ -27,7 +27,7 @@ try {
       () => exit(1),
     );
   });
-  send({ kind: 'ready' });
+  send({ kind: 'ready', hasTarget: hasTarget() });
 } catch (error) {
   send({ kind: 'unloadable', reason: explain(error) });
 }

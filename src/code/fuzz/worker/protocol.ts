@@ -72,7 +72,8 @@ export interface Batch {
 }
 
 export type WorkerMessage =
-  | { kind: 'ready' }
+  /** `hasTarget` says that the law's imports hold JavaScript functions. */
+  | { kind: 'ready'; hasTarget: boolean }
   | { kind: 'unloadable'; reason: string }
   /** A bare number is the steps of a pass with nothing new, and -1 a call that did not reach the target. */
   | { kind: 'done'; outcomes: (Outcome | number)[]; harvests: Harvest[] };

@@ -222,6 +222,10 @@ export function failedPath(): { path: number[]; suspects: number[] } {
   return { path, suspects: path.filter((site) => !passed[site]) };
 }
 
+export function hasTarget(): boolean {
+  return [...unreleased.keys()].some((site) => site >= LAW_SITES);
+}
+
 export function takeHarvests(): Harvest[] {
   const taken = harvests;
   harvests = [];

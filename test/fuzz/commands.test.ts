@@ -1,0 +1,57 @@
+// Rules with a command and example files.
+import { expect, test } from 'vitest';
+import { crashSignature } from '../../src/code/fuzz/crashes.ts';
+import { makeRepo } from '../support/repo.ts';
+import { configOf, titlesFound } from './project.ts';
+
+const project = (command: string, files: Record<string, string>, timeout?: number) =>
+  makeRepo({
+    ...files,
+    'my people.csv': 'name,age\nada,36\n',
+    'proofhouse.yaml': configOf({ command, examples: ['*.csv'], timeout }),
+  });
+
+test.each([
+  ['a signal', 'grep -q "$(printf \'\\r\')" "$1" && kill -SEGV $$; true', 'CRLF line ends crashes'],
+  ['a hang', 'test -s "$1" || sleep 600', 'no content hangs'],
+  ['a loop that prints', 'test -s "$1" || yes', 'no content hangs'],
+  [
+    'a panic',
+    `test -s "$1" || { echo "thread 'main' panicked at src/main.rs:4:9:" >&2; exit 101; }`,
+    'no content crashes',
+  ],
+])('%s breaks the rule', async (_, script, title) => {
+  const repo = project('sh import.sh {}', { 'import.sh': script }, 1);
+  expect(await titlesFound(repo, 5)).toEqual([`my people.csv with ${title} the program`]);
+});
+
+test('a stack trace breaks the rule, and refusing the file cleanly closes the record', async () => {
+  const reader = 'import sys\nfor row in sys.stdin.read().splitlines()[1:]:\n    row.split(",")[1]\n';
+  const repo = project('python3 -S import.py', { 'import.py': reader });
+  expect(await titlesFound(repo, 5, '--record')).toEqual([
+    'my people.csv with a blank line at the end crashes the program',
+  ]);
+  repo.write({ 'import.py': reader.replace('row.split(",")[1]', '"," in row or sys.exit("Error: a short row")') });
+  expect((await repo.run('replay', '--exploit', 'EXP-001', '--json')).json.status).toBe('closed');
+});
+
+test('a clean refusal does not break the rule', async () => {
+  const script = 'cmp -s "$1" "my people.csv" || { echo "Error: bad row at import.py:3" >&2; exit 2; }';
+  expect(await titlesFound(project('sh import.sh "{}"', { 'import.sh': script }), 120)).toEqual([]);
+});
+
+test('a command that refuses its own example is never a pass', async () => {
+  const { exit, stdout } = await project('sh import.sh {}', { 'import.sh': 'exit 1' }).run('attack', '--tries', '5');
+  expect(exit).not.toBe(0);
+  expect(stdout).toContain('does not accept its example');
+});
+
+test.each([
+  ['TypeError: x is null\n    at read (/p/read.js:3:9)\n    at /p/main.js:8:1', 'TypeError /p/read.js:3'],
+  ['panic: index out of range\n\ngoroutine 1 [running]:\nmain.main()\n\t/p/main.go:12 +0x1d', 'crash /p/main.go:12'],
+  ['Exception in thread "main" java.io.IOException\n\tat A.main(A.java:5)', 'java.io.IOException A.java:5'],
+  ['error: unexpected end at line 3\nusage: import FILE', undefined],
+  ['Error: cannot read the row\n  at line 4, column 2', undefined],
+])('the crash in %j is %s', (output, signature) => {
+  expect(crashSignature(output)).toBe(signature);
+});
