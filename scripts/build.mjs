@@ -35,7 +35,15 @@ await Promise.all([
 chmodSync('dist/proofhouse.js', 0o755);
 
 if (process.argv.includes('--types')) {
-  const flags = ['--declaration', '--emitDeclarationOnly', '--incremental', 'false', '--tsBuildInfoFile', 'null'];
+  const flags = [
+    '--declaration',
+    '--emitDeclarationOnly',
+    '--noCheck',
+    '--incremental',
+    'false',
+    '--tsBuildInfoFile',
+    'null',
+  ];
   execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', ...flags, '--outDir', 'dist/types'], {
     stdio: ['ignore', 2, 2],
   });
