@@ -9,10 +9,11 @@ import { availableParallelism, cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import tuned from './attack/tuned.mjs';
+import heldOut from './attack/held-out.mjs';
 import { install, writeProject } from './attack/project.mjs';
+import tuned from './attack/tuned.mjs';
 
-const SETS = { tuned };
+const SETS = { tuned, 'held-out': heldOut };
 const CLI = fileURLToPath(new URL('../dist/proofhouse.js', import.meta.url));
 const PEER = fileURLToPath(new URL('attack/peer.mjs', import.meta.url));
 const { values: flags } = parseArgs({
