@@ -65,6 +65,17 @@ test('a discovery version keeps the build of its day, which never builds the wor
   expect(await replay(repo)).toMatchObject({ status: 'closed' });
 });
 
+test('a record from before the project had a build is not built, and one that does not say is', async () => {
+  const repo = makeRepo({ 'app.sh': 'echo wrong\n' });
+  await probe(repo, [prints('sh app.sh', 'right')], '--record');
+  repo.write(config({ build: 'echo echo right > app.sh' }));
+  expect(await replay(repo, '--at', 'discovery')).toMatchObject({ status: 'open' });
+  const record = JSON.parse(repo.read('exploits/EXP-001.json'));
+  delete record.version.build;
+  repo.write({ 'exploits/EXP-001.json': JSON.stringify(record) });
+  expect(await replay(repo, '--at', 'discovery')).toMatchObject({ status: 'closed' });
+});
+
 test("setup runs only where a version's lockfiles differ from the working tree's, and once for each", async () => {
   const setup = 'mkdir -p vendor dist && cp deps.lock vendor/lib && touch dist/left';
   const repo = makeRepo({ ...IGNORED, ...config({ setup, share: ['vendor'] }), 'deps.lock': 'one\n' });

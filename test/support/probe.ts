@@ -6,7 +6,7 @@ import { findProgram } from '../../src/exec/programs.ts';
 import { probeFile } from './ledger.ts';
 import { repoAt, scratchDir, type Repo } from './repo.ts';
 
-export const RULE = { id: 'works', text: 'It works' };
+const RULE = { id: 'works', text: 'It works' };
 
 /** A step that expects this text in its output. */
 export const prints = (run: string, text: string, more: object = {}) => ({

@@ -5,7 +5,7 @@ import { commandFields, port, serveStep, shellCommand, timeout } from '../../con
 import { isSafePath } from '../versions/manifest.ts';
 import { compilePattern } from './pattern.ts';
 
-export const CATEGORIES = ['edge-case', 'invalid-input', 'invariant', 'real-caller', 'state-order', 'smoke'] as const;
+const CATEGORIES = ['edge-case', 'invalid-input', 'invariant', 'real-caller', 'state-order', 'smoke'] as const;
 const MAX_STEPS = 100;
 
 const content = z.union([

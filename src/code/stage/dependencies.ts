@@ -37,7 +37,7 @@ interface Working {
 
 const surveyed = new WeakMap<Manifest, Working>();
 
-export function surveyWorkingTree(project: Project): Working {
+function surveyWorkingTree(project: Project): Working {
   const manifest = workingManifest(project);
   const store = storeOf(project);
   const read = (path: string): Buffer | undefined => {

@@ -30,7 +30,7 @@ export function digestOfManifest(manifest: Manifest): Version {
   return sha256(text);
 }
 
-export function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
+function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
   return a?.mode === b?.mode && a?.blob.hash === b?.blob.hash;
 }
 

@@ -35,7 +35,11 @@ export const packedSchema = z.strictObject({
     .describe('A file in the versions folder.'),
   untracked: z.array(z.string()).optional().describe('Files of the version that git did not track.'),
   expanded: z.array(z.string()).optional().describe('Submodules and LFS files of the base whose content is needed.'),
-  build: z.string().optional().describe("The config's `build` when the record was made."),
+  build: z
+    .string()
+    .nullable()
+    .optional()
+    .describe("The config's `build` when the record was made, or null for none. Unless given, it is today's."),
   layout: z
     .partialRecord(z.enum(LAYOUT), z.string())
     .optional()
@@ -78,7 +82,7 @@ export async function pack(
     ...(patch.length > 0 && { patch: name }),
     untracked: untracked.filter((path) => manifest.has(path)),
     ...(start?.expanded.length ? { expanded: start.expanded } : {}),
-    ...(config.build !== undefined && { build: config.build }),
+    build: config.build ?? null,
     ...(moved.length > 0 && { layout: Object.fromEntries(moved) }),
   };
   // A version that cannot be rebuilt must fail now, while the user still has it.
@@ -160,7 +164,7 @@ export async function restore(
       'The record or its patch was changed. Restore both from git history.',
     );
   }
-  return storeOf(project).save(withBuild(project, manifest, build));
+  return storeOf(project).save(build === undefined ? manifest : withBuild(project, manifest, build));
 }
 
 function fetchBase(root: string, commit: string): void {

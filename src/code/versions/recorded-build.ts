@@ -7,8 +7,8 @@ import { storeOf } from './store.ts';
 export const BUILD_NOTE = '.git/build';
 
 /** Where the command is not today's, the result is another version, which carries it. */
-export function withBuild(project: Project, manifest: Manifest, command: string | undefined): Manifest {
-  if (command === project.config.build) return manifest;
+export function withBuild(project: Project, manifest: Manifest, command: string | null): Manifest {
+  if (command === (project.config.build ?? null)) return manifest;
   const blob = storeOf(project).put(Buffer.from(command ?? ''));
   return new Map(manifest).set(BUILD_NOTE, { mode: '100644', blob });
 }
