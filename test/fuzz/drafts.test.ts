@@ -9,14 +9,16 @@ async function drafted(source: string) {
   return { repo, next: json.next, rules: Object.keys(parse(repo.read('proofhouse.yaml')).rules ?? {}) };
 }
 
-test('drafted laws hold for a correct package, which may refuse input', async () => {
+test('drafted laws hold for a correct package, which may refuse input and have aliases', async () => {
   const { repo, rules } = await drafted(`
     exports.encode = (text) => Buffer.from(text).toString('hex');
     exports.decode = (text) => {
       if (!/^([0-9a-f]{2})*$/.test(text)) throw new TypeError('That is not hex.');
       return Buffer.from(text, 'hex').toString();
-    };`);
-  expect(rules).toEqual(['encode-then-decode', 'decode-fails-cleanly', 'encode-fails-cleanly']);
+    };
+    exports.stringify = exports.encode;
+    exports.parse = exports.decode;`);
+  expect(rules).toEqual(['encode-then-decode', 'encode-fails-cleanly', 'decode-fails-cleanly']);
   expect(await titlesFound(repo, 500)).toEqual([]);
 });
 

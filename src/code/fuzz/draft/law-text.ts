@@ -69,10 +69,15 @@ function law(
 
 function roundTripLaw({ write, read, kind, example, isAsync }: RoundTrip): Law {
   const wait = isAsync ? 'await ' : '';
-  const text = `${read}(${write}(v)) equals v for ${GUARDS[kind][2]}`;
+  const text = `${read}(${write}(v)) equals v for ${GUARDS[kind][2]} that ${write} accepts`;
   return law(`${write}Then${capital(read)}`, text, { kinds: [kind], example: [example], isAsync }, (value) => [
-    `const result = ${wait}${callee(read)}(${wait}${callee(write)}(structuredClone(${value})));`,
-    `assert.deepEqual(structuredClone(result), ${value});`,
+    'let written;',
+    'try {',
+    `  written = ${wait}${callee(write)}(structuredClone(${value}));`,
+    '} catch {',
+    '  return; // Refusing a value is fine. Changing it is not.',
+    '}',
+    `assert.deepEqual(structuredClone(${wait}${callee(read)}(written)), ${value});`,
   ]);
 }
 

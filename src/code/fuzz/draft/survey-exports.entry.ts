@@ -53,16 +53,16 @@ function hintsOf(call: Exported): (Kind | undefined)[] {
   });
 }
 
-async function examine(name: string, call: Exported, written: Json | undefined): Promise<Callable | undefined> {
+/** `known` is a first argument that a round trip has shown to fit. */
+async function examine(name: string, call: Exported, known?: [Kind, Json]): Promise<Callable | undefined> {
   const hints = hintsOf(call);
-  const firsts = typeof written === 'string' ? ['text' as const] : hints[0] ? [hints[0], ...KINDS] : KINDS;
+  const firsts = known ? [known[0]] : hints[0] ? [hints[0], ...KINDS] : KINDS;
+  const unhinted = hints.findIndex((hint, at) => at > 0 && !hint);
   for (const first of firsts) {
     // A parameter that the function works without is left out, since nothing says what it may be.
-    for (let length = hints.findLastIndex(Boolean) + 1 || 1; length <= hints.length; length++) {
+    for (let length = unhinted < 0 ? hints.length : unhinted; length <= hints.length; length++) {
       const kinds = hints.slice(0, length).map((hint, at) => (at === 0 ? first : (hint ?? first)));
-      const example = kinds.map((kind, at): Json =>
-        at === 0 && typeof written === 'string' ? written : SAMPLES[kind],
-      );
+      const example = kinds.map((kind, at): Json => (at === 0 && known ? known[1] : SAMPLES[kind]));
       const args = example.map((value) => structuredClone(value));
       const result = await attempt(call, args);
       if (result)
@@ -110,7 +110,9 @@ function functionsOf(holder: unknown): Map<string, Exported> {
   );
   const withThis = (call: Exported): Exported =>
     Object.defineProperty(call.bind(holder), 'toString', { value: () => String(call) });
-  return new Map(functions.slice(0, MAX_FUNCTIONS).map(([name, call]) => [name, withThis(call)]));
+  // One function under two names gets one set of laws.
+  const bound = new Map(functions.map(([, call]) => [call, withThis(call)]));
+  return new Map(functions.slice(0, MAX_FUNCTIONS).map(([name, call]) => [name, bound.get(call)!]));
 }
 
 async function survey(specifier: string, at: number): Promise<Survey> {
@@ -121,17 +123,22 @@ async function survey(specifier: string, at: number): Promise<Survey> {
   const onDefault = ofDefault.size > named.size;
   const functions = onDefault ? ofDefault : named;
   const roundTrips: RoundTrip[] = [];
-  const written = new Map<string, Json>();
-  for (const name of functions.keys()) {
-    const found = await findRoundTrip(name, functions);
-    if (!found) continue;
-    roundTrips.push(found[0]);
-    written.set(found[0].read, found[1]);
-  }
-  const callables: Callable[] = [];
+  const known = new Map<Exported, { name: string; first: [Kind, Json] }>();
   for (const [name, call] of functions) {
+    const found = known.has(call) ? undefined : await findRoundTrip(name, functions);
+    if (!found) continue;
+    const [trip, written] = found;
+    roundTrips.push(trip);
+    known.set(call, { name, first: [trip.kind, trip.example] });
+    known.set(functions.get(trip.read)!, { name: trip.read, first: ['text', written] });
+  }
+  // Only so many laws are written, and the two halves of a round trip are likely what the package is for.
+  const ordered = new Map<Exported, { name: string; first?: [Kind, Json] }>(known);
+  for (const [name, call] of functions) if (!ordered.has(call)) ordered.set(call, { name });
+  const callables: Callable[] = [];
+  for (const [call, { name, first }] of ordered) {
     // A reader of bytes, or of another value that the config cannot hold, is tried through its round trip alone.
-    const callable = written.get(name) === null ? undefined : await examine(name, call, written.get(name));
+    const callable = first?.[1] === null ? undefined : await examine(name, call, first);
     if (callable) callables.push(callable);
   }
   return { specifier, onDefault, callables, roundTrips };
