@@ -98,6 +98,8 @@ describe('a kernel that is too large is refused, with the limit', () => {
   );
 
   test.for<[string, object]>([
+    ['2,048 entries in one map', { define: Object.fromEntries(names(20_000).map((name) => [name, 1])) }],
+    ['2,048 members in all sets', { sets: Object.fromEntries(names(9).map((name) => [`S${name}`, names(256)])) }],
     ['256 members in a set', { sets: { S: names(257) } }],
     ['2,147,483,648 values in a range', { state: { x: { type: '0..99999999999', init: 0 } } }],
     ['4,096 cells of state', { state: { x: { per: ['S', 'S', 'S', 'S', 'S'], type: 'bool', init: false } } }],

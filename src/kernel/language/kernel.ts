@@ -75,10 +75,12 @@ function declareNames(kernel: Kernel, file: KernelFile, source: Source, scope: S
     meanings.set(name, meaning);
   };
 
+  let listed = 0;
   for (const [name, members] of Object.entries(file.sets)) {
     const where = source.at(['sets', name], true);
     claim(name, 'a set', where);
     checkLimit('members in a set', members.length, where);
+    checkLimit('members in all sets', (listed += members.length), where);
     for (const [at, member] of members.entries()) {
       const place = source.at(['sets', name, at]);
       if (members.indexOf(member) < at) throw mistake(place, `"${member}" appears twice in ${name}.`);

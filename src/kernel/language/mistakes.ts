@@ -4,7 +4,9 @@ import { grouped } from '../../core/text.ts';
 
 /** Each is far above any rule book that a person wrote, and low enough to load and compile in seconds. */
 const LIMITS = {
+  'entries in one map or list': 2048,
   'members in a set': 256,
+  'members in all sets': 2048,
   'values in a range': 2 ** 31,
   'cells of state': 4096,
   'possible moves': 20_000,

@@ -3,16 +3,18 @@ import * as YAML from 'yaml';
 import type { ZodType } from 'zod';
 import { checkSource, type Source } from '../../config/document.ts';
 import type { KeyPath } from '../../config/schema-errors.ts';
-import { mistake } from './mistakes.ts';
+import { checkLimit, mistake } from './mistakes.ts';
 import type { Snippet } from './model.ts';
 import type { Written } from './schema.ts';
 
 /** The source's value, typed, once the traps that a schema would misreport are ruled out. */
 export function checkRules<T>(source: Source, schema: ZodType<T>): T {
   if (source.value === null || source.value === undefined) throw mistake(source.at([]), 'this file is empty.');
-  const at = (node: YAML.Scalar): string => source.atOffset(node.range?.[0] ?? 0);
+  const at = (node: YAML.Node): string => source.atOffset(node.range?.[0] ?? 0);
   YAML.visit(source.yaml, {
-    Pair(_key, { key, value }, ancestors) {
+    // Finding a place in the file takes time in proportion to the entries before it.
+    Collection: (_key, node) => checkLimit('entries in one map or list', node.items.length, at(node)),
+    Pair(position, { key, value }, ancestors) {
       if (!YAML.isScalar(key)) return;
       // A schema would drop this key in silence.
       if (key.value === '__proto__') throw mistake(at(key), '"__proto__" is a reserved word. Pick another name.');
@@ -23,7 +25,7 @@ export function checkRules<T>(source: Source, schema: ZodType<T>): T {
         throw mistake(at(key), `YAML reads the article id ${key.source} as a number.`, hint);
       }
       if (!YAML.isMap(map) || !map.flow) return;
-      const next = map.items[map.items.findIndex((pair) => pair.key === key) + 1];
+      const next = map.items[Number(position) + 1];
       const cut = [key, value].find(
         (node) =>
           YAML.isScalar(node) &&

@@ -42,14 +42,13 @@ export function compile(game: Game, symmetry: boolean): Machine {
   const groups = symmetry ? interchangeable(game) : [];
   const layout = layOut(game, groups);
   const { width } = layout;
-  const tables = new Map<string, string>();
+  const tables = new Map<string, { name: string; values: number[] }>();
   const compiler: Compiler = {
     game,
     layout,
-    table(values) {
-      const key = values.join();
-      if (!tables.has(key)) tables.set(key, `T${tables.size}`);
-      return tables.get(key)!;
+    table(key, values) {
+      if (!tables.has(key)) tables.set(key, { name: `T${tables.size}`, values: values() });
+      return tables.get(key)!.name;
     },
   };
   const actions = [...game.kernel.actions.keys()];
@@ -92,7 +91,7 @@ export function compile(game: Game, symmetry: boolean): Machine {
   const runtime = { ...runtimeFor(layout, out), ...signs, waits: new Uint8Array(actions.length) };
   const code = [
     `'use strict';const {${Object.keys(runtime).join()}}=runtime;`,
-    ...[...tables].map(([values, name]) => `const ${name}=new Int32Array([${values}]);`),
+    ...[...tables.values()].map(({ name, values }) => `const ${name}=new Int32Array([${values.join()}]);`),
     ...parts,
     `function expand(s,p,o){${reset}${parts.map((_, at) => `o=part${at}(s,p,o);`).join('')}return o;}`,
     `function sort(o){${sortingCode(layout, groups)}}`,

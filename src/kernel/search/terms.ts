@@ -29,8 +29,8 @@ export interface Term {
 export interface Compiler {
   game: Game;
   layout: Layout;
-  /** The name under which generated code finds a table of numbers. */
-  table(values: number[]): string;
+  /** The name under which generated code finds a table of numbers. It is made once for each `key`. */
+  table(key: string, values: () => number[]): string;
 }
 
 const FAULT: Term = { code: 'fault()', bound: 0, risky: true };
@@ -190,7 +190,8 @@ export function decode(domain: Domain, position: string, compiler: Compiler): st
   const symbols =
     domain.kind === 'int' ? [domain.min] : domain.members.map((name) => compiler.layout.symbols.get(name)!);
   const first = symbols[0]!;
-  if (!symbols.every((symbol, at) => symbol === first + at)) return `${compiler.table(symbols)}[${position}]`;
+  if (!symbols.every((symbol, at) => symbol === first + at))
+    return `${compiler.table(`symbols ${domain.name}`, () => symbols)}[${position}]`;
   return first === 0 ? position : `(${position}+${known(first, compiler).code})`;
 }
 
@@ -210,5 +211,7 @@ export function offsetIn(domain: Domain, code: string, compiler: Compiler): stri
 }
 
 function positions(domain: Domain, compiler: Compiler): string {
-  return compiler.table([...compiler.layout.symbols.keys()].map((member) => positionIn(domain, member)));
+  return compiler.table(`positions ${domain.name}`, () =>
+    [...compiler.layout.symbols.keys()].map((member) => positionIn(domain, member)),
+  );
 }
