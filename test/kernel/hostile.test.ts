@@ -104,7 +104,7 @@ describe('a kernel that is too large is refused, with the limit', () => {
     ['2,147,483,648 values in a range', { state: { x: { type: '0..99999999999', init: 0 } } }],
     ['4,096 cells of state', { state: { x: { per: ['S', 'S', 'S', 'S', 'S'], type: 'bool', init: false } } }],
     ['20,000 possible moves', { actions: { go: { args: { a: '0..1000000000' } } } }],
-    ['2,000,000 operations', { define: doubling }],
+    ['300,000 operations', { define: doubling }],
     ['2,000,000 operations', { define: { d: 'S.all(a, S.all(b, S.all(c, S.all(e, true))))' } }],
     ['2,000,000 operations', { actions: { go: { do: [{ for: { i: '0..1000000000' }, set: {} }] } } }],
     ['400 levels of nesting', { define: { d: Array(1000).fill('1').join(' + ') } }],

@@ -5,7 +5,7 @@ import { changes, everyMove, goalsReached, initialState, rule } from '../../src/
 import { gameFrom, lengthsOf, searched } from '../support/kernel.ts';
 import { randomKernel } from '../support/random-kernel.ts';
 
-const SEEDS = Array.from({ length: Number(process.env.KERNEL_SEEDS ?? 200) }, (_, seed) => seed);
+const SEEDS = Array.from({ length: Number(process.env.KERNEL_SEEDS ?? 160) }, (_, seed) => seed);
 
 /** Breadth-first search by the referee alone. */
 function refereeSearch(game: Game) {

@@ -176,6 +176,9 @@ export function randomKernel(seed: number) {
     when: chance(50) ? any('bool', locals, 2) : true,
     before: chance(25) ? actions.map((action) => action.name) : some(0, 2, () => pick(actions).name),
   }));
+  // Honest players who all wait for each other can stall the game.
+  if (chance(20))
+    others.push(...acted.map(({ name }) => ({ move: name, when: true, before: actions.map((one) => one.name) })));
   const total = ['0', ...names.flatMap((name) => TOTALS[name] ?? [])].join(' + ');
   const objectives = some(5, 5, (at) => [
     `goal${at}`,

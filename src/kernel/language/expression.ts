@@ -102,7 +102,7 @@ function check(node: ASTNode, outer: Place): Checked {
   const place = { ...outer, depth: outer.depth + 1 };
   const where = at(node, place);
   checkLimit('levels of nesting', place.depth, where);
-  checkLimit(OPERATIONS, ++place.scope.tally.written, where);
+  checkLimit('operations, once every define is written out', ++place.scope.tally.written, where);
   const checked = checkNode(node, place, where);
   checkLimit('levels of nesting', checked.depth, where);
   checkLimit(OPERATIONS, checked.size, where);

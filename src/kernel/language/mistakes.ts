@@ -11,6 +11,7 @@ const LIMITS = {
   'cells of state': 4096,
   'possible moves': 20_000,
   'levels of nesting': 400,
+  'operations, once every define is written out': 300_000,
   'operations, once every define, quantifier and move is written out': 2_000_000,
 };
 
