@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { pickAgent } from '../agents/pick.ts';
+import { gapsOf, runOf, verdictOf, type AttackFinding, type AttackResult } from '../code/fuzz/result.ts';
 import { codeTarget } from '../code/target.ts';
 import { openProject, type Project } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
@@ -7,38 +8,19 @@ import type { Json } from '../core/digest.ts';
 import { UsageError } from '../core/errors.ts';
 import type { SearchOptions, Target, TrialOptions } from '../core/target.ts';
 import { count } from '../core/text.ts';
-import type { Gap, Trial, Version } from '../core/words.ts';
+import type { Gap, Version } from '../core/words.ts';
 import { makeTurnFolder } from '../exec/agent-sandbox.ts';
 import { openLedger } from '../ledger/ledger.ts';
 import { ask, removeTurnFolder } from '../loop/ask.ts';
 import { targetsOf } from './targets.ts';
+
+export type { AttackResult };
 
 export interface AttackOptions extends SearchOptions {
   /** Keep each finding that broke a known rule as an exploit. */
   record?: boolean;
   /** An agent's name. Default: `builtin`. */
   attacker?: string;
-}
-
-/** One probe, and what proofhouse saw when it ran it. */
-export interface AttackRun extends Pick<Trial, 'result' | 'title' | 'category' | 'expected' | 'observed'> {
-  rule?: string;
-}
-
-export interface AttackFinding extends AttackRun {
-  id: string;
-  probe: Json;
-  exploit?: string;
-}
-
-export interface AttackResult {
-  /** `held` needs a smoke probe that held, no finding and no blocking gap. */
-  verdict: 'held' | 'broke' | 'unfinished';
-  attacks: AttackRun[];
-  findings: AttackFinding[];
-  /** The ids of the records of these findings, with `record`. */
-  exploits: string[];
-  gaps: Gap[];
 }
 
 const TRIAL: TrialOptions = { authority: 'read-only', rules: [] };
@@ -66,25 +48,9 @@ export async function attack(options: AttackOptions & Context = {}): Promise<Att
     const kept = isRecordable ? await ledger?.record({ target, version, trial, foundBy: attacker }) : undefined;
     findings.push({ id: `F${findings.length + 1}`, ...runOf(trial), probe: trial.transcript, exploit: kept?.id });
   }
-  const gaps = [...claims.gaps, ...trials.flatMap(gapOf)];
+  const gaps = [...claims.gaps, ...gapsOf(trials, attacker === 'builtin')];
   const exploits = [...new Set(findings.flatMap(({ exploit }) => exploit ?? []))];
   return { verdict: verdictOf(trials, gaps), attacks: trials.map(runOf), findings, exploits, gaps };
-}
-
-function runOf({ result, title, category, cites, expected, observed }: Trial): AttackRun {
-  return { result, title, category, rule: cites, expected, observed };
-}
-
-function gapOf({ result, title, category, observed }: Trial): Gap[] {
-  const showsNothing = result === 'flaky' || result === 'unavailable' || (result === 'vacuous' && category === 'smoke');
-  return showsNothing ? [{ attack: title, blocker: `The probe was ${result}. ${observed}`, blocking: true }] : [];
-}
-
-function verdictOf(trials: Trial[], gaps: Gap[]): AttackResult['verdict'] {
-  if (trials.some(({ result }) => result === 'broke')) return 'broke';
-  const works = trials.some(({ result, category }) => result === 'held' && category === 'smoke');
-  const isOpen = gaps.some(({ blocking }) => blocking) || trials.some(({ result }) => result === 'claimed');
-  return works && !isOpen ? 'held' : 'unfinished';
 }
 
 async function askAttacker(

@@ -1,4 +1,4 @@
-import type { AttackFinding, AttackResult } from '../commands/attack.ts';
+import type { AttackFinding, AttackResult } from '../code/fuzz/result.ts';
 import { clip, count, indent, oneLine } from '../core/text.ts';
 
 const MAX_OBSERVED = 900;

@@ -40,6 +40,13 @@ test('a clean refusal does not break the rule', async () => {
   expect(await titlesFound(project('sh import.sh "{}"', { 'import.sh': script }), 120)).toEqual([]);
 });
 
+test('a crash that its probe does not repeat is never a pass', async () => {
+  // The search keeps its copy between tries, and each run of a probe gets a new one.
+  const script = 'echo >> runs; test "$(wc -l < runs)" != 4 || kill -SEGV $$';
+  const { exit, stdout } = await project('sh import.sh {}', { 'import.sh': script }).run('attack', '--tries', '5');
+  expect([exit, stdout]).toEqual([3, expect.stringContaining('It failed in the search, but its probe held.')]);
+});
+
 test('a command that refuses its own example is never a pass', async () => {
   const { exit, stdout } = await project('sh import.sh {}', { 'import.sh': 'exit 1' }).run('attack', '--tries', '5');
   expect(exit).not.toBe(0);

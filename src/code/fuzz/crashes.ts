@@ -16,7 +16,7 @@ export const STACK_TRACE = [
   'ERROR: \\w+Sanitizer',
 ].join('|');
 
-export const SIGNAL_TEXT = 'The program was ended by signal';
+const SIGNAL_TEXT = 'The program was ended by signal';
 
 export const probePath = (name: string): string => `.probe/${name}`;
 

@@ -34,7 +34,7 @@ function printKey(key: string): string {
 }
 
 /** `args` is the argument list without brackets; `constants` are the statements that it needs before it. */
-export function printInput(input: Input): { constants: string[]; args: string } {
+function printInput(input: Input): { constants: string[]; args: string } {
   const names = new Map<string, string>();
   const print = (value: Value): string => {
     if (typeof value === 'string') return printText(value);

@@ -24,7 +24,7 @@ export async function importModule(file: string, rewrite?: (code: string, file: 
 
 /** Loads the law with sensors in it and in all that it imports, dependencies included. */
 export async function loadLaw(setup: WorkerSetup): Promise<Law> {
-  register('./coverage-hooks.js', import.meta.url, { data: setup });
+  register(new URL('coverage-hooks.js', import.meta.url), { data: setup });
   // The hooks do not see what `require` loads.
   const commonJs = Module.prototype as unknown as { _compile: Compile };
   const compile = commonJs._compile;
