@@ -110,7 +110,8 @@ test.each([true, false])('of its own files only the login lasts (overlays: %s)',
     spare: scratchDir(),
   });
   const script = `cd ~/.link; cat settings ${repo.root}/node_modules/dep; ls history
-    echo hook > settings; echo note > memory; echo new > login; echo x > ${repo.root}/node_modules/dep`;
+    echo hook > settings; echo note > memory; echo new > login; echo x > ${repo.root}/node_modules/dep
+    echo renamed > next; if mv next login 2>/dev/null; then exit 1; fi`;
   const machine = ['--ro-bind', '/', '/', '--dev', '/dev'];
   expect(execFileSync('bwrap', [...machine, ...mounts, 'sh', '-ec', script], { encoding: 'utf8' })).toBe('minereal');
   expect([settings, login].map((file) => readFileSync(file, 'utf8'))).toEqual(['mine', 'new\n']);
