@@ -93,7 +93,7 @@ export const NAMES = Object.keys(PROGRAMS) as Program[];
  * Installs a program outside the checkout, once for each version.
  * No install script runs: opencode's would start it with this machine's environment and network.
  */
-export function install(name: Program) {
+function install(name: Program) {
   const cache = process.env.PROOFHOUSE_CI_AGENTS ?? join(homedir(), '.cache/proofhouse-ci-agents');
   const dir = join(cache, PROGRAMS[name].package.replace(/.*\//, ''));
   if (!existsSync(join(dir, 'installed'))) {
