@@ -7,7 +7,7 @@ const EXITS = { pass: EXIT.good, fail: EXIT.bad, error: EXIT.noVerdict } as cons
 export function register(program: Command): void {
   program
     .command('gate')
-    .description('Replay every record, and check the ledger and policy against the base')
+    .description('replay every record, and check the ledger and policy against the base')
     .option('--base <REF>', 'the revision to be merged into (default: the default branch)')
     .option('--full', 'replay every record on its discovery version too, not only new ones')
     .option('--shard <I/N>', 'do only part I of N, for a CI matrix')

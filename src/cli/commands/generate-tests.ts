@@ -8,7 +8,7 @@ const RUNNERS: Runner[] = ['node', 'vitest', 'jest', 'pytest', 'go'];
 export function register(program: Command): void {
   program
     .command('generate-tests')
-    .description('Write one test for each record, and bring the changelog up to date')
+    .description('write one test for each record, and bring the changelog up to date')
     .option('--exploits <DIR>', "the folder of records (default: the config's)")
     .option('--out <DIR>', "the folder to write to (default: the config's)")
     .addOption(new Option('--runner <NAME>', 'default: the one that the project uses').choices(RUNNERS))

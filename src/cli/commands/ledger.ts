@@ -24,12 +24,12 @@ function list(_options: object, command: Command): Promise<void> {
 }
 
 export function register(program: Command): void {
-  const ledger = program.command('ledger').description('List, check and annotate the records').action(list);
-  ledger.command('list').description('List the records (the default)').action(list);
+  const ledger = program.command('ledger').description('list, check and annotate the records').action(list);
+  ledger.command('list').description('list the records (the default)').action(list);
 
   ledger
     .command('show <ID>')
-    .description('Print a record as a probe file that can be run')
+    .description('print a record as a probe file that can be run')
     .action((id: string, _options: object, command: Command) =>
       run(command, ({ showRecord, showText }, context) => {
         const json = showRecord({ id, ...context });
@@ -39,7 +39,7 @@ export function register(program: Command): void {
 
   ledger
     .command('verify')
-    .description('Check that records, generated tests and the changelog agree, without replaying')
+    .description('check that records, generated tests and the changelog agree, without replaying')
     .option('--strict', 'check each record against the full schema too')
     .action((options: { strict?: boolean }, command: Command) =>
       run(command, ({ verifyRecords, verifyText }, context) => {
@@ -54,7 +54,7 @@ export function register(program: Command): void {
 
   ledger
     .command('supersede <ID...>')
-    .description('Retire records whose probe was wrong or whose rule changed, or replace their probe')
+    .description('retire records whose probe was wrong or whose rule changed, or replace their probe')
     .requiredOption('--reason <TEXT>', 'why')
     .option('--probe <FILE>', 'a probe that takes over on current versions')
     .action((ids: string[], options: { reason: string; probe?: string }, command: Command) =>
@@ -67,7 +67,7 @@ export function register(program: Command): void {
 
   ledger
     .command('accept <ID>')
-    .description('Let a record that is known to be open pass the gate until a date')
+    .description('let a record that is known to be open pass the gate until a date')
     .requiredOption('--reason <TEXT>', 'why')
     .requiredOption('--until <DATE>', 'the last day, as YYYY-MM-DD in UTC')
     .action((id: string, options: { reason: string; until: string }, command: Command) =>
@@ -79,7 +79,7 @@ export function register(program: Command): void {
 
   ledger
     .command('renumber')
-    .description('Give new ids to the records that the base does not have, where the base has taken theirs')
+    .description('give new ids to the records that the base does not have, where the base has taken theirs')
     .option('--base <REF>', 'the revision to be merged into (default: the default branch)')
     .action((options: { base?: string }, command: Command) =>
       run(command, ({ renumberRecords }, context) => {

@@ -14,7 +14,7 @@ const EXITS = {
 export function register(program: Command): void {
   program
     .command('replay')
-    .description('Replay one record, and say whether it is open or closed')
+    .description('replay one record, and say whether it is open or closed')
     .requiredOption('--exploit <FILE|ID>', 'the record, such as EXP-001')
     .option('--at <REV|discovery>', 'a git revision, or the version it was found on (default: the working tree)')
     .option('--kernel <FILE>', "a kernel to use in place of the record's current one")
