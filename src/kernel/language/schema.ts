@@ -6,7 +6,7 @@ const RESERVED = new Set(
   __proto__ prototype in true false null actor Coalition bool`.split(/\s+/),
 );
 
-export const NAME = /^[A-Za-z_]\w{0,99}$/;
+const NAME = /^[A-Za-z_]\w{0,99}$/;
 
 export const name = z
   .string()
@@ -51,7 +51,6 @@ const articleId = z.string().regex(/^\P{C}{1,100}$/u, 'should be a short id on o
 
 const param = z.union([z.int(), z.boolean(), z.strictObject({ value: z.int(), range: z.string().optional() })]);
 const variable = z.strictObject({ per: list(z.string()).default([]), type: z.string(), init });
-export type VariableFile = z.output<typeof variable>;
 
 const header = { $schema: z.string().optional(), format: z.literal(1).optional() };
 const oneLine = z.string().regex(/^\P{C}{1,100}$/u, 'should be short text on one line.');

@@ -13,15 +13,13 @@ export interface Play {
   ending: { kind: 'reached' } | { kind: 'ran-out' } | (Exclude<Ruling, { kind: 'legal' }> & { move: Move });
 }
 
-/** A fault, with the moves that led to it. */
-export class PlayError extends UsageError {
-  readonly moves: Move[];
-
-  constructor(fault: Fault, moves: Move[]) {
-    const hint = 'Guard the move with `when`, clamp the value with min or max, or widen the range.';
-    super('kernel-fault', `${fault.message} The moves that led to it:\n${indent(showMoves(moves))}`, hint);
-    this.moves = moves;
-  }
+function withMoves(fault: Fault, moves: Move[]): UsageError {
+  const hint = 'Guard the move with `when`, clamp the value with min or max, or widen the range.';
+  return new UsageError(
+    'kernel-fault',
+    `${fault.message} The moves that led to it:\n${indent(showMoves(moves))}`,
+    hint,
+  );
 }
 
 /** The same game with one goal, or none. */
@@ -63,7 +61,7 @@ function during<T>(moves: Move[] | (() => Move[]), work: () => T): T {
   try {
     return work();
   } catch (error) {
-    throw error instanceof Fault ? new PlayError(error, Array.isArray(moves) ? moves : moves()) : error;
+    throw error instanceof Fault ? withMoves(error, Array.isArray(moves) ? moves : moves()) : error;
   }
 }
 
