@@ -71,6 +71,16 @@ export interface Target {
   pack(version: Version): Promise<{ packed: PackedVersion; files: Record<string, Uint8Array> }>;
   /** Rebuilds a packed version and checks it against its digest. `read` opens one of its `files`. */
   restore(packed: PackedVersion, read: (name: string) => Uint8Array | undefined): Promise<Version>;
+  /** Where packed versions are built on a commit, which every clone must then be able to get. */
+  readonly history?: {
+    baseOf(packed: PackedVersion): string | undefined;
+    /** The same version, with the same digest and settings, built on the commit `onto`, or on nothing. */
+    repack(
+      packed: PackedVersion,
+      read: (name: string) => Uint8Array | undefined,
+      onto: string | undefined,
+    ): ReturnType<Target['pack']>;
+  };
 
   /** Runs attacks that fit `briefing().attack`, with repeats and controls. A target may add smoke trials of its own. */
   trial(attacks: Json[], version: Version, options: TrialOptions): Promise<Trial[]>;
