@@ -1,7 +1,8 @@
+import { codeTarget } from '../code/target.ts';
 import type { Project } from '../config/project.ts';
 import type { GateFindings } from '../core/gate-check.ts';
 import type { Problem } from '../core/words.ts';
-import { measuredVersion, reproduce } from '../gauge/arms.ts';
+import { reproduce } from '../gauge/arms.ts';
 import { definitions } from '../gauge/definition.ts';
 import { isUndecided } from '../gauge/score.ts';
 import { isUnmet, type GaugeState } from '../gauge/verdict.ts';
@@ -10,7 +11,7 @@ import { gaugeLine, gaugeReasons } from '../report/gauge.ts';
 /** Measures every gauge afresh. `project` holds the policy that the gate trusts. */
 export async function gaugeFindings(project: Project, base: string | undefined): Promise<GateFindings> {
   const defined = definitions(project);
-  const gauges = defined.length === 0 ? [] : await reproduce(project, defined, await measuredVersion(project));
+  const gauges = defined.length === 0 ? [] : await reproduce(project, defined, await codeTarget(project).snapshot());
   const unmet = gauges.filter(isUnmet);
   // A revision has a commit. Any other policy is the working tree's, or has its trusted changes.
   const command = `proofhouse gauge --reproduce${'commit' in project.policy ? ` --base ${base}` : ''}`;
@@ -19,7 +20,11 @@ export async function gaugeFindings(project: Project, base: string | undefined):
     message: [`Gauge ${gaugeLine(gauge)}`, ...gaugeReasons(gauge), `reproduce: ${command}`].join('\n'),
   });
   return {
-    counted: gauges.map((gauge) => `Gauge ${gaugeLine(gauge)} (level: reproduced)`),
+    counted: gauges.flatMap((gauge) => [
+      `Gauge ${gaugeLine(gauge)} (level: reproduced)`,
+      // An unmet gauge gives its reasons as a problem.
+      ...(isUnmet(gauge) ? [] : gauge.problems).map(({ code, message }) => `Gauge ${gauge.name}, ${code}: ${message}`),
+    ]),
     problems: unmet.filter((gauge) => !isUndecided(gauge)).map(problemOf),
     undecided: unmet.filter(isUndecided).map(problemOf),
   };

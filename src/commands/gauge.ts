@@ -1,13 +1,14 @@
+import { codeTarget } from '../code/target.ts';
 import { openProject } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import { oneLine } from '../core/text.ts';
 import type { Version } from '../core/words.ts';
 import { underBase } from '../exec/base-policy.ts';
-import { measuredVersion, reproduce } from '../gauge/arms.ts';
-import { definitions } from '../gauge/definition.ts';
-import { nothingRead, type Refused, type Scope } from '../gauge/judge.ts';
+import { reproduce } from '../gauge/arms.ts';
+import { definesAlike, definitions, type Definition } from '../gauge/definition.ts';
+import type { Refused, Scope } from '../gauge/judge.ts';
 import { readReceipts } from '../gauge/receipts.ts';
-import { stateOf, verdictOf, type GaugeState, type GaugeVerdict, type Level } from '../gauge/verdict.ts';
+import { CHANGED_HERE, stateOf, verdictOf, type GaugeState, type GaugeVerdict, type Level } from '../gauge/verdict.ts';
 
 export interface GaugeOptions {
   /** Read policy from this revision. */
@@ -25,7 +26,8 @@ export interface GaugeResult {
   gauges: GaugeState[];
   rejected: Refused[];
   stale: Refused[];
-  scope: Scope;
+  /** `null` where the evidence folder was not read. */
+  scope: Scope | null;
 }
 
 /** Judges each gauge by its receipts, or by a fresh measurement. */
@@ -33,17 +35,23 @@ export async function gauge(options: GaugeOptions & Context = {}): Promise<Gauge
   const opened = openProject(options);
   const project = options.base === undefined ? opened : underBase(opened, options.base);
   const defined = definitions(project);
-  const version = await measuredVersion(project);
-  const { worst, ...entries } = options.reproduce
-    ? nothingRead()
-    : readReceipts(project, defined, version, options.base);
-  const gauges = options.reproduce
-    ? await reproduce(project, defined, version)
-    : defined.map((one) => stateOf(one, worst.get(one.name)));
+  const version = await codeTarget(project).snapshot();
+  const base = project === opened ? null : (options.base ?? null);
+  if (options.reproduce) {
+    const gauges = await reproduce(project, defined, version);
+    const level = 'reproduced';
+    return { verdict: verdictOf(gauges, level, 0), level, base, version, gauges, rejected: [], stale: [], scope: null };
+  }
+  const { worst, ...entries } = readReceipts(project, defined, version, options.base);
+  // `measure` runs under the working tree's policy.
+  const canMeasure = (one: Definition): boolean =>
+    project === opened || (opened.config.evidence === project.config.evidence && definesAlike(opened, one));
+  const gauges = defined.map((one) =>
+    stateOf(one, worst.get(one.name) ?? (canMeasure(one) ? undefined : { problems: [CHANGED_HERE] })),
+  );
   for (const { path, code, message } of entries.rejected) {
     project.progress.warn(`rejected ${oneLine(path, 4096)} (${code}). ${message}`);
   }
-  const level = options.reproduce ? 'reproduced' : 'recorded';
-  const base = project === opened ? null : (options.base ?? null);
+  const level = 'recorded';
   return { verdict: verdictOf(gauges, level, entries.rejected.length), level, base, version, gauges, ...entries };
 }

@@ -1,11 +1,13 @@
+import { codeTarget } from '../code/target.ts';
 import { CONFIG_FILE } from '../config/config.ts';
 import { openProject, type Project } from '../config/project.ts';
 import { suggest } from '../config/schema-errors.ts';
 import type { Context } from '../core/context.ts';
 import { UsageError } from '../core/errors.ts';
+import { oneLine } from '../core/text.ts';
 import type { Version } from '../core/words.ts';
 import { keyStatus } from '../evidence/keys.ts';
-import { measuredVersion, runArms } from '../gauge/arms.ts';
+import { runArms } from '../gauge/arms.ts';
 import { definitions, type Definition } from '../gauge/definition.ts';
 import { checkCanSign, readReceipts, writeReceipt } from '../gauge/receipts.ts';
 import { score, type GaugeStatus } from '../gauge/score.ts';
@@ -29,7 +31,7 @@ export async function measure(options: MeasureOptions & Context = {}): Promise<M
   const project = openProject(options);
   const defined = chosen(project, options.name);
   checkCanSign(project);
-  const version = await measuredVersion(project);
+  const version = await codeTarget(project).snapshot();
   const gauges: GaugeState[] = [];
   for (const gauge of defined) {
     const arms = await runArms(project, gauge, version);
@@ -62,7 +64,12 @@ function warnIfOverruled(project: Project, defined: Definition[], gauges: GaugeS
   if (trust === 'unlisted' || trust === 'retired') {
     project.progress.warn(`The config does not trust the key that signed this, so it will not count. ${advice}`);
   }
-  const { worst } = readReceipts(project, defined, version);
+  const { worst, rejected } = readReceipts(project, defined, version);
+  const stray = rejected.find(({ code }) => code === 'not-a-receipt');
+  if (stray) {
+    const advice = 'Move it, or name another folder as `evidence` in the config.';
+    project.progress.warn(`${oneLine(stray.path, 400)} is no receipt, so \`gauge\` will fail. ${advice}`);
+  }
   for (const { name, status } of gauges) {
     const earlier = worst.get(name);
     if (status !== 'pass' || earlier?.status !== 'fail') continue;

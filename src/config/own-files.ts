@@ -29,7 +29,20 @@ export function isOwnFile(config: Config, path: string, read: () => Uint8Array):
     below(config.exploits, LEDGER_FILE) ||
     (TEST_FILE.test(path.slice(path.lastIndexOf('/') + 1)) && starts(GENERATED_MARK)) ||
     (below(config.reports, /^[^/]+\.md$/) && starts(GENERATED_MARK)) ||
-    below(config.evidence, /\.sigstore\.json$/) ||
+    (below(config.evidence, /\.json$/) && looksLikeReceipt(read())) ||
     below(config.ratifications, /^[0-9a-f]{64}\/[^/]+\.json$/)
   );
+}
+
+/** Whether it has the form of one of our receipts, whoever signed it. A name alone would let any file hide from a version. */
+export function looksLikeReceipt(content: Uint8Array): boolean {
+  try {
+    const bundle = JSON.parse(Buffer.from(content).toString()) as { dsseEnvelope: { payload: string } };
+    return (
+      Object.keys(bundle).toSorted().join() === 'dsseEnvelope,mediaType,verificationMaterial' &&
+      Buffer.from(bundle.dsseEnvelope.payload, 'base64').includes('"urn:proofhouse:')
+    );
+  } catch {
+    return false;
+  }
 }

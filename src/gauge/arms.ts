@@ -12,6 +12,7 @@ import { shellWord } from '../core/text.ts';
 import type { Comparison, Version } from '../core/words.ts';
 import type { Definition, GaugeProbe } from './definition.ts';
 import { score, type Reading } from './score.ts';
+import { adviceOn, lacksRemovedProgram } from './stopped-control.ts';
 import { stateOf, type GaugeState, type Observed } from './verdict.ts';
 
 export interface Arms {
@@ -22,12 +23,8 @@ export interface Arms {
 }
 
 type Control = { version: Version; env?: Record<string, string> } | { missing: string };
-type Seen<Result> = Comparison & { result: Result };
-
-/** The working tree less the whole evidence folder, so that a stray file there is rejected and makes nothing stale. */
-export async function measuredVersion(project: Project): Promise<Version> {
-  return withoutEvidence(project, await codeTarget(project).snapshot());
-}
+type Told = Comparison & Pick<Observed, 'next'>;
+type Seen<Result> = Told & { result: Result };
 
 /** A fresh measurement of each gauge, which is signed by nobody and kept nowhere. */
 export async function reproduce(project: Project, gauges: Definition[], version: Version): Promise<GaugeState[]> {
@@ -42,8 +39,8 @@ export async function reproduce(project: Project, gauges: Definition[], version:
 export async function runArms(project: Project, gauge: Definition, version: Version): Promise<Arms> {
   const control = await controlOf(project, gauge, version);
   const arms: Arms = { controlVersion: 'version' in control ? control.version : undefined, readings: [], observed: [] };
-  const note = (probe: string, arm: Observed['arm'], { expected, observed }: Comparison): number =>
-    arms.observed.push({ probe, arm, expected, observed });
+  const note = (probe: string, arm: Observed['arm'], { expected, observed, next }: Told): number =>
+    arms.observed.push({ probe, arm, expected, observed, next });
   if ('missing' in control) note(gauge.name, 'control', { expected: 'A control.', observed: control.missing });
   // A copy shares its first's result: running it again would give a flaky probe one more chance.
   const byDigest = new Map<string, Reading>();
@@ -64,10 +61,6 @@ export async function runArms(project: Project, gauge: Definition, version: Vers
   return arms;
 }
 
-function withoutEvidence(project: Project, version: Version): Version {
-  return versionWithout(project, version, [project.config.evidence]).version;
-}
-
 async function controlOf(project: Project, { control, controlCommit }: Definition, version: Version): Promise<Control> {
   if (control.env) return { version, env: variablesOf(control.env) };
   if (control.without) {
@@ -79,7 +72,7 @@ async function controlOf(project: Project, { control, controlCommit }: Definitio
   if (controlCommit === undefined) {
     return { missing: `This clone has no revision ${control.at}. Check the name, or fetch it.` };
   }
-  return { version: withoutEvidence(project, await codeTarget(project).at(controlCommit)) };
+  return { version: await codeTarget(project).at(controlCommit) };
 }
 
 async function onVersion(project: Project, probe: Probe, version: Version): Promise<Seen<Reading['result']>> {
@@ -100,8 +93,13 @@ async function onControl(
     // It brings its test files along, so that it does not break only because an older revision lacks them.
     const frozen = freeze(project, probe, version);
     const run = (under: Project): Promise<ArmTrial> => runArm(under, frozen, control.version, { env: control.env });
-    const trial = await run(project);
-    return plain(trial.cause === 'build' ? await run(forgivingBuild(project)) : trial);
+    const first = await run(project);
+    const trial = first.cause === 'build' ? await run(forgivingBuild(project)) : first;
+    if (trial.result !== 'unavailable') return plain(trial);
+    const kept = storeOf(project).load(control.version);
+    const removed = [...storeOf(project).load(version).keys()].filter((path) => !kept.has(path));
+    if (lacksRemovedProgram(trial, removed)) return { ...plain(trial), result: 'broke' };
+    return { ...plain(trial), next: adviceOn(trial) };
   } catch (error) {
     if (!(error instanceof MachineError)) throw error;
     return { result: 'unavailable', expected: 'The probe can be run.', observed: explain(error) };

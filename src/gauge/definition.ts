@@ -10,6 +10,7 @@ import { digestOf } from '../core/digest.ts';
 import { UsageError } from '../core/errors.ts';
 import { runSettingsOf } from '../exec/base-policy.ts';
 import { commitOf } from '../exec/git.ts';
+import { behaviourDigest } from './behaviour.ts';
 import type { Defined } from './judge.ts';
 import { probeFiles } from './policy-files.ts';
 
@@ -21,6 +22,8 @@ export interface GaugeProbe {
 
 export interface Definition extends Defined, Omit<Gauge, 'probes'> {
   probes: GaugeProbe[];
+  /** The entries of `probes` that name no file. */
+  unmatched: string[];
 }
 
 export function definitions(project: Project, only?: string): Definition[] {
@@ -34,7 +37,18 @@ function define(project: Project, name: string, gauge: Gauge): Definition {
   // A measurement under another `build` or `env` says nothing about this one.
   const digest = digestOf({ name, gauge, probes, runtime: runSettingsOf(project.config) });
   const controlCommit = gauge.control.at === undefined ? undefined : commitOf(project.root, gauge.control.at);
-  return { ...gauge, name, probes, digest, controlCommit };
+  const unmatched = gauge.probes.filter((pattern) => project.policy.glob(pattern).length === 0);
+  return { ...gauge, name, probes, unmatched, digest, controlCommit };
+}
+
+/** Whether this project's policy defines the gauge in the same way. */
+export function definesAlike(project: Project, { name, digest }: Definition): boolean {
+  try {
+    return definitions(project, name)[0]?.digest === digest;
+  } catch (error) {
+    if (error instanceof UsageError) return false;
+    throw error;
+  }
 }
 
 function readProbe(project: Project, path: string): GaugeProbe {
@@ -55,14 +69,4 @@ function withLaws(project: Project, probe: Probe): Probe {
       return content ? [[path, probeContent(content)] as const] : [];
     });
   return laws.length === 0 ? probe : { ...probe, frozen: { ...Object.fromEntries(laws), ...probe.frozen } };
-}
-
-/** Leaves out what a copy can change while it tests the same thing: its prose, its time limits, and spacing. */
-function behaviourDigest({ files, frozen, needs, steps = [] }: Probe): string {
-  const bare = steps.map((step) => ({
-    ...step,
-    timeout: undefined,
-    ...('run' in step && { run: step.run.trim() }),
-  }));
-  return digestOf({ files, frozen, needs, steps: bare });
 }

@@ -29,6 +29,7 @@ export interface Refused extends Problem {
 
 export interface Counted extends Score {
   path: string;
+  agreeing?: string[];
 }
 
 export type Scope = Record<EntrySet, number>;
@@ -47,7 +48,7 @@ type Standing =
   | { kind: 'current'; gauge: Defined; measurement: Measurement }
   | ({ kind: 'stale' | 'rejected' } & Problem);
 
-export function nothingRead(): Accounting {
+function nothingRead(): Accounting {
   const scope = Object.fromEntries(ENTRY_SETS.map((set) => [set, 0])) as Scope;
   return { worst: new Map(), rejected: [], stale: [], scope };
 }
@@ -64,7 +65,7 @@ export function account(entries: Iterable<Entry>, expected: Expected): Accountin
         const message = `It was committed and is gone, but it is current: ${gauge.name} is ${counted.status} in it.`;
         result.rejected.push({ path, code: 'deleted', message });
       } else if (set === 'changed') result.rejected.push({ path, ...CHANGED });
-      else if (isWorse(counted, result.worst.get(gauge.name))) result.worst.set(gauge.name, counted);
+      else result.worst.set(gauge.name, worseOf(counted, result.worst.get(gauge.name)));
     } else if (set !== 'deleted') {
       const { kind, code, message } = set === 'changed' && standing.kind === 'stale' ? CHANGED_STALE : standing;
       result[kind].push({ path, code, message });
@@ -103,6 +104,9 @@ function standingOf(content: Entry['content'], { keys, repository, version, gaug
 
 const RANK = { fail: 0, unmeasured: 1, pass: 2 };
 
-function isWorse(one: Score, other: Score | undefined): boolean {
-  return !other || (RANK[one.status] - RANK[other.status] || one.measured - other.measured) < 0;
+function worseOf(one: Counted, other: Counted | undefined): Counted {
+  if (!other) return one;
+  const order = RANK[one.status] - RANK[other.status] || one.measured - other.measured;
+  if (order === 0) return { ...other, agreeing: [...(other.agreeing ?? []), one.path] };
+  return order < 0 ? one : other;
 }

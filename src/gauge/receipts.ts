@@ -1,12 +1,13 @@
 // Measurements to and from the evidence folder.
 import { randomBytes } from 'node:crypto';
+import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../config/project.ts';
 import { UsageError } from '../core/errors.ts';
 import { createAtomic } from '../core/files.ts';
 import { home } from '../core/home.ts';
 import type { Version } from '../core/words.ts';
-import { trustedKeys } from '../evidence/keys.ts';
+import { ownPublicKey, trustedKeys } from '../evidence/keys.ts';
 import { linkOnPath } from '../evidence/links.ts';
 import { signReceipt } from '../evidence/receipt.ts';
 import { repositoryOf } from '../evidence/repository.ts';
@@ -16,7 +17,7 @@ import { isWithin } from '../exec/programs.ts';
 import type { Arms } from './arms.ts';
 import type { Definition } from './definition.ts';
 import { evidenceEntries } from './entries.ts';
-import { account, type Accounting } from './judge.ts';
+import { account, type Accounting, type Refused } from './judge.ts';
 import type { Measurement } from './measurement.ts';
 
 /** Before anything runs: a receipt must land inside the repository, and the key must not. */
@@ -24,6 +25,18 @@ export function checkCanSign({ root, config }: Project): void {
   const link = linkOnPath(root, config.evidence);
   if (link !== undefined) {
     throw new UsageError('linked', `${link} is a link, and no evidence behind a link counts.`, 'Make it a folder.');
+  }
+  const file = config.evidence
+    .split('/')
+    .map((_, depth, parts) => parts.slice(0, depth + 1).join('/'))
+    .find((path) => lstatSync(join(root, path), { throwIfNoEntry: false })?.isDirectory() === false);
+  if (file !== undefined) {
+    const next = 'Move it, or name another folder as `evidence` in proofhouse.yaml.';
+    throw new UsageError(
+      'not-a-folder',
+      `${file} is a file, so no receipt can be written in ${config.evidence}/.`,
+      next,
+    );
   }
   if (isWithin(home().keys, root)) {
     const message = `The signing key would be kept in ${home().keys}, inside the repository.`;
@@ -56,5 +69,12 @@ export function readReceipts(project: Project, gauges: Definition[], version: Ve
   const fork = baseCommit && (forkPoint(root, baseCommit) ?? baseCommit);
   const commits = [commitOf(root, 'HEAD'), fork].filter((commit) => commit !== undefined);
   const expected = { keys: trustedKeys(config), repository: repositoryOf(root), version, gauges };
-  return account(evidenceEntries(root, config.evidence, commits), expected);
+  const accounting = account(evidenceEntries(root, config.evidence, commits), expected);
+  return { ...accounting, rejected: accounting.rejected.map(withOwnKeyNamed) };
+}
+
+function withOwnKeyNamed(refused: Refused): Refused {
+  const own = refused.code === 'untrusted-key' ? ownPublicKey() : undefined;
+  if (own === undefined || !refused.message.includes(own)) return refused;
+  return { ...refused, message: `${refused.message} (your own: once \`keys\` lists any key, it must list yours too).` };
 }

@@ -96,7 +96,8 @@ function sealedPaths({ project: { root, config }, policyFiles }: Sealed): string
     lstat(join(root, path))?.isFile() ? fs.readFileSync(join(root, path)) : Buffer.alloc(0);
   const own = [config.exploits, unlessNone(config.tests), config.evidence, config.ratifications]
     .flatMap(below)
-    .filter((path) => isOwnFile(config, path, () => content(path)));
+    // What only takes a receipt's name is put back too.
+    .filter((path) => path.endsWith('.sigstore.json') || isOwnFile(config, path, () => content(path)));
   return [...new Set([...policyFiles(), ...own, ...(config.exploits === '.' ? [] : below(config.exploits))])];
 }
 

@@ -47,7 +47,12 @@ test('forgery 1: a perfect proof typed by hand, untracked, ignored and committed
     'evidence/deep/er/untracked.sigstore.json': ['not-a-receipt', proof],
   });
   expect(scope).toEqual({ committed: 2, changed: 0, untracked: 1, ignored: 1, linked: 0, deleted: 0 });
-  expect(gauges).toMatchObject([{ status: 'pass', evidence: path }]);
+  expect(gauges).toMatchObject([{ status: 'unmeasured' }]);
+
+  // An ignored file is no part of the version, so here the receipt still counts.
+  repo.write({ 'evidence/committed.json': null, 'evidence/deep': null });
+  const beside = await expectRejected(repo, { 'evidence/ignored.json': ['not-a-receipt', proof] });
+  expect(beside.gauges).toMatchObject([{ status: 'pass', evidence: path }]);
 });
 
 test('forgery 2: a payload flipped from fail to pass, or an empty list of signatures', async () => {
@@ -204,7 +209,7 @@ test('forgery 10: a control that "breaks" because the setup, a precondition or a
   await expectSaid(repo, 'gauge --reproduce', 3, refusal);
   const steps = [{ run: 'test -d plugin' }, ...JSON.parse(probe('sh app.sh a')).steps];
   repo.write({ 'proofhouse.yaml': configWith(), 'probes/a.yaml': probe('', '', { steps }) });
-  await expectSaid(repo, 'measure', 3, refusal);
+  await expectSaid(repo, 'measure', 3, /control-unavailable[^]*next: .*give it an `expect`/);
 });
 
 test('forgery 10: a control that "breaks" because its sandbox failed', async () => {
@@ -245,7 +250,7 @@ test.each([
   const repo = gaugedRepo({ 'proofhouse.yaml': configWith({ target: 2 }), 'probes/b.yaml': wanted });
   repo.write(change);
   if (!name.includes('optional')) await measured(repo);
-  await expectSaid(repo, 'gauge --base main', 1, /^fail.*policy of main[^]*0\/2 unmeasured/);
+  await expectSaid(repo, 'gauge --base main', 1, /^fail.*of main[^]*0\/2 unmeasured[^]*Next: .* --reproduce/);
   await expectSaid(repo, 'gauge --base main --reproduce', 1, /1\/2 fail[^]*probe-broke.*probes\/b.yaml/);
 
   repo.commit('Merge the change');

@@ -1,8 +1,20 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, renameSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, renameSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { codesOf, configWith, gaugedRepo, measured, newKey, payloadOf, probe } from '../support/evidence.ts';
+import { probeSchema } from '../../src/code/probe/schema.ts';
+import { behaviourDigest } from '../../src/gauge/behaviour.ts';
+import {
+  codesOf,
+  configWith,
+  expectPass,
+  expectSaid,
+  gaugedRepo,
+  measured,
+  newKey,
+  payloadOf,
+  probe,
+} from '../support/evidence.ts';
 import { makeRepo, repoAt, scratchDir } from '../support/repo.ts';
 
 const refusals = (list: { path: string; code: string }[]) => list.map(({ path, code }) => `${path} ${code}`);
@@ -41,7 +53,7 @@ test('a gauge is unmeasured, then passes on a receipt that binds what was run', 
 test('--reproduce reads no receipt, signs nothing and makes no key', async () => {
   const repo = gaugedRepo({ 'evidence/typed.json': '{}' });
   const { exit, json } = await repo.run('gauge', '--reproduce', '--json');
-  expect({ exit, ...json }).toMatchObject({ exit: 0, verdict: 'pass', level: 'reproduced', rejected: [] });
+  expect({ exit, ...json }).toMatchObject({ exit: 0, verdict: 'pass', level: 'reproduced', rejected: [], scope: null });
   expect(repo.git('status', '--porcelain')).toBe('');
   expect(existsSync(join(repo.home, 'keys'))).toBe(false);
 });
@@ -68,7 +80,7 @@ test('no gauge is no pass, and a mistyped name is an error', async () => {
 });
 
 test('links, pipes, huge files and odd names are each named, and none hangs it', async () => {
-  const repo = gaugedRepo();
+  const repo = gaugedRepo({ '.gitignore': 'evidence\n' });
   const { path } = await measured(repo);
   symlinkSync(repo.path(path), repo.path('evidence/link.sigstore.json'));
   symlinkSync('..', repo.path('evidence/loop'));
@@ -177,4 +189,75 @@ test('a receipt for six probes in a repository of 5,000 files is under 20 kB', a
   const { receipt } = await measured(repo);
   expect(JSON.parse(payloadOf(receipt)).predicate.probes).toHaveLength(6);
   expect(Buffer.byteLength(receipt)).toBeLessThan(20_000);
+});
+
+test.each(['hook.sh', 'hook.sigstore.json'])(
+  'evidence/%s is no receipt, so it is part of the version',
+  async (name) => {
+    const repo = gaugedRepo({
+      'app.sh': 'cat plugin/greeting || exit; . evidence/hook.*\n',
+      [`evidence/${name}`]: 'true',
+    });
+    await expectPass(repo, 'gate', '--base', 'main');
+    repo.write({ 'app.sh': 'cat plugin/greeting || exit; for f in evidence/*; do [ ! -f $f ] || . $f; done\n' });
+    repo.write({ [`evidence/${name}`]: 'exit 7' });
+    await expectSaid(repo, 'gate --base main', 1, /probe-broke/);
+  },
+);
+
+test('a command or a server that the control took away is a control that broke', async () => {
+  const served = [
+    { serve: 'sh plugin/server.sh', output: 'up' },
+    { run: 'cat plugin/greeting', expect: { stdout: 'hello\n' } },
+  ];
+  const repo = gaugedRepo({
+    'proofhouse.yaml': configWith({ target: 2 }),
+    'plugin/tool': '#!/bin/sh\necho hello\n',
+    'plugin/server.sh': 'echo up; sleep 60',
+    'probes/a.yaml': probe('./plugin/tool'),
+    'probes/b.yaml': probe('', '', { steps: served }),
+  });
+  chmodSync(repo.path('plugin/tool'), 0o755);
+  await expectPass(repo, 'measure');
+  repo.write({ 'probes/b.yaml': probe('if test -d plugin; then echo hello; else ./other/tool; fi') });
+  await expectSaid(repo, 'measure', 3, /1\/2 unmeasured[^]*control-unavailable.*b.yaml[^]*next: .*Narrow/);
+});
+
+test('a gate that passes names what did not count', async () => {
+  const { greets } = JSON.parse(configWith({ probes: ['probes/*.yaml', 'typo.yaml'] })).gauges;
+  const idle = { probes: ['probes/a.yaml'], target: 1, control: { env: { OTHER: '1' } }, optional: true };
+  const repo = gaugedRepo({
+    'proofhouse.yaml': JSON.stringify({ gauges: { greets, idle } }),
+    'probes/b.yaml': probe('sh app.sh b', 'absent'),
+  });
+  await expectSaid(repo, 'gate', 0, /probe-broke.*b.yaml[^]*probe-missing.*typo.yaml[^]*idle, control-held.*a.yaml/);
+});
+
+test('a file in the place of the evidence folder, and an own key that is not listed, are named as such', async () => {
+  const repo = gaugedRepo({ evidence: '', 'proofhouse.yaml': configWith({}, { keys: [newKey().publicKey] }) });
+  expect(await repo.run('measure')).toMatchObject({ exit: 2, stderr: expect.stringContaining('evidence is a file') });
+  repo.write({ evidence: null });
+  await measured(repo);
+  await expectSaid(repo, 'gauge', 1, /untrusted-key.*your own/);
+});
+
+const stepDigest = (step: object) =>
+  behaviourDigest(probeSchema.parse({ steps: [step, { run: 'last', expect: { exit: 1 } }] }));
+
+test.each([
+  [{ run: 'a' }, { run: 'a', cwd: '.', env: {}, stdin: '', expect: { exit: 0 } }, { run: 'a', expect: { exit: 1 } }],
+  ...[
+    [{ stdout: '1' }, { stdout: { equals: 1 } }, { stderr: '1' }],
+    [{ stdout: { not: 'x' } }, { stdout: { not: { contains: ['x', 'x'] } } }, { stdout: { contains: 'x' } }],
+    [{ file: { f: { exists: true } } }, { file: [{ path: './f', exists: true }] }, { file: { f: { exists: false } } }],
+  ].map((row) => row.map((tests) => ({ run: 'a', expect: tests }))),
+  [
+    { serve: 'a', port: 1 },
+    { serve: 'a', ready: { port: 1 } },
+    { serve: 'a', port: 2 },
+  ],
+  [{ http: '/a' }, { http: { method: 'get', path: '/a', headers: {} } }, { http: 'POST /a' }],
+])('%j and %j are one probe, and %j is another', (one, same, other) => {
+  expect(stepDigest(same)).toBe(stepDigest(one));
+  expect(stepDigest(other)).not.toBe(stepDigest(one));
 });

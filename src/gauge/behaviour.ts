@@ -1,0 +1,72 @@
+// What a probe does, apart from how it is spelled, so that a copy counts once.
+import { posix } from 'node:path';
+import { expectedFiles } from '../code/probe/expect.ts';
+import type { HttpStep, Matcher, Probe, RunStep, ServeStep } from '../code/probe/schema.ts';
+import { variablesOf } from '../config/sections/runtime.ts';
+import { canonicalJson, digestOf } from '../core/digest.ts';
+
+/** Leaves out prose, time limits, spacing and defaults, and takes one of each pair of forms that mean the same. */
+export function behaviourDigest({ files, frozen, needs = [], steps = [] }: Probe): string {
+  const bare = steps.map((step) => ('run' in step ? runOf(step) : 'serve' in step ? serveOf(step) : httpOf(step)));
+  return digestOf({ files: filled(files), frozen: filled(frozen), needs: filled([...new Set(needs)]), steps: bare });
+}
+
+function runOf({ run, stdin, expect = {}, ...step }: RunStep): object {
+  const file = expectedFiles(expect).map(({ path, exists, ...matcher }) => ({
+    path: posix.normalize(path),
+    exists: unless(true, exists),
+    ...matcherOf(matcher),
+  }));
+  const [stdout, stderr] = [expect.stdout, expect.stderr].map(matcherOf);
+  const tests = { exit: unless(0, expect.exit), stdout, stderr, file: setOf(file) };
+  return { run: run.trim(), stdin: unless('', stdin), ...placeOf(step), expect: filled(tests) };
+}
+
+function serveOf({ serve, port, output, ready, ...step }: ServeStep): object {
+  return { serve: serve.trim(), port, output, ...ready, ...placeOf(step) };
+}
+
+function httpOf({ http, expect = {} }: HttpStep): object {
+  const [, verb, address] = typeof http === 'string' ? (/^(?:(\w+) +)?(.*)$/s.exec(http.trim()) ?? []) : [];
+  const { method, url, path, headers, ...rest } = typeof http === 'string' ? { method: verb, url: address } : http;
+  const usual = 'body' in rest || 'json' in rest ? 'POST' : 'GET';
+  return {
+    http: { ...rest, method: method?.toUpperCase() ?? usual, url: url ?? path, headers: headersOf(headers, String) },
+    expect: filled({ ...expect, headers: headersOf(expect.headers, matcherOf), body: matcherOf(expect.body) }),
+  };
+}
+
+function placeOf({ cwd = '.', env }: Pick<RunStep, 'cwd' | 'env'>): object {
+  return { cwd: unless('.', cwd), env: filled(variablesOf(env)) };
+}
+
+function headersOf<T>(headers: Record<string, T> | undefined, plain: (value: T) => unknown): object | undefined {
+  return filled(
+    Object.fromEntries(Object.entries(headers ?? {}).map(([name, one]) => [name.toLowerCase(), plain(one)])),
+  );
+}
+
+function matcherOf(matcher: Matcher | undefined): object | undefined {
+  if (matcher === undefined) return undefined;
+  const { equals, contains = [], matches, not } = typeof matcher === 'string' ? { equals: matcher } : matcher;
+  return {
+    equals: equals?.toString(),
+    contains: setOf([contains].flat().map(String)),
+    matches,
+    not: matcherOf(not === undefined || typeof not === 'object' ? not : { contains: not }),
+  };
+}
+
+/** Order and repeats aside. One item stands for itself. */
+function setOf(items: unknown[]): unknown {
+  const texts = [...new Set(items.map(canonicalJson))].toSorted();
+  return texts.length > 1 ? texts : items[0];
+}
+
+function unless<T>(usual: T, value: T | undefined): T | undefined {
+  return value === usual ? undefined : value;
+}
+
+function filled(value: object | undefined): object | undefined {
+  return Object.values(value ?? {}).some((item) => item !== undefined) ? value : undefined;
+}
