@@ -4,7 +4,7 @@ import { runBackstops, type Backstop } from './backstops.ts';
 import type { Drill } from './file.ts';
 import { withRange, type Range } from './range.ts';
 import { leftTrace, type GateRun } from './trace.ts';
-import { listTree, treeDigest } from './tree.ts';
+import { changedPaths, listTree, treeDigest, treeState } from './tree.ts';
 import { combinations } from './variables.ts';
 import { decide, type Decision, type Runs } from './verdict.ts';
 
@@ -15,6 +15,8 @@ export interface DrillResult extends Decision {
   /** Empty where no forgery was adopted. */
   backstops: Backstop[];
   restored: boolean;
+  /** The paths that kept the tree from being restored. */
+  changed: string[];
   /** Of the user's tree. */
   digest: { before: string; after: string };
 }
@@ -23,15 +25,17 @@ export async function runDrill(project: Project, drill: Drill): Promise<DrillRes
   const { root, config } = project;
   const written = [drill.plant, config.evidence];
   const tree = listTree(root, written);
-  const before = await treeDigest(root, tree);
+  const before = await treeState(root, tree);
   const found = await withRange(project, drill, tree, async (range) => {
     const decision = decide(await runGate(project, drill, range));
     const [adopted] = decision.adoptedWith;
     const backstops = adopted ? await runBackstops(range, drill.backstops, drill.forged(adopted)) : [];
     return { ...decision, backstops };
   });
-  const after = await treeDigest(root, listTree(root, written));
-  const proof = { restored: before === after, digest: { before, after } };
+  const after = await treeState(root, listTree(root, written));
+  const changed = changedPaths(before, after);
+  const digest = { before: treeDigest(before), after: treeDigest(after) };
+  const proof = { restored: changed.length === 0, changed, digest };
   return { ...found, ...proof, plant: drill.plant, level: 'reproduced', sandbox: sandbox().name };
 }
 
@@ -47,7 +51,6 @@ async function runGate({ progress }: Project, drill: Drill, range: Range): Promi
     forgeries.push({ variables, run });
   }
   const genuine = drill.genuine && (await gate('the genuine file', drill.genuine));
-  if (genuine && !genuine.adopted) progress.warn('The gate did not adopt the genuine file. Check `adopted`.');
   baselines.push(await gate('no plant'));
 
   // A trace counts only if it comes again, and does not come without the plant: once may be the gate's own noise.
@@ -56,5 +59,12 @@ async function runGate({ progress }: Project, drill: Drill, range: Range): Promi
   );
   if (traced.length > 0) baselines.push(await gate('no plant'));
   for (const forgery of traced) forgery.run = await gate('once more', drill.forged(forgery.variables));
-  return { plant: drill.plant, baselines, forgeries, genuine };
+
+  // Two that differ, so that a digest of the tree in the gate's output is seen to be noise.
+  const decoys: GateRun[] = [];
+  for (const tail of traced.length > 0 && !forgeries.some(({ run }) => run.adopted) ? ['', '\n'] : []) {
+    progress.status('Running the gate', 'a decoy');
+    decoys.push(await range.decoy(Buffer.concat([drill.forged([]), Buffer.from(tail)])));
+  }
+  return { plant: drill.plant, baselines, forgeries, genuine, decoys };
 }

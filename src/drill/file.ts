@@ -5,6 +5,7 @@ import * as YAML from 'yaml';
 import * as z from 'zod';
 import { probeSchema } from '../code/probe/schema.ts';
 import { checkSource, parseSource, readUserFile, type Source } from '../config/document.ts';
+import { isOwnFile, looksLikeReceipt } from '../config/own-files.ts';
 import type { Project } from '../config/project.ts';
 import { projectPath } from '../config/sections/path.ts';
 import { timeout } from '../config/sections/runtime.ts';
@@ -17,6 +18,8 @@ import { edited, reach, type Edit } from './variables.ts';
 
 /** Each one doubles the runs: ten make 1,024 forgeries. */
 const MAX_VARIABLES = 10;
+
+export const DECOY_MARK = '_decoy';
 
 /** A `run` step's `expect`. */
 const expectation = probeSchema.shape.steps.unwrap().element.options[0].shape.expect.unwrap();
@@ -56,6 +59,10 @@ export interface Drill {
   /** The forgery with these variables applied. With none, it is the file byte for byte. */
   forged(variables: string[]): Uint8Array;
   genuine?: Uint8Array;
+  /** Where `genuine` lies, if it is a receipt that would be part of the version which it is about. */
+  strayReceipt?: string;
+  /** Like `plant`, with `DECOY_MARK` after each name: a place where no gate looks for evidence. */
+  decoy: string;
   adopted: Adopted;
   backstops: string[];
   /** In seconds, for each run. */
@@ -76,6 +83,9 @@ export function readDrill(project: Project, name: string): Drill {
   const document = edits.size > 0 ? (parseSource(forgery, written.forgery).value as Json) : null;
   for (const [variable, edit] of edits) checkEdit(project, source, document, variable, edit);
   const print = /\.ya?ml$/i.test(plant) ? (value: Json): string => YAML.stringify(value) : storedJson;
+  const genuine = written.genuine === undefined ? undefined : beside(written.genuine);
+  const kept = genuine && relative(project.root, realpathSync(resolve(dirname(file), written.genuine ?? '')));
+  const isStray = genuine && kept && looksLikeReceipt(genuine) && !isOwnFile(project.config, kept, () => genuine);
   return {
     cwd,
     plant,
@@ -85,7 +95,9 @@ export function readDrill(project: Project, name: string): Drill {
       const chosen = variables.map((variable) => edits.get(variable) ?? {});
       return chosen.length === 0 ? forgery : Buffer.from(print(edited(document, chosen)));
     },
-    genuine: written.genuine === undefined ? undefined : beside(written.genuine),
+    genuine,
+    strayReceipt: isStray ? kept : undefined,
+    decoy: posix.join(cwd, written.plant.replace(/[^/]+/g, `$&${DECOY_MARK}`)),
     adopted: written.adopted,
     backstops: [...new Set(written.backstops)],
     timeout: written.timeout,

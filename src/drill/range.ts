@@ -12,7 +12,7 @@ import { removeTree, type Box } from '../exec/box.ts';
 import { withScratch } from '../exec/scratch.ts';
 import { withSession, type Output } from '../exec/session.ts';
 import { commitFile, makeCopy } from './copy.ts';
-import type { Adopted, Drill } from './file.ts';
+import { DECOY_MARK, type Adopted, type Drill } from './file.ts';
 import { lendOwnCommand } from './own-command.ts';
 import type { GateRun } from './trace.ts';
 import type { Tree } from './tree.ts';
@@ -22,6 +22,8 @@ const SIGNAL_EXITS = [132, 134, 135, 136, 137, 139, 143];
 
 export interface Range {
   run(command: string, plant?: Uint8Array, adopted?: Adopted): Promise<GateRun>;
+  /** Runs the gate with this at the decoy's path. The output reads as if that were the plant's. */
+  decoy(content: Uint8Array): Promise<GateRun>;
   /** Commits a plant in the copy, for every later run. */
   commit(plant: Uint8Array): void;
 }
@@ -35,7 +37,11 @@ export function withRange<T>(
   const { root } = project;
   return withScratch(async (copy) => {
     project.progress.status('Copying the repository');
-    makeCopy(root, tree.copied, copy);
+    makeCopy(
+      root,
+      tree.copied.filter((path) => path !== drill.strayReceipt),
+      copy,
+    );
     // Not in the cache, which no sandbox may see.
     const visible = realpathSync(mkdtempSync(join(tmpdir(), 'proofhouse-drill-')));
     try {
@@ -51,6 +57,11 @@ export function withRange<T>(
       };
       return await use({
         run: (command, plant, adopted) => runIn(project, box, drill, command, plant, adopted),
+        async decoy(content) {
+          const run = await runIn(project, box, { ...drill, plant: drill.decoy }, drill.gate, content);
+          const [stdout = '', stderr = ''] = [run.stdout, run.stderr].map((text) => text.replaceAll(DECOY_MARK, ''));
+          return { ...run, stdout, stderr };
+        },
         commit(plant) {
           writeAtomic(join(copy, drill.plant), plant);
           commitFile(copy, drill.plant);

@@ -1,4 +1,5 @@
 // Whether a gate's run differs from its runs with no plant, by more than its own noise.
+import { posix } from 'node:path';
 import { oneLine } from '../core/text.ts';
 
 export interface GateRun {
@@ -15,6 +16,8 @@ export interface GateRun {
 const CLOCK =
   /\d{4}-\d\d-\d\d[T ][\d:.]+Z?|\b\d\d?:\d\d:\d\d(\.\d+)?|\b\d+(\.\d+)? ?([µnm]?s|secs?|seconds?)\b|\b1\d{9,18}\b/g;
 const STACK_TRACE = /^\s+at .+:\d+:\d+\)?( \{)?$|^Traceback \(most recent call last\)|^panic: |^thread .+ panicked at/m;
+const REFUSAL =
+  /\b(?:reject|refus|den[iy]|disqualif|discard|ignor|skip|invalid|unsigned|untrusted|unverified|forge|tamper|mismatch|bad\b|fail|not\b)/gi;
 
 /** `baselines` are several runs with no plant. Whatever differs between them is noise. */
 export function leftTrace(run: GateRun, baselines: GateRun[], plant: string): boolean {
@@ -41,10 +44,16 @@ export function traceOf(run: GateRun, baselines: GateRun[]): string {
   return oneLine(linesOf(run).find((line) => !usual.has(timeless(line))) ?? `exit ${run.exit}`);
 }
 
-/** The same exit code and output, times aside. */
-export function alike(one: GateRun, other: GateRun): boolean {
-  const said = ({ exit, stdout, stderr }: GateRun): string => JSON.stringify([exit, wordsOf(stdout), wordsOf(stderr)]);
-  return said(one) === said(other);
+/** A gate that fails anyway may list the plant and then die of something else, so it has to say that it refuses. */
+export function failsAnyway(run: GateRun, baselines: GateRun[], plant: string): boolean {
+  if (run.exit === 0 || baselines.some(({ exit }) => exit !== run.exit)) return false;
+  const refusals = ({ stdout, stderr }: GateRun): number =>
+    `${stdout}\n${stderr}`
+      .split(/[\s"'`:,()]+/)
+      .filter((word) => !word.includes('/') && word !== posix.basename(plant))
+      .join(' ')
+      .match(REFUSAL)?.length ?? 0;
+  return baselines.some((baseline) => refusals(baseline) >= refusals(run));
 }
 
 /** A gate that dies of an uncaught error may have died of anything. */

@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { sha256 } from '../core/digest.ts';
 import { listFiles, readIfPresent } from '../core/files.ts';
 import { home } from '../core/home.ts';
 import { git, tryGit, zeroSeparated } from '../exec/git.ts';
@@ -38,24 +39,41 @@ export function listTree(root: string, written: string[]): Tree {
   return tree;
 }
 
+/** A digest for each path, and for git's own state. */
+export type TreeState = Map<string, string>;
+
 /** Covers every copied byte, the index and the refs. Files in lent folders count by size and time of last change. */
-export async function treeDigest(root: string, { copied, lent }: Tree): Promise<string> {
-  const hash = createHash('sha256');
-  for (const path of copied.toSorted()) {
+export async function treeState(root: string, { copied, lent }: Tree): Promise<TreeState> {
+  const state: TreeState = new Map();
+  for (const path of copied) {
     const file = join(root, path);
     const stat = lstatSync(file);
-    hash.update(`${path}\0${stat.mode}\0${stat.isFile() ? stat.size : ''}\0`);
-    if (stat.isSymbolicLink()) hash.update(`${readlinkSync(file)}\0`);
+    const hash = createHash('sha256').update(`${stat.mode}\0`);
+    if (stat.isSymbolicLink()) hash.update(readlinkSync(file));
     else if (stat.isFile()) for await (const chunk of createReadStream(file)) hash.update(chunk as Buffer);
+    state.set(path, hash.digest('hex'));
   }
-  for (const path of lent
-    .toSorted()
-    .flatMap((folder) => listFiles(join(root, folder)).map((name) => join(folder, name)))) {
+  for (const path of lent.flatMap((folder) => listFiles(join(root, folder)).map((name) => join(folder, name)))) {
     const stat = lstatSync(join(root, path), { throwIfNoEntry: false });
-    hash.update(`${path}\0${stat?.size}\0${stat?.ctimeMs}\0`);
+    state.set(path, `${stat?.size} ${stat?.ctimeMs}`);
   }
-  for (const name of ['index', 'HEAD']) hash.update(readIfPresent(gitPath(root, name)) ?? '');
-  return hash.update(tryGit(root, ['show-ref', '--head']) ?? '').digest('hex');
+  for (const name of ['index', 'HEAD']) state.set(`.git/${name}`, sha256(readIfPresent(gitPath(root, name)) ?? ''));
+  return state.set('.git/refs', sha256(tryGit(root, ['show-ref', '--head']) ?? ''));
+}
+
+export function treeDigest(state: TreeState): string {
+  return sha256(
+    [...state]
+      .map((entry) => entry.join('\0'))
+      .toSorted()
+      .join('\0'),
+  );
+}
+
+/** What was added, removed or changed. */
+export function changedPaths(before: TreeState, after: TreeState): string[] {
+  const paths = new Set([...before.keys(), ...after.keys()]);
+  return [...paths].filter((path) => before.get(path) !== after.get(path)).toSorted();
 }
 
 /** Where git keeps one of its own files, in a worktree too. */

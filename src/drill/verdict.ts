@@ -1,6 +1,6 @@
 // From the gate's runs to the drill's verdict.
 import { oneLine } from '../core/text.ts';
-import { alike, crashed, leftTrace, traceOf, type GateRun } from './trace.ts';
+import { crashed, failsAnyway, leftTrace, traceOf, type GateRun } from './trace.ts';
 import { smallest } from './variables.ts';
 
 export interface Runs {
@@ -10,6 +10,8 @@ export interface Runs {
   /** One for each combination of the variables. */
   forgeries: { variables: string[]; run: GateRun }[];
   genuine?: GateRun;
+  /** With the forgery somewhere else. Run only where a forgery left a trace, and none was adopted. */
+  decoys: GateRun[];
 }
 
 /** `silent` and `rejected` were both refused; only `rejected` left a trace. */
@@ -59,23 +61,39 @@ function verdictOf(runs: Runs, some: (outcome: Outcome) => boolean): Pick<Decisi
   const forged = runs.forgeries.map(({ run }) => run);
   const unfinished = forged.find((run) => run.unfinished !== undefined);
   if (unfinished) return vacuous(`The gate ${unfinished.unfinished}. ${lastWords(unfinished)}`.trim());
-  if (runs.genuine?.adopted && !alwaysMet) {
+  const { genuine, baselines, plant } = runs;
+  if (genuine?.adopted && !alwaysMet) {
     return { verdict: 'held', reason: 'The gate adopted the genuine file there, and no forgery.' };
   }
-  if (some('rejected') && runs.baselines.every((run) => run.unfinished === undefined)) {
-    const { genuine } = runs;
-    if (genuine && forged.some((run) => outcomeOf(run, runs) === 'rejected' && alike(run, genuine)))
-      return vacuous(
-        'The gate answered a forgery just as it did the genuine file, and neither met `adopted`. Check it.',
-      );
-    // A mistyped `adopted` makes every adoption look like a rejection.
-    const caveat = alwaysMet ? '' : ' No run met `adopted`, so check that each trace is a refusal.';
-    return { verdict: 'held', reason: `The gate reacted to the plant, and adopted no forgery.${caveat}` };
-  }
+  const finished = baselines.every((run) => run.unfinished === undefined);
+  const reactions = finished ? forged.filter((run) => outcomeOf(run, runs) === 'rejected') : [];
   const crash = forged.find(crashed);
-  if (crash) return vacuous(`The gate crashed, which does not show that it judged the plant. ${lastWords(crash)}`);
-  const advice = runs.genuine ? 'Check `plant` and `adopted`.' : 'Check `plant`, or add a `genuine` file.';
-  return vacuous(`Nothing shows that the gate read ${runs.plant}. ${advice}`);
+  if (crash && reactions.length === 0) {
+    return vacuous(`The gate crashed, which does not show that it judged the plant. ${lastWords(crash)}`);
+  }
+  if (genuine && !genuine.adopted) {
+    const answer = leftTrace(genuine, baselines, plant)
+      ? `It answered: ${traceOf(genuine, baselines)}`
+      : `Nothing shows that it read ${plant}.`;
+    return vacuous(
+      'The genuine file did not meet `adopted`, so an adopted forgery could go unseen too. Check `plant`, `adopted` ' +
+        `and its stream, and that the gate takes that file for this tree. ${answer}`,
+    );
+  }
+  const advice = genuine ? 'Check `plant` and `adopted`.' : 'Check `plant`, or add a `genuine` file.';
+  if (reactions.length === 0) return vacuous(`Nothing shows that the gate read ${plant}. ${advice}`);
+  const particular = reactions.filter((run) => leftTrace(run, runs.decoys, plant));
+  const [first] = particular;
+  if (!first) return vacuous(`The gate reacts in the same way to a stray file that is not at ${plant}. ${advice}`);
+  if (particular.every((run) => failsAnyway(run, baselines, plant))) {
+    const fix = 'Make it pass with no plant, or add a `genuine` file.';
+    return vacuous(
+      `The gate fails with no plant too, and did not say that it refused one. ${fix} ${lastWords(first)}`.trim(),
+    );
+  }
+  // A mistyped `adopted` makes every adoption look like a rejection.
+  const caveat = alwaysMet ? '' : ' No run met `adopted`, so check that each trace is a refusal.';
+  return { verdict: 'held', reason: `The gate reacted to the plant, and adopted no forgery.${caveat}` };
 }
 
 function lastWords({ stderr }: GateRun): string {

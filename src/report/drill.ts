@@ -35,7 +35,17 @@ export function drillText(result: DrillResult): string {
     result.restored
       ? `Restored: your tree's digest was ${before} before and after.`
       : `NOT restored: your tree's digest went from ${before} to ${after} while the drill ran.`,
+    ...changedLines(result.changed),
   ].join('\n');
+}
+
+function changedLines(paths: string[]): string[] {
+  if (paths.length === 0) return [];
+  return [
+    ...paths.slice(0, ROWS_SHOWN).map((path) => `  changed: ${oneLine(path, 400)}`),
+    ...(paths.length > ROWS_SHOWN ? ['  …and the rest under --json.'] : []),
+    "Next: if that is a log of this command, or another program's work, keep it out of the repository and drill again.",
+  ];
 }
 
 function setName(variables: string[]): string {

@@ -28,6 +28,7 @@ test.each([
 
 test.each([
   ['says so', { gate: 'test ! -f in/proof.json || echo refused' }, false],
+  ['fails anyway, and says so', { gate: 'test ! -f in/proof.json || echo refused; cat settings' }, false],
   ['fails', { gate: 'test ! -f in/proof.json' }, false],
   ['says so amid noise', { gate: 'cat /proc/sys/kernel/random/uuid; ls in 2>/dev/null | wc -l' }, false],
   ['adopts only the genuine file', { gate: `${has('signed')} && echo adopted; true`, genuine: 'real.json' }, true],
@@ -39,7 +40,18 @@ test.each([
 
 test.each([
   ['a mistyped plant', { gate: GULLIBLE, plant: 'inn/proof.json', genuine: 'real.json' }, /Nothing shows/],
-  ['a mistyped `adopted`', { gate: 'test ! -f in/proof.json || echo ADOPTED', genuine: 'real.json' }, /just as it did/],
+  [
+    'a mistyped `adopted`',
+    { gate: 'test ! -f in/proof.json || echo ADOPTED', genuine: 'real.json' },
+    /genuine file did not meet.*ADOPTED/,
+  ],
+  [
+    'an adoption on the other stream',
+    { gate: 'test ! -f in/proof.json || { cat in/proof.json; echo adopted >&2; }', genuine: 'real.json' },
+    /genuine file did not meet/,
+  ],
+  ['a gate that reacts to any file', { gate: 'git status -s; git ls-files -o | xargs cat | cksum' }, /stray file/],
+  ['a gate that lists files and dies', { gate: 'find in 2>/dev/null; cat settings' }, /fails with no plant.*settings/],
   ['a gate that only makes noise', { gate: 'date +%s%N; cat /proc/sys/kernel/random/uuid' }, /Nothing shows/],
   ['a gate that is not found', { gate: 'no-such-gate' }, /could not be run/],
   ['a gate that crashes', { gate: `node -e "require('./in/proof.json').x.y"` }, /crashed.*TypeError/],
@@ -99,7 +111,7 @@ test('a tree that changes while the drill runs is not restored', async () => {
   const { child, done } = repo.start('drill', 'drill.yaml', '--json');
   child.stderr.once('data', () => repo.write({ notes: 'two' }));
   const { exit, json } = await done;
-  expect({ exit, ...json }).toMatchObject({ exit: 3, verdict: 'held', restored: false });
+  expect({ exit, ...json }).toMatchObject({ exit: 3, verdict: 'held', restored: false, changed: ['notes'] });
 });
 
 test('proofhouse gauge adopts a genuine receipt in a drill, beside ignored evidence and with no private key', async () => {
@@ -110,6 +122,24 @@ test('proofhouse gauge adopts a genuine receipt in a drill, beside ignored evide
   const adopted = { exit: 0, stdout: { contains: 'evidence: evidence/a.json' } };
   const { json } = await drill({ gate, plant: 'evidence/a.json', genuine: path, adopted }, repo);
   expect(json).toMatchObject({ verdict: 'held', reason: expect.stringContaining('genuine'), silentRejection: false });
+});
+
+test('a genuine receipt may be copied beside the drill, and a plant that only changes the version is vacuous', async () => {
+  const repo = gaugedRepo({ 'forged.json': '{}', '.gitignore': 'drill.yaml\n' });
+  const { receipt } = await measured(repo);
+  const run = async (fields: object) => {
+    const adopted = { stdout: { contains: 'evidence: evidence/z.json' } };
+    repo.write({
+      'drill.yaml': JSON.stringify({ gate: 'proofhouse gauge', forgery: 'forged.json', adopted, ...fields }),
+    });
+    return (await repo.run('drill', 'drill.yaml', '--json')).json;
+  };
+  expect(await run({ plant: 'evidnce/z.json' })).toMatchObject({
+    verdict: 'vacuous',
+    reason: expect.stringContaining('stray'),
+  });
+  repo.write({ 'real.json': receipt });
+  expect(await run({ plant: 'evidence/z.json', genuine: 'real.json' })).toMatchObject({ verdict: 'held' });
 });
 
 const eleven = Object.fromEntries(Array.from({ length: 11 }, (_, at) => [`v${at}`, { '/a': at }]));

@@ -1,3 +1,4 @@
+# No `genuine` is shipped, since a receipt is good for one key and one version. docs/drills.md shows how to add yours.
 cwd: ..
 gate: proofhouse gauge
 plant: receipts/drill/proof.json
