@@ -17,6 +17,8 @@ const OUTCOMES: Record<Outcome, string> = {
 export function drillText(result: DrillResult): string {
   const { verdict, reason, level, adoptedWith, combinations, backstops, digest } = result;
   const rows = combinations.slice(0, ROWS_SHOWN);
+  // In a vacuous drill, a trace may be anything, even an adoption.
+  const words = verdict === 'vacuous' ? { ...OUTCOMES, rejected: 'left a trace' } : OUTCOMES;
   const width = Math.max(...rows.map(({ variables }) => setName(variables).length));
   const [before, after] = [digest.before.slice(0, 12), digest.after.slice(0, 12)];
   return [
@@ -25,7 +27,7 @@ export function drillText(result: DrillResult): string {
     `${count(combinations.length, 'forgery', 'forgeries')} planted at ${oneLine(result.plant)}:`,
     ...rows.map(
       ({ variables, outcome, trace }) =>
-        `  ${setName(variables).padEnd(width)}  ${OUTCOMES[outcome]}${trace ? `: ${trace}` : ''}`,
+        `  ${setName(variables).padEnd(width)}  ${words[outcome]}${trace ? `: ${trace}` : ''}`,
     ),
     ...(combinations.length > rows.length ? ['  …and the rest under --json.'] : []),
     ...(result.silentRejection
