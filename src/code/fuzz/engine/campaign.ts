@@ -57,6 +57,7 @@ export class Campaign {
 
   async search(stored: Input[]): Promise<void> {
     const budget = this.#budget;
+    const isStored = new Set(stored);
     const backlog = stored.map((input): Mutant => ({ input, habits: [] }));
     const isAffordable = ({ input }: Mutant): boolean =>
       !this.causes.wouldHang(input) || this.#random.chance(HANG_REPEATS);
@@ -71,7 +72,10 @@ export class Campaign {
       const running = this.#worker.run(inputs, budget.batchDeadline);
       // The next batch is made while the worker runs this one.
       batch = draw();
-      for (const [at, outcome] of (await running).entries()) this.#absorb(mutants[at]!, outcome);
+      const outcomes = await running;
+      for (const [at, outcome] of outcomes.entries()) this.#absorb(mutants[at]!, outcome);
+      // A slow batch is cut short. New inputs can be made again, and stored ones cannot.
+      backlog.unshift(...mutants.slice(outcomes.length).filter(({ input }) => isStored.has(input)));
       await this.#triage();
     }
     for (let late = 0; late < MAX_LATE_SHRINKS; late++) {
