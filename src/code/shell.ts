@@ -17,7 +17,7 @@ export async function openShell(project: Project, version: Version, transcript: 
   const probe = parseProbe(transcript);
   const staged = await stage(project, version);
   if (staged.kind !== 'ready') throw new MachineError('not-ready', staged.observed);
-  const steps = [...servicesOf(project, probe), ...(probe.steps ?? [])];
+  const steps = [...servicesOf(staged, probe), ...(probe.steps ?? [])];
   const commands = steps.map((step) =>
     'run' in step ? step.run : 'serve' in step ? `${step.serve} &` : `# http ${JSON.stringify(step.http)}`,
   );

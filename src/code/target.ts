@@ -18,10 +18,13 @@ import { stage } from './stage/stage.ts';
 import { toolchainOf } from './stage/toolchain.ts';
 import { checkOut } from './stage/tree.ts';
 import { versionAt } from './versions/commit.ts';
+import { LACKING_HINT, lackingIn, lackingMessage } from './versions/lacking.ts';
 import { changedPaths } from './versions/manifest.ts';
-import { pack, packedSchema, restore } from './versions/pack.ts';
+import { pack, repack } from './versions/pack.ts';
+import { packedSchema } from './versions/packed.ts';
 import { makePatch } from './versions/patch.ts';
 import { putBack } from './versions/put-back.ts';
+import { restore } from './versions/restore.ts';
 import { snapshot } from './versions/snapshot.ts';
 import { storeOf } from './versions/store.ts';
 
@@ -51,6 +54,8 @@ export function codeTarget(project: Project): Target {
     snapshot: async () => snapshot(project),
     at: (revision) => versionAt(project, revision),
     pack: (version) => pack(project, version),
+    baseOf: (packed) => packedSchema.safeParse(packed).data?.base ?? undefined,
+    repack: (packed, read, commit) => repack(project, packed, read, commit),
     restore: (packed, read) => restore(project, packed, read),
 
     async trial(attacks, version, options) {
@@ -107,11 +112,16 @@ async function replay(project: Project, reproduction: Reproduction, version: Ver
   if (probe.data.needs?.includes(NETWORK))
     return { status: 'error', message: 'A probe that needs the network is never replayed.' };
   const run = await runOnce(project, probe.data, await stage(project, version));
-  return replayOfRun(run, { ...reproduction, detector: detector.data }, async () => {
+  const found = await replayOfRun(run, { ...reproduction, detector: detector.data }, async () => {
     const here = await toolchainOf(project);
     const then = Object.entries(reproduction.toolchain);
-    return then.length > 0 && then.every(([name, found]) => (here[name] ?? found) === found);
+    return then.length > 0 && then.every(([name, was]) => (here[name] ?? was) === was);
   });
+  if (found.status !== 'open' && found.status !== 'lapsed') return found;
+  const lacking = lackingIn(project).get(version) ?? [];
+  if (found.status === 'lapsed' && lacking.length > 0)
+    return { status: 'error', message: `${lackingMessage(lacking)} ${LACKING_HINT}\nWithout it:\n${found.observed}` };
+  return found;
 }
 
 async function copy(project: Project, version: Version, dir: string): Promise<LentFolder[]> {

@@ -11,6 +11,7 @@ import type { Json } from '../core/digest.ts';
 import { explain, UsageError } from '../core/errors.ts';
 import type { Target } from '../core/target.ts';
 import type { Authority, Rule, Trial, TrialResult, Version } from '../core/words.ts';
+import { commitOf } from '../exec/git.ts';
 import { sandbox } from '../exec/sandbox.ts';
 import { openLedger } from '../ledger/ledger.ts';
 import { targetsOf } from './targets.ts';
@@ -76,7 +77,7 @@ export async function probe(options: ProbeOptions & Context): Promise<ProbeResul
   const { id, fresh } = await ledger.record({ target, version, trial, foundBy: 'probe' });
   if (brokenAt !== undefined) {
     const replay = { status: 'closed', cites: (trial.rule as Rule).id } as const;
-    ledger.noteReplays([{ id, replay, repair: `a change after ${brokenAt}` }]);
+    ledger.noteReplays([{ id, replay, repair: `a change after ${commitOf(project.root, brokenAt)?.slice(0, 12)}` }]);
   }
   return { ...found, exploit: id, ...(!fresh && { known: true }) };
 }
@@ -102,7 +103,7 @@ function readProbe(project: Project, file: string): Probe {
   if (!given.steps?.length)
     throw new UsageError('no-steps', `${file} has no steps, so there is nothing to run.`, 'Add `steps`.');
   try {
-    servicesOf(project, given);
+    servicesOf(project.config, given);
   } catch (error) {
     throw new UsageError('no-service', `${file}: ${explain(error)}`);
   }
@@ -128,7 +129,9 @@ function checkRecordable(target: Target, { rule }: Probe, { file, authority }: P
 }
 
 function refusal(trial: Trial, current: Trial, brokenAt: string | undefined): string | undefined {
-  if (trial.result !== 'broke') return `it did not break${brokenAt === undefined ? '' : ` at ${brokenAt}`}`;
+  const where = brokenAt === undefined ? '' : ` at ${brokenAt}`;
+  if (trial.result === 'held') return `it did not break${where}`;
+  if (trial.result !== 'broke') return `it is ${trial.result}${where}, which is no verdict`;
   if (brokenAt !== undefined && current.result !== 'held') return 'it does not hold in the working tree';
   return trial.unrecordable;
 }

@@ -8,6 +8,12 @@ export type Subject = { kind: string; [key: string]: Json | undefined };
 /** A version as a record holds it. The target adds what it needs to rebuild it. */
 export type PackedVersion = { digest: Version; [key: string]: Json | undefined };
 
+/** `files` are named by their content, and go in the ledger's `versions` folder. */
+export interface Portable {
+  packed: PackedVersion;
+  files: Record<string, Uint8Array>;
+}
+
 /** The schemas of the parts of a record that belong to one kind of target. */
 export interface RecordFormat {
   subject: ZodType;
@@ -39,6 +45,8 @@ export interface TrialOptions {
   authority: Authority;
   /** Known beside the target's own: the contract's `work` and `stop`. */
   rules: Rule[];
+  /** The transcript that the attack is to take over from. The trial's transcript is then fit to keep even if it held. */
+  replaces?: Json;
 }
 
 /** What a target tells agents about itself. */
@@ -67,8 +75,11 @@ export interface Target {
   snapshot(): Promise<Version>;
   /** The version at a git revision. */
   at(revision: string): Promise<Version>;
-  /** Makes a version portable. `files` are named by their content and go in the ledger's `versions` folder. */
-  pack(version: Version): Promise<{ packed: PackedVersion; files: Record<string, Uint8Array> }>;
+  pack(version: Version): Promise<Portable>;
+  /** The commit that `restore` needs, if it needs one. */
+  baseOf?(packed: PackedVersion): string | undefined;
+  /** The same version, packed so that it needs only the history of `commit`. */
+  repack?(packed: PackedVersion, read: (name: string) => Uint8Array | undefined, commit: string): Promise<Portable>;
   /** Rebuilds a packed version and checks it against its digest. `read` opens one of its `files`. */
   restore(packed: PackedVersion, read: (name: string) => Uint8Array | undefined): Promise<Version>;
   /** Where packed versions are built on a commit, which every clone must then be able to get. */

@@ -78,11 +78,21 @@ export function commitOf(cwd: string, revision: string): string | undefined {
 /** The remote's default branch, else the local one. */
 export function defaultBranch(cwd: string): string | undefined {
   const remotes = tryGit(cwd, ['remote'])?.toString().split('\n').filter(Boolean) ?? [];
-  const remote = remotes.includes('origin') ? 'origin' : remotes[0];
+  return defaultAmong(cwd, remotes.includes('origin') ? 'origin' : remotes[0], true);
+}
+
+/** In a fork, the default branch of the remote `upstream`. */
+export function upstreamBranch(cwd: string): string | undefined {
+  return tryGit(cwd, ['config', 'remote.upstream.url']) && defaultAmong(cwd, 'upstream', false);
+}
+
+function defaultAmong(cwd: string, remote: string | undefined, orLocal: boolean): string | undefined {
   const configured = tryGit(cwd, ['config', 'init.defaultBranch'])?.toString().trim();
   const names = [...(configured ? [configured] : []), 'main', 'master', 'trunk'];
   const remoteRefs = remote ? ['HEAD', ...names].map((name) => `refs/remotes/${remote}/${name}`) : [];
-  return [...remoteRefs, ...names.map((name) => `refs/heads/${name}`)].find((ref) => commitOf(cwd, ref));
+  return [...remoteRefs, ...(orLocal ? names : []).map((name) => `refs/heads/${name}`)].find((ref) =>
+    commitOf(cwd, ref),
+  );
 }
 
 function spawnGit(

@@ -136,7 +136,7 @@ test.each([
   ['an untracked private key', { 'notes.txt': `-----BEGIN OPENSSH ${'PRIVATE'} KEY-----` }],
   ['a token in a tracked file', { 'a.txt': `ghp_${'x'.repeat(36)}` }],
   ['an edit of a tracked file with the name of a secret', { '.env': 'PASSWORD=mine' }],
-])('%s is refused by name, until it is committed', async (_, files) => {
+])('%s is refused by name, until it is on the default branch', async (_, files) => {
   const repo = makeRepo({ 'a.txt': 'first', '.env': 'PASSWORD=' });
   repo.write({ ...files, '.env.example': 'A=' });
   await expect(packed(repo)).rejects.toMatchObject({
@@ -146,6 +146,68 @@ test.each([
   repo.git('add', ...Object.keys(files));
   repo.git('commit', '-qm', 'It is no secret');
   expect(await packed(repo)).toMatchObject({ untracked: ['.env.example'] });
+});
+
+test('a secret that only a branch has committed is refused, unless an attribute clears it', async () => {
+  const repo = makeRepo({ 'a.txt': 'first' });
+  repo.git('checkout', '-qb', 'work');
+  repo.write({ 'my keys/.env': 'PASSWORD=canary' });
+  repo.commit();
+  const refusal = await packed(repo).catch((error) => error);
+  expect(refusal).toMatchObject({ code: 'secret-in-version', message: expect.stringContaining('my keys/.env') });
+  repo.write({ '.gitattributes': refusal.hint.split('.gitattributes: ')[1] });
+  expect((await packed(repo)).patch).toContain('canary');
+});
+
+test("a fork's record is based on a commit that upstream has, or can be moved to one", async () => {
+  const upstream = makeRepo({ 'a.txt': 'first' });
+  const shared = upstream.git('rev-parse', 'HEAD');
+  const fork = cloneOf(upstream);
+  fork.write({ 'a.txt': 'forked' });
+  const forked = fork.commit();
+  const repo = cloneOf(fork);
+  const target = open(repo);
+  const before = await target.pack(await target.snapshot());
+  expect(target.baseOf!(before.packed)).toBe(forked);
+  const moved = await target.repack!(before.packed, (name) => before.files[name], shared);
+  expect(moved.packed).toMatchObject({ base: shared, digest: before.packed.digest });
+  repo.git('remote', 'add', '-f', 'upstream', upstream.root);
+  const version = await packed(repo);
+  expect(version).toMatchObject({ base: shared });
+  expect(await version.restoreIn(cloneOf(upstream))).toEqual({ 'a.txt': 'forked' });
+});
+
+test('an old version runs with the build, env and services of its day', async () => {
+  const config = (name: string) =>
+    JSON.stringify({
+      build: `cp ${name}.txt built`,
+      env: { MODE: name, [name]: 'set' },
+      services: { api: { serve: `sh ${name}.sh`, output: 'up' } },
+    });
+  const day = (name: string) => ({
+    'proofhouse.yaml': config(name),
+    [`${name}.txt`]: name,
+    [`${name}.sh`]: 'echo up; sleep 60',
+  });
+  const repo = makeRepo(day('old'));
+  const old = repo.git('rev-parse', '--short=12', 'HEAD');
+  repo.write({ ...day('new'), 'old.txt': null, 'old.sh': null });
+  repo.commit();
+  const given = { needs: ['api'], steps: [prints('cat built; echo " $MODE $new."', 'new new set.')] };
+  expect(await probe(repo, given, '--broken-at', 'HEAD~1')).toMatchObject({ exploit: 'EXP-001' });
+  expect(repo.read('CHANGELOG.md')).toContain(`a change after ${old}`);
+  expect(await replay(repo, '--at', 'discovery')).toMatchObject({
+    status: 'open',
+    observed: expect.stringContaining('old old .'),
+  });
+});
+
+test('a version that had no config keeps its empty env', async () => {
+  const repo = makeRepo({ 'app.sh': 'echo "mode $MODE"' });
+  await probe(repo, [prints('sh app.sh', 'mode new')], '--record');
+  repo.write({ 'proofhouse.yaml': 'env: { MODE: new }' });
+  expect(await replay(repo, '--at', 'discovery')).toMatchObject({ status: 'open' });
+  expect(await replay(repo)).toMatchObject({ status: 'closed' });
 });
 
 test('a file that a filter encrypts travels only as it was committed', async () => {
@@ -171,7 +233,19 @@ test("a submodule's files are the version's, and a clone without them is told so
   expect(version.patch).not.toContain('other');
   const clone = cloneOf(repo);
   await expect(version.restoreIn(clone)).rejects.toThrow('lacks the submodule or LFS content of lib');
+  const record = {
+    rule: { id: 'works', text: 'It works' },
+    transcript: { steps: [prints('cat lib/lib.sh', 'right')] },
+    detector: { step: 1, expectation: 'stdout contains "right"', exit: 0, error: '' },
+    toolchain: {},
+  };
+  const there = open(clone);
+  expect(await there.replay(record, await there.snapshot())).toMatchObject({
+    status: 'error',
+    message: expect.stringContaining('content of lib'),
+  });
   clone.git(...local, 'update', '--init');
+  expect(await there.replay(record, await there.snapshot())).toMatchObject({ status: 'open' });
   expect(await version.restoreIn(clone)).toMatchObject({ 'lib/lib.sh': 'edited', 'lib/other.sh': 'other' });
 });
 

@@ -39,7 +39,7 @@ export async function runOnce(
 ): Promise<Run> {
   if (staged.kind !== 'ready') return notReady(staged);
   try {
-    const services = servicesOf(project, probe);
+    const services = servicesOf(staged, probe);
     const steps = [...services, ...(probe.steps ?? [])];
     const files = filesOf(probe);
     const box = boxFor(staged, files);
@@ -95,12 +95,12 @@ export function filesOf({ files = {}, frozen = {} }: Probe): Files {
   ]);
 }
 
-export function servicesOf({ config }: Project, { needs = [] }: Probe): ServeStep[] {
+export function servicesOf({ services }: Pick<Ready, 'services'>, { needs = [] }: Probe): ServeStep[] {
   return [...new Set(needs)]
     .filter((name) => name !== NETWORK)
     .map((name) => {
-      if (Object.hasOwn(config.services, name)) return config.services[name] as ServeStep;
-      const near = suggest(name, [...Object.keys(config.services), NETWORK]);
+      if (Object.hasOwn(services, name)) return services[name] as ServeStep;
+      const near = suggest(name, [...Object.keys(services), NETWORK]);
       throw new MachineError(
         'no-service',
         `The probe needs "${name}", which is not under \`services\` in proofhouse.yaml.${near}`,

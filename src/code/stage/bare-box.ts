@@ -1,6 +1,7 @@
 // What every box of a project shares. Nothing here depends on the version, so no probe can tell its arm by it.
 import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
+import type { Config } from '../../config/config.ts';
 import type { Project } from '../../config/project.ts';
 import { variablesOf } from '../../config/sections/runtime.ts';
 import { readIfPresent } from '../../core/files.ts';
@@ -13,8 +14,14 @@ import { perProject } from '../memo.ts';
 
 const FIRST_ON_PATH = ['.venv/bin', 'venv/bin', 'node_modules/.bin'];
 
-export const bareBox: (project: Project) => Box = perProject((project) => {
-  const { root, config } = project;
+/** `env` stands in for the config's. */
+export function bareBox(project: Project, env: Config['env'] = project.config.env): Box {
+  const box = machineBox(project);
+  return { ...box, env: { ...box.env, ...variablesOf(env) } };
+}
+
+const machineBox: (project: Project) => Box = perProject((project) => {
+  const { root } = project;
   const found = sandbox();
   if (found.name === 'unconfined') {
     project.progress.warn(
@@ -38,7 +45,6 @@ export const bareBox: (project: Project) => Box = perProject((project) => {
     npm_config_node_options: ' ',
     npm_config_if_present: 'false',
     npm_config_update_notifier: 'false',
-    ...variablesOf(config.env),
   };
   const readOnly = [...tools.readOnly, ...interpreters];
   return {

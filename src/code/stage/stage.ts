@@ -14,7 +14,7 @@ import { perProject, remember } from '../memo.ts';
 import { describeOutput, missingCommand } from '../probe/describe.ts';
 import { pruneStages } from '../prune.ts';
 import { foldersOf, type Manifest } from '../versions/manifest.ts';
-import { buildOf } from '../versions/recorded-build.ts';
+import { settingsOf, type Settings } from '../versions/settings.ts';
 import { workingManifest } from '../versions/snapshot.ts';
 import { shelf, storeOf } from '../versions/store.ts';
 import { bareBox } from './bare-box.ts';
@@ -32,6 +32,7 @@ export interface Ready {
   /** The files below `box.absent`. */
   removed: string[];
   folders: Installed[];
+  services: Settings['services'];
 }
 
 /** A failed build is the target's failure. Anything else that keeps a version from running is the machine's. */
@@ -75,7 +76,7 @@ export async function stageEmpty(
   const folders = beside.folders.filter(keep);
   const lent = folders.map(({ path, from }) => ({ at: join(project.root, path), layers: [from] }));
   const absent = shimsIn(storeOf(project), new Map(), folders);
-  return { kind: 'ready', box: { ...beside.box, tree: { layers }, lent, absent }, removed: absent, folders };
+  return { ...beside, box: { ...beside.box, tree: { layers }, lent, absent }, removed: absent, folders };
 }
 
 /** The box for a run that lays these files over the tree. They stay, even where the version lacks their folder. */
@@ -90,12 +91,13 @@ export function boxFor({ box, removed }: Ready, files: Files): Box {
 
 async function prepare(project: Project, version: Version): Promise<Ready> {
   const { root } = project;
-  const bare = bareBox(project);
+  const manifest = storeOf(project).load(version);
+  const { build: command, env, services } = settingsOf(project, manifest);
+  const bare = bareBox(project, env);
   const [tree, { folders, caches, key }] = await Promise.all([
     treeOf(project, version),
     dependenciesOf(project, version),
   ]);
-  const manifest = storeOf(project).load(version);
   const shims = shimsIn(storeOf(project), manifest, folders);
   for (const shim of shims.filter((path) => !warned(project).has(path))) {
     warned(project).add(shim);
@@ -122,8 +124,8 @@ async function prepare(project: Project, version: Version): Promise<Ready> {
     readOnly: [...bare.readOnly, ...folders.flatMap((folder) => linkedFrom(folder, root, workingManifest(project)))],
     absent: [...tree.absent, ...shims, ...strays],
   };
-  const command = buildOf(project, manifest);
-  if (command === undefined) return { kind: 'ready', box, removed: [...tree.removed, ...shims, ...strays], folders };
+  if (command === undefined)
+    return { kind: 'ready', box, removed: [...tree.removed, ...shims, ...strays], folders, services };
 
   const dir = shelf('builds', digestOf([version, root, command, box.env, key, await toolchainOf(project)]));
   await cachedFolder(dir, async (keep) => {
@@ -140,7 +142,7 @@ async function prepare(project: Project, version: Version): Promise<Ready> {
       for (const { path } of folders.filter((folder) => !manifest.has(folder.path))) removeTree(join(keep, path));
   });
   const absent = box.absent.filter(inLent);
-  return { kind: 'ready', box: { ...box, tree: { layers: [dir] }, absent }, removed: absent, folders };
+  return { kind: 'ready', box: { ...box, tree: { layers: [dir] }, absent }, removed: absent, folders, services };
 }
 
 function checkBuild(command: string, output: Output): void {

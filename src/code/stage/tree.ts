@@ -7,8 +7,7 @@ import { listFiles } from '../../core/files.ts';
 import type { Version } from '../../core/words.ts';
 import { isWithin } from '../../exec/programs.ts';
 import { perProject, remember } from '../memo.ts';
-import { changedPaths, foldersOf, only, type Manifest } from '../versions/manifest.ts';
-import { BUILD_NOTE } from '../versions/recorded-build.ts';
+import { changedPaths, foldersOf, only, SETTINGS_NOTE, type Manifest } from '../versions/manifest.ts';
 import { importCommits, initRepository, type Import } from '../versions/repository.ts';
 import { readFromDisk } from '../versions/snapshot.ts';
 import { shelf, storeOf, type Store } from '../versions/store.ts';
@@ -89,7 +88,7 @@ function holdsExactly(dir: string, files: Manifest): boolean {
 
 /** `.probe/` is the probe's alone: a version could otherwise plant a module beside the probe's own files. */
 function withoutProbeFolder(manifest: Manifest): Manifest {
-  const kept = [...manifest.keys()].filter((path) => !isWithin(path, '.probe') && path !== BUILD_NOTE);
+  const kept = [...manifest.keys()].filter((path) => !isWithin(path, '.probe') && path !== SETTINGS_NOTE);
   return kept.length === manifest.size ? manifest : only(manifest, kept);
 }
 

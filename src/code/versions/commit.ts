@@ -10,17 +10,18 @@ import type { Version } from '../../core/words.ts';
 import { commitOf, git, readObjects, zeroSeparated } from '../../exec/git.ts';
 import { withScratch } from '../../exec/scratch.ts';
 import { perProject } from '../memo.ts';
+import { LACKING_HINT, lackingIn, lackingMessage, lfsObjectOf } from './lacking.ts';
 import { attributesOf, toCrlf } from './line-ends.ts';
 import { refuseUndecodable, requireRepository } from './listing.ts';
 import { isSafePath, only, type Blob, type Entry, type Manifest, type Mode } from './manifest.ts';
 import { withoutOwnContent } from './own-content.ts';
 import { initRepository, PRIVATE_GIT } from './repository.ts';
+import { ownSettings, withSettings } from './settings.ts';
 import { storeOf } from './store.ts';
 import { writeTree } from './write-tree.ts';
 
 /** Objects asked of git at once, which bounds the memory that a large commit takes. */
 const BATCH = 2000;
-const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\noid sha256:([0-9a-f]{64})\n/;
 
 export interface CommitFiles {
   manifest: Map<string, Entry>;
@@ -46,15 +47,21 @@ export async function versionAt(project: Project, revision: string): Promise<Ver
   const inUse = lacking.filter((path) => existsSync(join(project.root, path, '.git')) || manifest.has(path));
   if (inUse.length > 0) project.progress.warn(`${lackingMessage(inUse)} ${LACKING_HINT}`);
   await applyCrlfAttribute(project, manifest);
-  const version = storeOf(project).save(manifest);
+  const version = storeOf(project).save(underOwnConfig(project, manifest, revision));
+  lackingIn(project).set(version, lacking);
   commitsRead(project).set(version, commit);
   return version;
 }
 
-export const LACKING_HINT = 'Run `git submodule update --init --recursive` or `git lfs fetch --all`.';
-
-export function lackingMessage(paths: string[]): string {
-  return `This clone lacks the submodule or LFS content of ${paths.slice(0, 5).join(', ')}.`;
+/** Today's services are kept beside its own, since a probe that was written today may need one that came later. */
+function underOwnConfig(project: Project, manifest: Manifest, revision: string): Manifest {
+  const { settings, fault } = ownSettings(project, manifest);
+  if (fault) project.progress.warn(`The config at ${revision} cannot be read, so today's is used. ${fault}`);
+  if (!settings) return manifest;
+  return withSettings(project, manifest, {
+    ...settings,
+    services: { ...project.config.services, ...settings.services },
+  });
 }
 
 /** `expand` limits which submodules and LFS files are opened, so that every clone reads the same. */
@@ -122,7 +129,7 @@ function listCommit(
 
 function checkObjects(project: Project, repository: string, ids: string[]): void {
   for (const { id, type, content } of readObjects(repository, ids)) {
-    const lfs = content.length < 300 ? LFS_POINTER.exec(content.toString('latin1'))?.[1] : undefined;
+    const lfs = lfsObjectOf(content);
     checked(project).set(id, type === 'blob' ? { blob: storeOf(project).put(content), lfs } : {});
   }
 }

@@ -9,7 +9,8 @@ import type { Version } from '../../core/words.ts';
 import { isWithin } from '../../exec/programs.ts';
 import { perProject } from '../memo.ts';
 import { USUAL_PERMISSIONS, writeDiskNote, type DiskNote } from './disk-note.ts';
-import { convertedByGit, isAllCrlf, toLf } from './line-ends.ts';
+import { lackingIn, lfsObjectOf } from './lacking.ts';
+import { attributesOf, convertedByGit, isAllCrlf, toLf } from './line-ends.ts';
 import { listWorkingTree, requireRepository } from './listing.ts';
 import { foldersOf, parentOf, type Entry, type Manifest, type Mode } from './manifest.ts';
 import { withoutOwnContent } from './own-content.ts';
@@ -18,11 +19,15 @@ import { snapshotNote, storeOf, writeCached } from './store.ts';
 const MAX_FILE_BYTES = 2 ** 30;
 const READ_FLAGS = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK;
 
-const lastSeen = perProject((): { manifest?: Manifest } => ({}));
+const lastSeen = perProject((): { manifest?: Manifest; version?: Version } => ({}));
 
 /** The working tree as the last snapshot saw it. */
 export function workingManifest(project: Project): Manifest {
   return lastSeen(project).manifest ?? storeOf(project).load(snapshot(project));
+}
+
+export function isWorkingVersion(project: Project, version: Version): boolean {
+  return lastSeen(project).version === version;
 }
 
 /** After proofhouse itself has changed the tree. */
@@ -34,11 +39,12 @@ export function snapshot(project: Project): Version {
   const { root, config } = project;
   requireRepository(root);
   const store = storeOf(project);
-  const { paths, autocrlf, fileMode } = listWorkingTree(root, config.share);
+  const { paths, lacking, autocrlf, fileMode } = listWorkingTree(root, config.share);
   const folders = realFolders(root, paths.keys());
   const ownFolders = Object.values(home()).flatMap((dir: string) => (isWithin(dir, root) ? [relative(root, dir)] : []));
   const manifest = new Map<string, Entry>();
   const crlf: string[] = [];
+  const pointers: string[] = [];
   const permissions: DiskNote['permissions'] = [];
   for (const [path, indexMode] of paths) {
     if (!folders.has(parentOf(path)) || ownFolders.some((dir) => isWithin(path, dir))) continue;
@@ -52,6 +58,7 @@ export function snapshot(project: Project): Version {
     if (!entry) continue;
     manifest.set(path, entry);
     if (mode === '120000') continue;
+    if (lfsObjectOf(file.content)) pointers.push(path);
     if (isAllCrlf(file.content)) crlf.push(path);
     if (file.bits !== USUAL_PERMISSIONS[mode]) permissions.push([path, file.bits]);
   }
@@ -63,7 +70,10 @@ export function snapshot(project: Project): Version {
   const version = store.save(manifest);
   writeCached(snapshotNote(project), version);
   writeDiskNote(root, version, { crlf: converted, permissions });
-  lastSeen(project).manifest = manifest;
+  Object.assign(lastSeen(project), { manifest, version });
+  const unfetched =
+    pointers.length > 0 ? [...attributesOf(root, pointers)].filter(([, { filter }]) => filter === 'lfs') : [];
+  lackingIn(project).set(version, [...lacking, ...unfetched.map(([path]) => path)]);
   return version;
 }
 
