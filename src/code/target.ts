@@ -5,10 +5,12 @@ import type { Project } from '../config/project.ts';
 import { explain, MachineError, UsageError } from '../core/errors.ts';
 import { packageFile } from '../core/home.ts';
 import type { LentFolder, RecordFormat, Target } from '../core/target.ts';
+import { listed } from '../core/text.ts';
 import type { Replay, Reproduction, Rule, Trial, Version } from '../core/words.ts';
 import { sandbox } from '../exec/sandbox.ts';
 import { guard, stopCheck } from './checks.ts';
 import { ruleFiles, searchCode } from './fuzz/search.ts';
+import { staleFiles } from './probe/freeze.ts';
 import { NETWORK, runOnce } from './probe/run.ts';
 import { detectorSchema, probeSchema } from './probe/schema.ts';
 import { parseProbe, runArm, runTrial } from './probe/trial.ts';
@@ -25,7 +27,7 @@ import { packedSchema } from './versions/packed.ts';
 import { makePatch } from './versions/patch.ts';
 import { putBack } from './versions/put-back.ts';
 import { restore } from './versions/restore.ts';
-import { snapshot } from './versions/snapshot.ts';
+import { isWorkingVersion, snapshot } from './versions/snapshot.ts';
 import { storeOf } from './versions/store.ts';
 
 export function codeFormat(): RecordFormat {
@@ -121,7 +123,17 @@ async function replay(project: Project, reproduction: Reproduction, version: Ver
   const lacking = lackingIn(project).get(version) ?? [];
   if (found.status === 'lapsed' && lacking.length > 0)
     return { status: 'error', message: `${lackingMessage(lacking)} ${LACKING_HINT}\nWithout it:\n${found.observed}` };
-  return found;
+  const stale = isWorkingVersion(project, version) ? staleFiles(project, probe.data, version) : [];
+  return stale.length > 0 ? { ...found, observed: `${staleNote(stale)}\n${found.observed}` } : found;
+}
+
+function staleNote(paths: string[]): string {
+  return [
+    `The record ran its frozen copy of ${listed(paths, 5)}, which differs from the working tree.`,
+    'If that was changed for a refactor, refresh the copy:',
+    '  proofhouse ledger show ID > probe.yaml',
+    '  proofhouse ledger supersede ID --reason TEXT --probe probe.yaml',
+  ].join('\n');
 }
 
 async function copy(project: Project, version: Version, dir: string): Promise<LentFolder[]> {

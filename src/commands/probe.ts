@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { freeze } from '../code/probe/freeze.ts';
+import { freezing, staleFiles } from '../code/probe/freeze.ts';
 import { servicesOf } from '../code/probe/run.ts';
 import { probeSchema, type Probe } from '../code/probe/schema.ts';
 import { openShell } from '../code/shell.ts';
@@ -10,6 +10,7 @@ import type { Context } from '../core/context.ts';
 import type { Json } from '../core/digest.ts';
 import { explain, UsageError } from '../core/errors.ts';
 import type { Target } from '../core/target.ts';
+import { listed } from '../core/text.ts';
 import type { Authority, Rule, Trial, TrialResult, Version } from '../core/words.ts';
 import { commitOf } from '../exec/git.ts';
 import { sandbox } from '../exec/sandbox.ts';
@@ -30,6 +31,8 @@ export interface ProbeResult {
   exploit?: string;
   /** The ledger already held this failure, as `exploit`. */
   known?: boolean;
+  /** The files of the project that the record carries a copy of. */
+  frozen?: string[];
   /** Why a record that was asked for was not made. */
   notRecorded?: string;
   hypothesis: string;
@@ -53,6 +56,11 @@ export async function probe(options: ProbeOptions & Context): Promise<ProbeResul
     (await target.trial([transcript], version, { authority, rules }))[0] as Trial;
 
   const now = await target.snapshot();
+  const stale = staleFiles(project, given, now);
+  if (stale.length > 0)
+    project.progress.note(
+      `The probe runs its frozen copy of ${listed(stale, 5)}, which differs from the working tree.`,
+    );
   const version = brokenAt === undefined ? now : await target.at(brokenAt);
   const trial = await trialOf(brokenAt === undefined ? (given as Json) : withTestsOf(project, given, now), version);
   // The probe that would be recorded is the one that must hold now, with the fixtures it froze.
@@ -79,7 +87,8 @@ export async function probe(options: ProbeOptions & Context): Promise<ProbeResul
     const replay = { status: 'closed', cites: (trial.rule as Rule).id } as const;
     ledger.noteReplays([{ id, replay, repair: `a change after ${commitOf(project.root, brokenAt)?.slice(0, 12)}` }]);
   }
-  return { ...found, exploit: id, ...(!fresh && { known: true }) };
+  const frozen = Object.keys((trial.transcript as Probe).frozen ?? {});
+  return { ...found, exploit: id, frozen, ...(!fresh && { known: true }) };
 }
 
 /** Opens a shell where the probe would run, and gives its exit code. */
@@ -95,7 +104,10 @@ export async function probeShell(options: Pick<ProbeOptions, 'file' | 'brokenAt'
 
 /** The test that shows an old bug usually came with its fix, so the old revision gets today's. */
 function withTestsOf(project: Project, given: Probe, now: Version): Json {
-  return freeze(project, given, now) as Json;
+  const { probe: frozen, warnings } = freezing(project, given, now);
+  for (const warning of warnings) project.progress.warn(warning);
+  // Tests that only the old revision has would be laid over every later version.
+  return (frozen.frozen ? { ...frozen, freeze: [] } : frozen) as Json;
 }
 
 function readProbe(project: Project, file: string): Probe {

@@ -1,4 +1,4 @@
-import { indent, oneLine } from '../core/text.ts';
+import { indent, listed, oneLine } from '../core/text.ts';
 import type { Comparison, TrialResult } from '../core/words.ts';
 
 interface Shown extends Comparison {
@@ -6,6 +6,7 @@ interface Shown extends Comparison {
   hypothesis: string;
   exploit?: string;
   known?: boolean;
+  frozen?: string[];
   notRecorded?: string;
   brokenAt?: Comparison & { revision: string; result: TrialResult };
 }
@@ -15,12 +16,21 @@ function comparison({ expected, observed }: Comparison): string[] {
 }
 
 export function probeText(shown: Shown): string {
-  const { result, hypothesis, exploit, known, notRecorded, brokenAt } = shown;
+  const { result, hypothesis, exploit, known, frozen, notRecorded, brokenAt } = shown;
   const lines = [`${result}: ${oneLine(hypothesis)}`, ...(result === 'held' ? [] : comparison(shown))];
   if (brokenAt)
     lines.push(
       `At ${brokenAt.revision}: ${brokenAt.result}`,
       ...(result === 'held' && brokenAt.result !== 'held' ? comparison(brokenAt) : []),
+    );
+  if (frozen)
+    lines.push(
+      frozen.length > 0
+        ? `Frozen into the record: ${listed(
+            frozen.map((path) => oneLine(path)),
+            20,
+          )}.`
+        : 'Frozen into the record: nothing. If the probe relies on a test or fixture of the project, list it under `freeze`.',
     );
   if (exploit)
     lines.push(

@@ -5,12 +5,13 @@ import type { Project } from '../../config/project.ts';
 import { checkData } from '../../config/schema-errors.ts';
 import type { Json } from '../../core/digest.ts';
 import type { TrialOptions } from '../../core/target.ts';
+import { listed } from '../../core/text.ts';
 import type { Authority, Rule, Trial, Version } from '../../core/words.ts';
 import { entriesOf } from '../../exec/programs.ts';
 import { sandbox } from '../../exec/sandbox.ts';
 import type { Installed } from '../stage/installed.ts';
 import { stage, stageEmpty, unavailable } from '../stage/stage.ts';
-import { freeze } from './freeze.ts';
+import { freezing, refreshed } from './freeze.ts';
 import { NETWORK, runOnce, type Run } from './run.ts';
 import { probeSchema, type Probe } from './schema.ts';
 import { verdictOfRuns, withControl, type Verdict } from './verdict.ts';
@@ -47,9 +48,11 @@ export async function runTrial(
   version: Version,
   options: TrialOptions,
 ): Promise<ArmTrial> {
+  const old = probeSchema.safeParse(options.replaces).data;
   let probe: Probe;
+  let warnings: string[];
   try {
-    probe = freeze(project, given, version);
+    ({ probe, warnings } = freezing(project, old ? refreshed(project, given, old, version) : given, version));
   } catch (error) {
     return trialOf(given, options.rules, {
       result: 'unavailable',
@@ -66,7 +69,13 @@ export async function runTrial(
   // Never with the network: a probe that has outside effects has them once.
   const control = await runOnce(project, probe, await stageEmpty(project, staged, (folder) => isTool(folder, probe)));
   const final = withControl(verdict, runs, control);
-  return trialOf(final.result === 'broke' ? probe : given, options.rules, final);
+  const mayBeKept = final.result === 'broke' || (old !== undefined && final.result === 'held');
+  if (mayBeKept) for (const warning of warnings) project.progress.warn(warning);
+  if (final.result === 'vacuous' && probe.frozen) {
+    const paths = listed(Object.keys(probe.frozen), 5);
+    final.observed += `\nThe empty tree had the frozen files too: ${paths}. If that is the code under test, leave it out with \`freeze\`.`;
+  }
+  return trialOf(mayBeKept ? probe : given, options.rules, final);
 }
 
 async function runsOf(
