@@ -56,8 +56,10 @@ export function codeTarget(project: Project): Target {
     snapshot: async () => snapshot(project),
     at: (revision) => versionAt(project, revision),
     pack: (version) => pack(project, version),
-    baseOf: (packed) => packedSchema.safeParse(packed).data?.base ?? undefined,
-    repack: (packed, read, commit) => repack(project, packed, read, commit),
+    history: {
+      baseOf: (packed) => packedSchema.safeParse(packed).data?.base ?? undefined,
+      repack: (packed, read, onto) => repack(project, packed, read, onto),
+    },
     restore: (packed, read) => restore(project, packed, read),
 
     async trial(attacks, version, options) {

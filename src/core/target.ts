@@ -76,10 +76,6 @@ export interface Target {
   /** The version at a git revision. */
   at(revision: string): Promise<Version>;
   pack(version: Version): Promise<Portable>;
-  /** The commit that `restore` needs, if it needs one. */
-  baseOf?(packed: PackedVersion): string | undefined;
-  /** The same version, packed so that it needs only the history of `commit`. */
-  repack?(packed: PackedVersion, read: (name: string) => Uint8Array | undefined, commit: string): Promise<Portable>;
   /** Rebuilds a packed version and checks it against its digest. `read` opens one of its `files`. */
   restore(packed: PackedVersion, read: (name: string) => Uint8Array | undefined): Promise<Version>;
   /** Where packed versions are built on a commit, which every clone must then be able to get. */

@@ -61,17 +61,17 @@ export async function repack(
   project: Project,
   given: PackedVersion,
   read: (name: string) => Uint8Array | undefined,
-  commit: string,
+  onto: string | undefined,
 ): Promise<Portable> {
   const whole = storeOf(project).load(await restore(project, given, read));
-  const { digest: _digest, base, patch: _patch, expanded: _expanded, ...facts } = packedSchema.parse(given);
-  return packOn(project, mergeBase(project.root, base, commit), withoutSettings(whole), facts);
+  const { digest: _digest, base: _base, patch: _patch, expanded: _expanded, ...facts } = packedSchema.parse(given);
+  return packOn(project, onto ?? null, withoutSettings(whole), facts);
 }
 
 /** What a record says of its version, whatever its base. */
 type Facts = Omit<Packed, 'digest' | 'base' | 'patch' | 'expanded'>;
 
-function mergeBase(root: string, one: string | null | undefined, other: string | undefined): string | null {
+function mergeBase(root: string, one: string | undefined, other: string | undefined): string | null {
   return (one && other && tryGit(root, ['merge-base', '--end-of-options', one, other])?.toString().trim()) || null;
 }
 
