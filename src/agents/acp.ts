@@ -37,7 +37,12 @@ export async function converse(running: Running, session: Session, watch: Watch)
         watch.usage({ usd: update.cost.amount });
     });
   const talk = app.connectWith(stream, async (agent) => {
-    await agent.request(methods.agent.initialize, { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} });
+    const { protocolVersion } = await agent.request(methods.agent.initialize, {
+      protocolVersion: PROTOCOL_VERSION,
+      clientCapabilities: {},
+    });
+    if (protocolVersion !== PROTOCOL_VERSION)
+      return { message: `it speaks version ${protocolVersion} of the protocol, not ${PROTOCOL_VERSION}` };
     const { sessionId, configOptions } = await agent.request(methods.agent.session.new, {
       cwd: session.workdir,
       mcpServers: [{ name: 'proofhouse', ...session.bridge, env: [] }],

@@ -20,6 +20,8 @@ const AFTER_REPLY_MS = 30_000;
 /** After the program says that it is done: time to exit by itself. */
 const AFTER_RESULT_MS = 1000;
 const MAX_SENT_BACK = 2;
+/** The shell's exit code for a program that is not there. */
+const NOT_FOUND = 127;
 
 interface Seen {
   accepted?: { reply: unknown };
@@ -30,16 +32,22 @@ interface Seen {
 }
 
 export function modelAgent(driver: Driver, settings: AgentSettings): Agent {
+  const { needs } = driver;
+  const obstacle: NonNullable<Agent['obstacle']> = () =>
+    needs && locate(needs.program, settings) === undefined
+      ? {
+          reason: `${needs.program} is not on PATH`,
+          fix: `Install it with \`npm install -g ${needs.from}\`, or name another agent.`,
+        }
+      : undefined;
   return {
     name: settings.name,
+    obstacle,
     limits: (role) => [...sandboxLimits(settings.root), ...driver.limits(role)],
     async take(turn) {
-      const { needs } = driver;
+      const missing = obstacle();
+      if (missing) return { kind: 'blocked', ...missing };
       const program = needs && locate(needs.program, settings);
-      if (needs && program === undefined) {
-        const fix = `Install it with \`npm install -g ${needs.from}\`, or name another agent.`;
-        return { kind: 'blocked', reason: `${needs.program} is not on PATH`, fix };
-      }
       const seen: Seen = { refusals: [], finished: false };
       const launch: Driver['launch'] = (session) => {
         const { argv, env } = driver.launch(session);
@@ -123,6 +131,13 @@ function watchOf(turn: Turn, seen: Seen, running: Running): Watch {
 /** An accepted reply stands, whatever the program did afterwards. Without one, no ending is a success. */
 function resultOf(seen: Seen, exit: Exit, name: string, login: string): TurnResult {
   if (seen.accepted) return { kind: 'reply', reply: seen.accepted.reply };
+  if (exit.code === NOT_FOUND) {
+    return {
+      kind: 'blocked',
+      reason: `${oneLine(name, 60)} did not start: ${describeExit(exit)}`,
+      fix: 'Install it, or correct the command.',
+    };
+  }
   if (seen.fault) return resultOfFault(seen.fault, name, login);
   const refusal = seen.refusals[MAX_SENT_BACK] ?? seen.refusals.at(-1);
   if (refusal !== undefined) return { kind: 'failed', reason: `its reply did not fit: ${oneLine(refusal, 400)}` };

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { Config } from '../config/config.ts';
 import type { Project } from '../config/project.ts';
 import { suggest } from '../config/schema-errors.ts';
@@ -5,6 +6,7 @@ import { UsageError } from '../core/errors.ts';
 import type { SearchOptions, Target } from '../core/target.ts';
 import { oneLine } from '../core/text.ts';
 import type { Agent } from '../core/turn.ts';
+import { statOf } from '../exec/programs.ts';
 import { acp, gemini, opencode } from './acp-presets.ts';
 import { builtinAgent } from './builtin.ts';
 import { claude } from './claude.ts';
@@ -13,6 +15,7 @@ import { commandAgent } from './command.ts';
 import type { Driver } from './driver.ts';
 import { handoffAgent } from './handoff.ts';
 import { modelAgent } from './model-agent.ts';
+import { scriptOf } from './script.ts';
 import type { AgentSettings } from './settings.ts';
 
 export interface AgentOptions {
@@ -66,6 +69,13 @@ export function agentNeeds(name: string, config: Config): AgentNeeds | undefined
   const kind = kindOf(name, config);
   if ('command' in kind) return { command: kind.command };
   return 'driver' in kind && kind.driver.needs ? { ...kind.driver.needs, login: kind.driver.login } : undefined;
+}
+
+/** The file of the project that is this agent's program, if any. */
+export function agentScript(name: string, { config, root }: Project): string | undefined {
+  const kind = kindOf(name, config);
+  const script = 'command' in kind ? scriptOf(kind.command, root) : undefined;
+  return script !== undefined && statOf(join(root, script))?.isDirectory() ? undefined : script;
 }
 
 function entryOf(name: string, { agents }: Config): Config['agents'][string] | undefined {

@@ -1,6 +1,6 @@
 // What `loop` and `submit` share: a run's parts, opened the same way in every process that goes on with it.
 import { join } from 'node:path';
-import { pickAgent, type AgentOptions } from '../agents/pick.ts';
+import { agentScript, pickAgent, type AgentOptions } from '../agents/pick.ts';
 import { parseConfig } from '../config/config.ts';
 import { openProject } from '../config/project.ts';
 import { silent, type Context } from '../core/context.ts';
@@ -38,15 +38,29 @@ export function openSession(
   const target = pickTarget(project, setting.choice, runDir(start.run));
   const pick = (name: string): Session['agents']['build'] => pickAgent(name, project, target, setting.agentOptions);
   const builder = pick(start.agents.builder);
+  const scripts = [start.agents.attacker, start.agents.judge].flatMap((name) => agentScript(name, project) ?? []);
   return {
     project,
     target,
     ledger: openLedger(project, targetsOf(project)),
     agents: { build: builder, repair: builder, attack: pick(start.agents.attacker), judge: pick(start.agents.judge) },
-    policyFiles: () => [...new Set([...policyFiles(project), ...target.policyFiles()])],
+    policyFiles: () => [...new Set([...policyFiles(project), ...target.policyFiles(), ...scripts])],
     runDir: runDir(start.run),
     asides,
   };
+}
+
+/** What cannot be enforced with these agents. */
+export function unenforced({ agents }: Session): string[] {
+  return [...new Set((['build', 'attack', 'judge'] as const).flatMap((role) => agents[role].limits(role)))];
+}
+
+/** An attacker that is not installed is named before the builder is paid. */
+export function stopAtMissingAgent(driver: Driver): void {
+  const obstacle = Object.values(driver.steady.agents)
+    .map((agent) => agent.obstacle?.())
+    .find(Boolean);
+  if (obstacle) driver.commit({ type: 'faulted', ...obstacle });
 }
 
 export function surroundings(start: Start, context: Context): Surroundings {

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { CONFIG_FILE } from '../config/config.ts';
 import { decodeText } from '../config/decode.ts';
@@ -6,24 +5,27 @@ import { locate } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import { MachineError, UsageError } from '../core/errors.ts';
 import { readIfPresent } from '../core/files.ts';
-import type { Role } from '../core/turn.ts';
 import { setAside } from '../loop/asides.ts';
 import { removeTurnFolder } from '../loop/ask.ts';
 import { Driver } from '../loop/driver.ts';
 import { withTreeLock } from '../loop/lock.ts';
 import { findRun, newRunId, pruneRuns, runsOf, versionsInRuns } from '../loop/runs.ts';
-import { authorityOf, type Contract, type Start } from '../loop/state.ts';
+import type { Contract, Start } from '../loop/state.ts';
 import { contractText } from '../report/loop-progress.ts';
-import { contractOf, limitsOf, type ContractOptions } from './loop-contract.ts';
-import { openSession, runToRest, surroundings, type LoopResult, type Setting } from './loop-run.ts';
+import { contractOf, type ContractOptions } from './loop-contract.ts';
+import { resume, type AgentChoice } from './loop-resume.ts';
+import {
+  openSession,
+  runToRest,
+  stopAtMissingAgent,
+  surroundings,
+  unenforced,
+  type LoopResult,
+  type Setting,
+} from './loop-run.ts';
 import { defaultBuilder, hasBuiltinAttack, pruneCaches } from './targets.ts';
 
-export interface LoopOptions extends ContractOptions {
-  /** Fills the roles that are not named. */
-  agent?: string;
-  builder?: string;
-  attacker?: string;
-  judge?: string;
+export interface LoopOptions extends ContractOptions, AgentChoice {
   /** The kernel to attack, in place of the code. */
   kernel?: string;
   /** Its tournament files. */
@@ -31,9 +33,7 @@ export interface LoopOptions extends ContractOptions {
   /** For the built-in attacker, in each round. */
   seconds?: number;
   seed?: number;
-  turnMinutes?: number;
-  idleMinutes?: number;
-  /** Go on with this run, or with the latest one. Only the three `max…` limits may be given beside it. */
+  /** Go on with this run, or with the latest one. Only limits and agents may be given beside it. */
   resume?: string | true;
   /** Start although an earlier run in this tree waits for `submit`. */
   abandon?: boolean;
@@ -43,18 +43,9 @@ export interface LoopOptions extends ContractOptions {
 export async function loop(options: LoopOptions & Context): Promise<LoopResult> {
   const contract = options.resume === undefined ? contractOf(options) : undefined;
   const { root, cwd } = locate(options);
-  return withTreeLock(root, async () => {
-    if (contract) return runToRest(await startRun(root, cwd, contract, options), options);
-    const driver = await resumeRun(root, options);
-    const { finished, version } = driver.position.state;
-    const result = await runToRest(driver, options);
-    if (!finished || 'waiting' in result || (await driver.steady.target.snapshot()) === version) return result;
-    return {
-      ...result,
-      reason: `This run ended earlier, and the files have changed since: its report is not about them.\n${result.reason}`,
-      nextAction: 'Start a new loop to have the files attacked as they are now.',
-    };
-  });
+  return withTreeLock(root, async () =>
+    contract ? runToRest(await startRun(root, cwd, contract, options), options) : resume(root, options),
+  );
 }
 
 const NOTHING_TO_SEARCH =
@@ -87,7 +78,6 @@ async function startRun(
   refuseBesideWaitingRun(root, options.abandon);
   setAside(session);
 
-  const roles: Role[] = ['build', 'attack', 'judge'];
   const start: Start = {
     run,
     root,
@@ -101,7 +91,7 @@ async function startRun(
       contract.authority === 'read-only' &&
       named === undefined &&
       (contract.stopCheck !== undefined || target.searchIsEvidence),
-    limits: [...new Set(roles.flatMap((role) => session.agents[role].limits(role)))],
+    limits: unenforced(session),
   };
   const driver = Driver.start(start, surroundings(start, options));
   options.progress?.note(contractText(driver.position.state));
@@ -109,6 +99,7 @@ async function startRun(
   if (agents.attacker === 'builtin' && !hasBuiltinAttack(session.project, setting.choice)) {
     options.progress?.warn(NOTHING_TO_SEARCH);
   }
+  stopAtMissingAgent(driver);
   pruneRuns(root, new Date());
   pruneCaches(versionsInRuns());
   return driver;
@@ -132,38 +123,4 @@ function refuseBesideWaitingRun(root: string, abandon = false): void {
     `Run ${state.start.run} in this tree is waiting for its ${open.role} turn.`,
     'Answer it with `proofhouse submit`, see it with `proofhouse loop --resume`, or add --abandon to start anew.',
   );
-}
-
-const BESIDE_RESUME = new Set(['resume', 'maxMinutes', 'maxUsd', 'maxAuthority', 'cwd', 'progress', 'signal']);
-
-async function resumeRun(root: string, options: LoopOptions & Context): Promise<Driver> {
-  const fixed = Object.entries(options).filter(([name, value]) => value !== undefined && !BESIDE_RESUME.has(name));
-  if (fixed.length > 0) {
-    const message = `A resumed run keeps its contract and agents, so it cannot take: ${fixed.map(([name]) => name).join(', ')}.`;
-    throw new UsageError(
-      'bad-contract',
-      message,
-      'Beside --resume, give only --max-minutes, --max-usd or --max-authority.',
-    );
-  }
-  const position = findRun(root, options.resume === true ? undefined : options.resume);
-  const { start, halt, finished, turn } = position.state;
-  const limits = limitsOf(options, authorityOf(position.state));
-  const overtaken = runsOf(root).at(-1) !== start.run;
-  if (overtaken && !finished) {
-    throw new UsageError(
-      'run-overtaken',
-      `A later run has worked in this tree since run ${start.run}.`,
-      'Resume the latest run, or start a new one.',
-    );
-  }
-  const driver = new Driver(position, surroundings(start, options));
-  setAside(driver.steady);
-  const stillWaiting =
-    turn.waiting !== undefined && existsSync(turn.waiting.prompt) && Object.keys(limits).length === 0;
-  if (stillWaiting || (finished && (overtaken || !halt?.resumable))) return driver;
-  options.progress?.note(contractText(position.state));
-  await driver.cutTurn();
-  driver.commit({ type: 'resumed', limits });
-  return driver;
 }

@@ -15,7 +15,7 @@ import { nextStep } from '../loop/next-step.ts';
 import { readReply } from '../loop/replies.ts';
 import { findRun, runsOf } from '../loop/runs.ts';
 import { trialOptions } from '../loop/session.ts';
-import { closeTurn, worksInTree, type OpenTurn } from '../loop/turns.ts';
+import { closeTurn, controlOf, worksInTree, type OpenTurn } from '../loop/turns.ts';
 import { runToRest, surroundings, type LoopResult } from './loop-run.ts';
 
 export interface SubmitOptions {
@@ -61,6 +61,7 @@ export async function tryInWaitingTurn(options: SubmitOptions & Context): Promis
     inTree: worksInTree(state, open.role),
     version: open.version,
     trialOptions: trialOptions(state),
+    control: controlOf(state, open.role),
   };
   return { trials: await tryAttack(where, source ? source.value : given) };
 }

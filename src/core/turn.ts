@@ -103,6 +103,8 @@ export interface Agent {
   readonly name: string;
   /** What proofhouse cannot enforce for this agent in this role. Said at the start, and in the report. */
   limits(role: Role): string[];
+  /** Why it could take no turn at all, where that is known without starting it. */
+  obstacle?(): { reason: string; fix: string } | undefined;
   /** No process of the turn is left when this settles. It rejects with the signal's reason if aborted. */
   take(turn: Turn): Promise<TurnResult>;
 }

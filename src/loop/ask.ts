@@ -6,7 +6,7 @@ import { checkData } from '../config/schema-errors.ts';
 import type { Json } from '../core/digest.ts';
 import type { Target, TrialOptions } from '../core/target.ts';
 import type { Agent, Turn, Usage } from '../core/turn.ts';
-import type { Trial } from '../core/words.ts';
+import type { Trial, Version } from '../core/words.ts';
 import type { TurnEnd } from './events.ts';
 import { readReply } from './replies.ts';
 
@@ -18,6 +18,8 @@ export interface Question extends Pick<Turn, 'brief' | 'version' | 'known' | 'lo
   dir: string;
   /** Whether the agent works in the user's tree, and not in a disposable copy. */
   inTree: boolean;
+  /** A version on which whatever the agent tries must not hold. */
+  control?: Version;
 }
 
 export type Answer = { end: TurnEnd; usage?: Usage } | { waiting: { brief: string; prompt: string } };
@@ -63,9 +65,31 @@ export async function ask(agent: Agent, question: Question): Promise<Answer> {
 
 /** Runs one attack for an agent to see. A builder tries its probe on the work as it stands now. */
 export async function tryAttack(
-  { target, inTree, version, trialOptions }: Pick<Question, 'target' | 'inTree' | 'version' | 'trialOptions'>,
+  {
+    target,
+    inTree,
+    version,
+    trialOptions,
+    control,
+  }: Pick<Question, 'target' | 'inTree' | 'version' | 'trialOptions' | 'control'>,
   attack: unknown,
 ): Promise<Trial[]> {
   checkData(attack, target.briefing().attack);
-  return target.trial([attack as Json], inTree ? await target.snapshot() : version, trialOptions);
+  const transcript = attack as Json;
+  const now = inTree ? await target.snapshot() : version;
+  const known = [...trialOptions.rules, ...target.rules()].map(({ id }) => id).join(', ');
+  const trials = (await target.trial([transcript], now, trialOptions)).map((trial) =>
+    trial.result === 'broke' && !trial.rule
+      ? {
+          ...trial,
+          observed: `${trial.observed}\nIt cites no known rule, so it may be dismissed. The ids are: ${known}.`,
+        }
+      : trial,
+  );
+  if (control === undefined || control === now) return trials;
+  const before = await target.evidence({ kind: 'transcript', transcript }, control, trialOptions);
+  return [
+    ...trials,
+    { ...before, title: 'The same on the starting version. A stopProbe that holds there is refused.' },
+  ];
 }

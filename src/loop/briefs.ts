@@ -69,9 +69,12 @@ function forJudge(finding: Finding): BriefFinding {
   return finding.dispute ? { ...shown(finding), kind: 'dispute', dispute: finding.dispute.text } : shown(finding);
 }
 
-function stopProbe({ stop: { control }, contract }: State): BriefFinding[] {
-  if (!control) return [];
+function stopProbe({ stop: { control, built = control }, contract }: State): BriefFinding[] {
+  if (!control || !built) return [];
   const cited = { cites: 'stop', rule: { id: 'stop', text: contract.stop } };
-  const seen = `On the starting version, before the work, the result was "${control.result}". ${control.observed}`;
-  return [{ id: STOP_PROBE_ID, kind: 'stop-probe', ...observed(control), ...cited, observed: seen }];
+  const seen = [
+    `On the builder's version the result is "${built.result}". ${built.observed}`,
+    `On the starting version, before the work, it was "${control.result}". ${control.observed}`,
+  ];
+  return [{ id: STOP_PROBE_ID, kind: 'stop-probe', ...observed(built), ...cited, observed: seen.join('\n') }];
 }

@@ -58,15 +58,18 @@ export interface Verification {
 
 export type Limits = Partial<Pick<Contract, 'maxMinutes' | 'maxUsd' | 'maxAuthority'>>;
 
+export type Cast = Pick<Start, 'agents' | 'setting' | 'limits'>;
+
 export type Event =
   | { type: 'started'; start: Start }
-  | { type: 'resumed'; limits: Limits }
+  /** `cast` is there where other agents or other limits on a turn were named. */
+  | { type: 'resumed'; limits: Limits; cast?: Cast }
   | { type: 'turn-opened'; number: number; role: Role; dir: string; version: Version; head?: string }
   | { type: 'turn-waiting'; brief: string; prompt: string }
   | { type: 'turn-ended'; end: TurnEnd; usage?: Usage; change?: Change; notes: string[] }
   | { type: 'paused' }
-  /** `vacuous`: the stop probe also holds on an empty tree. */
-  | { type: 'controlled'; control: Trial; vacuous: boolean }
+  /** `vacuous`: the stop probe also holds on an empty tree. `built`: its result on the builder's version. */
+  | { type: 'controlled'; control: Trial; vacuous: boolean; built?: Trial }
   | { type: 'surveyed'; standing: Standing; passedAtStart: string[] }
   | { type: 'tried'; trials: Trial[] }
   | { type: 'recorded'; exploit: string }

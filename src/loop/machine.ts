@@ -126,7 +126,8 @@ function apply(state: State, event: Event & { seconds: number }): void {
   }
 }
 
-function resume(state: State, { limits }: Extract<Event, { type: 'resumed' }>): void {
+function resume(state: State, { limits, cast }: Extract<Event, { type: 'resumed' }>): void {
+  state.start = { ...state.start, ...cast };
   state.contract = { ...state.contract, ...limits };
   if (state.halt?.resumable) state.halt = state.finished = undefined;
   state.turn = { ...freshTurn(), sentBack: state.turn.sentBack, replyError: state.turn.replyError };
@@ -138,9 +139,9 @@ function resume(state: State, { limits }: Extract<Event, { type: 'resumed' }>): 
 function takeControl(
   state: State,
   source: StopSource,
-  { control, vacuous }: Extract<Event, { type: 'controlled' }>,
+  { control, vacuous, built }: Extract<Event, { type: 'controlled' }>,
 ): void {
-  state.stop.control = control;
+  Object.assign(state.stop, { control, built });
   if (source.kind !== 'transcript') {
     state.stop.settled = true;
   } else if (vacuous) {

@@ -16,7 +16,7 @@ export interface Contract {
   maxUsd?: number;
 }
 
-/** What is fixed when a run starts. */
+/** What is fixed when a run starts. A resume may name other agents. */
 export interface Start {
   run: string;
   root: string;
@@ -124,6 +124,8 @@ export interface PendingTurn {
   failures: number;
   waits: number;
   replyError?: string;
+  /** Why it last failed. */
+  failure?: string;
   /** Seconds to let pass before it is taken again. */
   pause?: { seconds: number; reason: string };
   /** Set while an agent has it. */
@@ -157,7 +159,7 @@ export interface State {
   /** The user's tree, as last seen. */
   version: Version;
   build?: { summary: string } & Omit<Change, 'version'>;
-  stop: { source?: StopSource; control?: Trial; settled: boolean; refusals: string[] };
+  stop: { source?: StopSource; control?: Trial; built?: Trial; settled: boolean; refusals: string[] };
   standing?: Standing;
   /** The checks that have passed on any version that the run kept. */
   passedChecks: string[];

@@ -74,7 +74,8 @@ async function control({ target }: Session, state: State, source: StopSource): P
   // Where it holds from the start, only an empty tree can tell a real probe from one that always holds.
   const doubted = source.kind === 'transcript' && trial.result === 'held';
   const [again] = doubted ? await target.trial([source.transcript], state.start.version, options) : [];
-  return { type: 'controlled', control: trial, vacuous: again?.result === 'vacuous' };
+  const built = source.kind === 'transcript' ? await target.evidence(source, state.version, options) : undefined;
+  return { type: 'controlled', control: trial, vacuous: again?.result === 'vacuous', built };
 }
 
 async function undo({ project, target, runDir }: Session, { attempt }: State): Promise<Event> {

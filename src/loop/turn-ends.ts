@@ -37,6 +37,7 @@ export function endTurn(state: State, step: TurnStep, event: Extract<Event, { ty
         giveUp(state, step, `its reply did not fit, three times: ${end.error}`);
       return;
     case 'failed':
+      state.turn.failure = end.reason;
       if (step.role === 'repair' || ++state.turn.failures > MAX_RETAKES) giveUp(state, step, end.reason);
       return;
     case 'wait':
@@ -52,7 +53,7 @@ export function endTurn(state: State, step: TurnStep, event: Extract<Event, { ty
 function giveUp(state: State, step: TurnStep, reason: string): void {
   state.turn = freshTurn();
   if (step.role === 'repair') return endTry(state, step.finding, refusal(`The turn failed: ${reason}`));
-  const next = `Its output is in the run's folder. Once it works: ${resumeCommand(state)}`;
+  const next = `Its output is under turns/ in the run's folder. Once it works, or with another agent or more time for a turn: ${resumeCommand(state)}`;
   state.halt = blocked(
     `The ${step.role} turn of ${oneLine(agentFor(state, step.role), 60)} failed: ${reason}`,
     next,

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { listed, oneLine } from '../core/text.ts';
 import type { Role, Usage } from '../core/turn.ts';
+import type { Version } from '../core/words.ts';
 import { makeTurnFolder } from '../exec/agent-sandbox.ts';
 import { ask, removeTurnFolder } from './ask.ts';
 import { briefFor } from './briefs.ts';
@@ -16,6 +17,10 @@ export type OpenTurn = NonNullable<PendingTurn['open']>;
 
 export const worksInTree = (state: State, role: Role): boolean =>
   (role === 'build' || role === 'repair') && authorityOf(state) !== 'read-only';
+
+/** A builder that tries its stop probe sees the control too, since that decides whether it counts. */
+export const controlOf = (state: State, role: Role): Version | undefined =>
+  role === 'build' ? state.start.version : undefined;
 
 const logsOf = ({ runDir }: Session, { number, role }: OpenTurn): string =>
   join(runDir, 'turns', `${String(number).padStart(2, '0')}-${role}`);
@@ -44,7 +49,7 @@ export async function takeTurn(
   const instructions = inTree ? await target.editing?.open() : undefined;
   const { rounds, maxUsd } = state.contract;
   const subject = step.role === 'repair' ? ` ${step.finding.id}, try ${step.finding.tries.length + 1}` : '';
-  const status = `Round ${Math.max(state.rounds.length, 1)}/${rounds}: ${step.role}${subject}, by ${oneLine(agentFor(state, step.role), 40)}`;
+  const status = `Round ${Math.max(state.rounds.length, 1)}/${rounds}: ${step.role}${subject}, by ${oneLine(agentFor(state, step.role), 20)}`;
   let usd = spentUsd(state);
   const show = (activity?: string): void =>
     project.progress.status(status, [usd > 0 && `$${usd.toFixed(2)}`, activity].filter(Boolean).join(' · '));
@@ -64,6 +69,7 @@ export async function takeTurn(
     logs: logsOf(session, open),
     maxUsd: maxUsd === undefined ? undefined : maxUsd - spentUsd(state),
     trialOptions: trialOptions(state),
+    control: controlOf(state, step.role),
     onActivity(activity, usage) {
       if (usage) onUsage(usage);
       usd = usage?.usd === undefined ? usd : spentUsd(state) + usage.usd;

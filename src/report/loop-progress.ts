@@ -55,7 +55,11 @@ export function progressNotes(before: State, { state, step }: Position): string[
   for (const why of state.stop.refusals.slice(before.stop.refusals.length)) notes.push(`No stop evidence yet. ${why}`);
   if (state.turn.sentBack > before.turn.sentBack)
     notes.push(`The reply does not fit, and is sent back: ${state.turn.replyError}`);
-  if (state.turn.failures > before.turn.failures) notes.push('The turn failed, and is taken once more.');
+  if (state.turn.failures > before.turn.failures) {
+    notes.push(
+      `The turn failed${state.halt ? '' : ', and is taken once more'}: ${oneLine(state.turn.failure ?? '', 300)}`,
+    );
+  }
 
   const earlier = findingsOf(before);
   for (const { id, tries, dispute } of findingsOf(state)) {
