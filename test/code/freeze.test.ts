@@ -32,6 +32,7 @@ test('a probe freezes the tests that it reaches, and never the code under test',
     'py/tests/test_app.py': 'from tests.given import row',
     'py/tests/given.py': '',
     'go/a.go': '',
+    'go/fixtures/league.go': '',
     'go/a_test.go': '',
   });
   const [unit, python] = [['pkg/x.test.js'], ['py/tests/given.py', 'py/tests/test_app.py']];

@@ -12,7 +12,9 @@ const TEST_FOLDER =
 const TEST_LIKE =
   /(^|\/)(tests?|__tests__|__snapshots__|specs?|test[-_]?data|[\w-]*fixtures?_*)\/|(^|[/._-])(test|spec|fixture)s?[._-][^/]*$/i;
 const TOP_TEST_FOLDER = /^(tests?|__tests__)\//;
-const SOURCE = /\.([cm]?[jt]sx?|vue|svelte|py|rb|sh|php|c|cc|cpp|h)$/;
+const SOURCE = /\.([cm]?[jt]sx?|vue|svelte|py|rb|sh|php|c|cc|cpp|h)$|(^|\/)package\.json$/;
+/** Their imports are not followed, so nothing would tell `internal/fixtures/league.go` from a test's fixture. */
+const UNFOLLOWED = /^(?!(.*\/)?(tests?|test[-_]?data)\/).*\.(go|rs|java|kt|scala|cs|swift|ex)$/;
 /** What these import is not thereby the product. */
 const TOOLING = /(^|\/)(\.[^/]+|[^/]+\.(config|conf|workspace)\.\w+)$|^(scripts|bench(marks?)?|examples?|docs?)\//;
 const ENDINGS = [
@@ -69,7 +71,7 @@ export function testFilesOf(store: Store, manifest: Manifest): TestFiles {
       if (!blob || blob.size > MAX_SOURCE_BYTES || !SOURCE.test(path)) return [];
       const dirs = path.endsWith('.py') ? [...[...foldersOf([path])].toReversed(), 'src'] : [parentOf(path), ''];
       return namesIn(store.read(blob).toString('latin1'), path).flatMap(
-        (name) => dirs.map((dir) => resolve(dir, name)).find(Boolean) ?? [],
+        (name) => dirs.map((dir) => resolve(dir, name.replace(/^@\//, 'src/'))).find(Boolean) ?? [],
       );
     });
   const isBeyondDoubt = (path: string): boolean => TEST_NAME.test(path) || TOP_TEST_FOLDER.test(path);
@@ -82,7 +84,8 @@ export function testFilesOf(store: Store, manifest: Manifest): TestFiles {
   };
   return {
     mayBe,
-    surelyIs: (path) => TEST_NAME.test(path) || TEST_FOLDER.test(path) || isBesidePackage(path),
+    surelyIs: (path) =>
+      TEST_NAME.test(path) || (TEST_FOLDER.test(path) && !UNFOLLOWED.test(path)) || isBesidePackage(path),
     isProduct: (path) => !isBeyondDoubt(path) && (product ??= findProduct()).has(path),
     resolve,
     importsOf,
