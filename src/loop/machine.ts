@@ -1,6 +1,7 @@
 // The loop as a pure state machine: (state, event) → (state, next step). Nothing here reads a file or a clock.
 import type { StopSource } from '../core/target.ts';
 import { listed } from '../core/text.ts';
+import { unrepeated } from '../core/unrepeated.ts';
 import type { Event, Step } from './events.ts';
 import { collectFindings, isShownClosed } from './findings.ts';
 import { nextStep } from './next-step.ts';
@@ -94,6 +95,9 @@ function apply(state: State, event: Event & { seconds: number }): void {
       if (step.do !== 'trial' || !round) return;
       round.findings = collectFindings(state, round.standing, event.trials);
       round.trials = event.trials;
+      if (round.attack && state.start.agents.attacker === 'builtin') {
+        round.attack.gaps.push(...unrepeated(event.trials.slice(0, round.attack.attacks.length)));
+      }
       return;
     case 'recorded':
       if (step.do === 'record') step.finding.exploit = event.exploit;

@@ -1,6 +1,7 @@
 // Rules with a command and example files.
 import { expect, test } from 'vitest';
 import { crashSignature } from '../../src/code/fuzz/crashes.ts';
+import { runLoop } from '../support/loop.ts';
 import { makeRepo } from '../support/repo.ts';
 import { configOf, titlesFound } from './project.ts';
 
@@ -43,8 +44,11 @@ test('a clean refusal does not break the rule', async () => {
 test('a crash that its probe does not repeat is never a pass', async () => {
   // The search keeps its copy between tries, and each run of a probe gets a new one.
   const script = 'echo >> runs; test "$(wc -l < runs)" != 4 || kill -SEGV $$';
-  const { exit, stdout } = await project('sh import.sh {}', { 'import.sh': script }).run('attack', '--tries', '5');
+  const repo = project('sh import.sh {}', { 'import.sh': script });
+  const { exit, stdout } = await repo.run('attack', '--tries', '5');
   expect([exit, stdout]).toEqual([3, expect.stringContaining('It failed in the search, but its probe held.')]);
+  const loop = await runLoop(repo, { rounds: 1, seconds: 2, 'stop-check': 'test -f import.sh' });
+  expect(loop).toMatchObject({ outcome: 'limit-reached', gaps: [{ blocker: expect.stringContaining('probe held') }] });
 });
 
 test('a command that refuses its own example is never a pass', async () => {

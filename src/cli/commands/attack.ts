@@ -8,7 +8,7 @@ const EXITS = { held: EXIT.good, broke: EXIT.bad, unfinished: EXIT.noVerdict } a
 export function register(program: Command): void {
   program
     .command('attack')
-    .description('Attack the rules that have a law or a command, with no build and no repair')
+    .description('attack the rules that have a law or a command, with no build and no repair')
     .option('--seconds <N>', 'how long to search, for all rules together (default: 10)', positiveNumber)
     .option('--tries <N>', 'a budget for each rule in place of seconds, which repeats exactly', positiveWholeNumber)
     .option('--seed <N>', 'the seed of the search (default: 1)', wholeNumber)

@@ -1,5 +1,6 @@
 // What one attack showed, from the trials of its probes.
 import type { Json } from '../../core/digest.ts';
+import { unrepeated } from '../../core/unrepeated.ts';
 import type { Gap, Trial } from '../../core/words.ts';
 
 /** One probe, and what proofhouse saw when it ran it. */
@@ -27,16 +28,18 @@ export function runOf({ result, title, category, cites, expected, observed }: Tr
   return { result, title, category, rule: cites, expected, observed };
 }
 
-/** An agent's probe that holds was a wrong guess. The search hands over only what it saw fail, so one of its probes that holds is flaky. */
 export function gapsOf(trials: Trial[], wasSearched: boolean): Gap[] {
-  return trials.flatMap(({ result, title, category, observed }) => {
-    const gap = (why: string): Gap[] => [{ attack: title, blocker: `${why} ${observed}`, blocking: true }];
-    const isSmoke = category === 'smoke';
-    if (result === 'held') return wasSearched && !isSmoke ? gap('It failed in the search, but its probe held.') : [];
-    const showsNothing =
-      result === 'flaky' || result === 'unavailable' || (result === 'vacuous' && (isSmoke || wasSearched));
-    return showsNothing ? gap(`The probe was ${result}.`) : [];
-  });
+  const unrun = trials
+    .filter(
+      ({ result, category }) =>
+        result === 'flaky' || result === 'unavailable' || (result === 'vacuous' && category === 'smoke'),
+    )
+    .map(({ result, title, observed }) => ({
+      attack: title,
+      blocker: `The probe was ${result}. ${observed}`,
+      blocking: true,
+    }));
+  return [...unrun, ...(wasSearched ? unrepeated(trials) : [])];
 }
 
 export function verdictOf(trials: Trial[], gaps: Gap[]): AttackResult['verdict'] {
