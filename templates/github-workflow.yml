@@ -57,7 +57,7 @@ jobs:
           if [ -n "$PROOFHOUSE_PACKAGE" ]; then
             npm install --prefix judge --no-audit --no-fund "$PROOFHOUSE_PACKAGE"
           else
-            git -C "$GITHUB_WORKSPACE" worktree add --quiet --detach "$PWD/judge" "$BASE"
+            GIT_LFS_SKIP_SMUDGE=1 git -C "$GITHUB_WORKSPACE" worktree add --quiet --detach "$PWD/judge" "$BASE"
             if ! grep -qs '"node_modules/proofhouse"' judge/package-lock.json; then
               echo "::error::The base does not depend on proofhouse. Set PROOFHOUSE_PACKAGE in this workflow."
               exit 1

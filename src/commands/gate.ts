@@ -1,8 +1,8 @@
-import { mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { openProject } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
-import { UsageError } from '../core/errors.ts';
+import { explain, MachineError, UsageError } from '../core/errors.ts';
 import { runGate, type GateRequest } from '../gate/gate.ts';
 import type { GateResult } from '../gate/verdict.ts';
 import { gaugeFindings } from './gate-gauges.ts';
@@ -38,17 +38,39 @@ export async function gate(options: GateOptions & Context): Promise<GateResult> 
   const reports = (['junit', 'sarif', 'summary'] as const).flatMap((kind) => {
     if (options[kind] === undefined) return [];
     const file = resolve(project.cwd, options[kind]);
-    if (statSync(file, { throwIfNoEntry: false })?.isDirectory())
-      throw new UsageError('not-a-file', `--${kind} names the folder ${file}.`, 'Name a file.');
+    requireWritable(`--${kind}`, file);
     return [{ kind, file }];
   });
   const result = await runGate(project, request, { targetsOf, policyFiles, checks: [kernelFindings, gaugeFindings] });
   for (const { kind, file } of reports) {
-    mkdirSync(dirname(file), { recursive: true });
-    // Written in place, since CI may hand over a device or a file that other steps write too.
-    writeFileSync(file, (await REPORTS[kind]())(result), { flag: kind === 'summary' ? 'a' : 'w' });
+    const text = (await REPORTS[kind]())(result);
+    try {
+      mkdirSync(dirname(file), { recursive: true });
+      // Written in place, since CI may hand over a device or a file that other steps write too.
+      writeFileSync(file, text, { flag: kind === 'summary' ? 'a' : 'w' });
+    } catch (error) {
+      const message = `The verdict was ${result.verdict}, but --${kind} ${file} could not be written: ${explain(error)}`;
+      throw new MachineError('unwritable-file', message, 'Name another file.');
+    }
   }
   return result;
+}
+
+/** Asked before the replays, which may take long. */
+function requireWritable(flag: string, file: string): void {
+  let existing = file;
+  while (!existsSync(existing)) existing = dirname(existing);
+  const isFolder = statSync(existing).isDirectory();
+  if (existing === file && isFolder)
+    throw new UsageError('not-a-file', `${flag} names the folder ${file}.`, 'Name a file.');
+  const refusal = (why: string): UsageError =>
+    new UsageError('unwritable-file', `${flag} ${file} cannot be written: ${existing} ${why}.`, 'Name another file.');
+  if (existing !== file && !isFolder) throw refusal('is not a folder');
+  try {
+    accessSync(existing, constants.W_OK);
+  } catch {
+    throw refusal('is read-only');
+  }
 }
 
 function requestOf({ base, full = false, shard = '1/1', trustChanges }: GateOptions): GateRequest {

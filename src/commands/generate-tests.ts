@@ -4,10 +4,12 @@ import { openProject, type Project } from '../config/project.ts';
 import type { Runner } from '../config/sections/ledger.ts';
 import type { Context } from '../core/context.ts';
 import { UsageError } from '../core/errors.ts';
-import { updateChangelog, type ReplayNote } from '../ledger/changelog.ts';
+import type { ReplayNote } from '../ledger/changelog-line.ts';
+import { changelogObstacle, updateChangelog } from '../ledger/changelog.ts';
 import { readFolder, standingNow, type Fault, type Folder } from '../ledger/folder.ts';
 import { readLedger, writeFolderFiles } from '../ledger/ledger.ts';
 import { whileLocked } from '../ledger/lock.ts';
+import { requireCheckedOut } from '../ledger/placement.ts';
 import { inParallel, replayer, type Status } from '../ledger/replay.ts';
 import { readTests, runnerOf, testObstacle, writeTests } from '../ledger/tests.ts';
 import { targetsOf } from './targets.ts';
@@ -26,7 +28,7 @@ export interface GenerateTestsResult {
   tests: string[];
   /** What each changelog line was mapped to. Empty where there is no changelog to keep. */
   exploits: { id: string; status: Status }[];
-  /** Records that could not be read. */
+  /** Records that could not be read, and a changelog that could not be written. */
   problems: Fault[];
 }
 
@@ -38,6 +40,7 @@ export async function generateTests(options: GenerateTestsOptions & Context): Pr
     throw new UsageError('no-folder', `--exploits ${options.exploits} is not a folder.`, 'Check the path.');
   if (out !== undefined && existsSync(out) && !statSync(out).isDirectory())
     throw new UsageError('no-folder', `--out ${options.out} is a file.`, 'Name a folder.');
+  requireCheckedOut(project);
   const folder = dir === undefined ? readLedger(project) : readFolder(dir, relative(project.root, dir) || '.');
   const records = folder.entries.map(({ record }) => record);
 
@@ -47,15 +50,18 @@ export async function generateTests(options: GenerateTestsOptions & Context): Pr
   if (obstacle) throw new UsageError('test-name-taken', obstacle);
   const written = tests && runner ? writeTests(tests, records, runner) : [];
   // The changelog tells of the project's own ledger, and of no other folder.
-  const exploits = folder.name === project.config.exploits ? await mapChangelog(project, folder) : [];
-  return { runner: runner ?? null, tests: written, exploits, problems: folder.faults };
+  const isOwn = folder.name === project.config.exploits;
+  const file = project.config.changelog;
+  const kept = isOwn && file !== 'none';
+  const message = kept && folder.ids.length > 0 && changelogObstacle(project.root, file);
+  if (isOwn && folder.ids.length > 0) writeFolderFiles(folder.dir, targetsOf(project));
+  const exploits = kept && !message ? await mapChangelog(project, folder) : [];
+  const problems = [...folder.faults, ...(message ? [{ code: 'changelog-unusable', file, message }] : [])];
+  return { runner: runner ?? null, tests: written, exploits, problems };
 }
 
 async function mapChangelog(project: Project, folder: Folder): Promise<GenerateTestsResult['exploits']> {
-  const targets = targetsOf(project);
-  if (folder.ids.length > 0) writeFolderFiles(folder.dir, targets);
-  if (project.config.changelog === 'none') return [];
-  const run = replayer(folder, targets, project.signal);
+  const run = replayer(folder, targetsOf(project), project.signal);
   const outcomes = await inParallel(project, folder.entries, async (entry) => ({
     id: entry.record.id,
     outcome: await run.current(entry.record, standingNow(entry)),
@@ -66,7 +72,7 @@ async function mapChangelog(project: Project, folder: Folder): Promise<GenerateT
   });
   const update = (): void => {
     const now = readLedger(project);
-    updateChangelog(project, now.entries, notes, now.ids);
+    updateChangelog(project, now.entries, notes, (id) => now.ids.includes(id));
   };
   if (existsSync(folder.dir)) whileLocked(folder.dir, update);
   else update();

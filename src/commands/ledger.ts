@@ -6,12 +6,15 @@ import type { Context } from '../core/context.ts';
 import type { Json } from '../core/digest.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Targets } from '../core/target.ts';
+import { oneLine } from '../core/text.ts';
 import type { Reproduction, Rule } from '../core/words.ts';
+import { repack } from '../gate/anchor.ts';
 import { findBase } from '../gate/base.ts';
-import { renumber, type Move } from '../gate/renumber.ts';
+import { renumber, soundLedger, type Move } from '../gate/renumber.ts';
 import { statusByEvent, today, type LedgerEvent } from '../ledger/event.ts';
 import { currentReproduction, entryOf, standingNow, type Entry, type Fault } from '../ledger/folder.ts';
 import { openLedger, readLedger } from '../ledger/ledger.ts';
+import { requireCheckedOut } from '../ledger/placement.ts';
 import { reproductionShape, typedId, type ExploitRecord } from '../ledger/record.ts';
 import { changelogLines, verifyLedger } from '../ledger/verify.ts';
 import { targetsOf } from './targets.ts';
@@ -24,6 +27,7 @@ export interface ListResult {
 
 export function listRecords(context: Context): ListResult {
   const project = openProject(context);
+  requireCheckedOut(project);
   const { entries, faults } = readLedger(project);
   const said = new Map(changelogLines(project)?.map(({ id, says }) => [id, says]));
   const exploits = entries.map((entry) => {
@@ -59,6 +63,7 @@ export interface VerifyResult {
 
 export function verifyRecords(options: { strict?: boolean } & Context): VerifyResult {
   const project = openProject(options);
+  requireCheckedOut(project);
   const folder = readLedger(project);
   const problems = verifyLedger(project, folder, options.strict ? targetsOf(project).formats : undefined);
   return { verdict: problems.length > 0 ? 'fail' : 'pass', records: folder.ids.length, problems };
@@ -104,9 +109,10 @@ async function tryReplacement(
 ): Promise<{ result: 'held' | 'broke'; reproduction: Reproduction }> {
   const target = targets.of(record.target);
   const attack = readDocument(resolve(project.cwd, file), target.briefing().attack, file) as Json;
-  const inline = z.object({ rule: reproductionShape.rule }).safeParse(attack).data?.rule;
-  const rules = [inline ?? record.rule];
-  const trials = await target.trial([attack], await target.snapshot(), { authority: 'write', rules });
+  const cited = z.object({ rule: z.union([z.string(), reproductionShape.rule]) }).safeParse(attack).data?.rule;
+  const rules = [typeof cited === 'object' ? cited : record.rule];
+  const version = await target.snapshot();
+  const trials = await target.trial([attack], version, { authority: 'write', rules });
   const trial = trials.find(({ category }) => category !== 'smoke') ?? trials[0];
   if (!trial || trial.unrecordable || (trial.result !== 'held' && trial.result !== 'broke')) {
     throw new UsageError(
@@ -116,6 +122,19 @@ async function tryReplacement(
     );
   }
   const { result, transcript, detector, rule = record.rule } = trial;
+  const ruleId = typeof cited === 'string' ? cited : rule.id;
+  if (ruleId !== record.rule.id) {
+    throw new UsageError(
+      'bad-replacement',
+      `${file} cannot take over from ${record.id}: it cites the rule ${oneLine(ruleId)}, and the record is about ${oneLine(record.rule.id)}.`,
+      'Give a probe of the same rule. If the rule itself changed, supersede without --probe.',
+    );
+  }
+  if (result === 'held' && (await target.replay(record, version)).status === 'open') {
+    project.progress.warn(
+      `${record.id} is still open by its own probe, and ${file} holds, so this closes it with no repair. Keep the event only if the old probe was wrong.`,
+    );
+  }
   // A probe that holds has no detector of its own. It keeps the old one, under no toolchain, so error texts may differ.
   const detecting =
     detector === undefined
@@ -152,7 +171,14 @@ export function renumberRecords(options: { base?: string } & Context): { moved: 
   return { moved: base ? renumber(project, base) : [] };
 }
 
+export async function repackRecords(options: { base?: string } & Context): Promise<{ repacked: string[] }> {
+  const project = openProject(options);
+  const base = findBase(project, options.base);
+  return { repacked: base ? await repack(project, soundLedger(project), base, targetsOf(project)) : [] };
+}
+
 function findEntry(project: Project, typed: string): Entry {
+  requireCheckedOut(project);
   const id = typedId(typed) ?? typed;
   return entryOf(readLedger(project, id), id);
 }

@@ -10,6 +10,7 @@ import { commitOf } from '../exec/git.ts';
 import { openRevision } from '../exec/revision.ts';
 import { currentReproduction, entryOf, readFolder, standingNow, type Entry, type Folder } from '../ledger/folder.ts';
 import { readLedger } from '../ledger/ledger.ts';
+import { requireCheckedOut } from '../ledger/placement.ts';
 import { typedId } from '../ledger/record.ts';
 import { discoveryVersion, replayer, type Outcome } from '../ledger/replay.ts';
 import { schemaFaults } from '../ledger/verify.ts';
@@ -74,6 +75,7 @@ function findRecord(project: Project, { exploit, at, kernel }: ReplayOptions): {
   const folder = typed
     ? readLedger(project, id)
     : readFolder(dirname(file), relative(project.root, dirname(file)) || '.', id);
+  if (folder.ids.length === 0) requireCheckedOut(project);
   const entry = entryOf(folder, id);
   const [fault] = schemaFaults(folder, targetsOf(project).formats);
   if (fault) throw new UsageError(fault.code, fault.message);

@@ -12,6 +12,8 @@ export interface Base {
   files: Revision;
   /** Where HEAD left the base. A shallow clone may be deepened to find it, so ask only where the trees differ. */
   fork(): Revision | undefined;
+  /** Whether a commit stays in the repository however this branch is merged. `undefined` where history is cut short. */
+  keeps(commit: string): boolean | undefined;
 }
 
 /** `undefined` where there is no history at all. Then every record is new, and every event is a change. */
@@ -25,14 +27,36 @@ export function findBase(project: Project, given: string | undefined): Base | un
   const files = openBase(root, ref);
   let fork: { files?: Revision } | undefined;
   const findFork = (): Revision | undefined => {
-    const commit = forkPoint(root, files.commit) ?? deepenToFork(project, files.commit);
+    const commit = inHistory(project, files.commit, () => forkPoint(root, files.commit));
     return commit === files.commit ? files : commit === undefined ? undefined : openRevision(root, commit);
   };
+  const kept = new Map<string, boolean | undefined>();
   return {
     ref: ref.replace(/^refs\/(heads|remotes)\//, ''),
     files,
     fork: () => (fork ??= { files: findFork() }).files,
+    keeps: (commit) =>
+      (kept.has(commit) ? kept : kept.set(commit, keeps(project, ref, files.commit, commit))).get(commit),
   };
+}
+
+function keeps(project: Project, ref: string, base: string, commit: string): boolean | undefined {
+  const { root } = project;
+  const isIn = (tip: string): boolean =>
+    tryGit(root, ['merge-base', '--is-ancestor', '--end-of-options', commit, tip]) !== undefined;
+  if (isIn(base)) return true;
+  // A backport's record is built on the default branch, which lasts too. A fork's default branch does not.
+  const remotes = tryGit(root, ['remote'])?.toString().split('\n') ?? [];
+  const remote = remotes.find((name) => name && ref.replace(/^refs\/remotes\//, '').startsWith(`${name}/`));
+  const branch = defaultBranch(root);
+  const trunk = branch && (!remote || branch.startsWith(`refs/remotes/${remote}/`)) && commitOf(root, branch);
+  const tips = new Set([base, trunk || base]);
+  if ([...tips].some((tip) => inHistory(project, tip, () => isIn(tip) || undefined))) return true;
+  return isShallow(root) ? undefined : false;
+}
+
+function isShallow(root: string): boolean {
+  return tryGit(root, ['rev-parse', '--is-shallow-repository'])?.toString().trim() === 'true';
 }
 
 function remoteOf(root: string): string | undefined {
@@ -72,16 +96,16 @@ function defaultBase(root: string, requested: string | undefined): string | unde
 
 const DEPTHS = ['--deepen=64', '--deepen=2048', '--unshallow'];
 
-/** Fetches history and moves no ref. */
-function deepenToFork({ root, progress }: Project, base: string): string | undefined {
-  const remote = remoteOf(root);
+/** Fetches more of a commit's history until `find` has an answer, and moves no ref. */
+function inHistory<T>({ root, progress }: Project, tip: string, find: () => T | undefined): T | undefined {
+  let found = find();
   for (const depth of DEPTHS) {
-    if (!remote || tryGit(root, ['rev-parse', '--is-shallow-repository'])?.toString().trim() !== 'true') break;
-    progress.status('Fetching history, to tell what this branch changed from what it is behind on');
+    const remote = found === undefined && isShallow(root) && remoteOf(root);
+    if (!remote) break;
+    progress.status('Fetching history, to compare this branch with the base');
     const flags = ['--quiet', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head', '--refmap=', depth];
-    if (!tryGit(root, ['fetch', ...flags, '--', remote, base])) break;
-    const fork = forkPoint(root, base);
-    if (fork) return fork;
+    if (!tryGit(root, ['fetch', ...flags, '--', remote, tip])) break;
+    found = find();
   }
-  return undefined;
+  return found;
 }

@@ -5,15 +5,28 @@ import type { PolicySource, Project } from '../config/project.ts';
 import { canonicalJson, digestOf } from '../core/digest.ts';
 import { UsageError } from '../core/errors.ts';
 import { comparable, configIn, runSettingsOf, underPolicy, type RunSettings } from '../exec/base-policy.ts';
+import type { LedgerEvent } from '../ledger/event.ts';
 import type { Base } from './base.ts';
 
 /** This much of a digest is enough to trust it. It fits in a pull request's label. */
 export const SHORT_DIGEST = 40;
 
+/** An event that the base lacks, as a maintainer has to know it. */
+export interface NewEvent {
+  file: string;
+  id: string;
+  kind: LedgerEvent['event'];
+  reason: string;
+  until?: string;
+  /** The id of the rule that a replacement probe cites. */
+  probeRule?: string;
+}
+
 export interface Changes {
   /** `null` where nothing changed. */
   digest: string | null;
   files: string[];
+  events: NewEvent[];
   trusted: boolean;
 }
 
@@ -40,12 +53,18 @@ function changedFiles(tree: PolicySource, base: Base, paths: Set<string>): strin
 }
 
 /** Names the content of the changed files, so that a later edit to any of them voids an approval. */
-export function changesOf(tree: PolicySource, paths: string[], trust: string | undefined): Changes {
-  const files = [...new Set(paths)].toSorted();
+export function changesOf(
+  tree: PolicySource,
+  policy: string[],
+  events: NewEvent[],
+  trust: string | undefined,
+): Changes {
+  const files = [...new Set([...policy, ...events.map(({ file }) => file)])].toSorted();
   const digest = files.length > 0 ? digestOf(files.map((path) => [path, substance(tree, path) ?? null])) : null;
   return {
     digest,
     files,
+    events,
     trusted: trust !== undefined && trust.length >= SHORT_DIGEST && digest?.startsWith(trust) === true,
   };
 }

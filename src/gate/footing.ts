@@ -11,7 +11,7 @@ import { readLedger } from '../ledger/ledger.ts';
 import { compareLedger } from './append-only.ts';
 import { entriesIn, ledgerAt, type LedgerFiles } from './base-ledger.ts';
 import type { Base } from './base.ts';
-import { changesOf, policiesOf, type Changes } from './changes.ts';
+import { changesOf, policiesOf, type Changes, type NewEvent } from './changes.ts';
 
 export interface Footing {
   /** Under the policy that counts. */
@@ -37,9 +37,18 @@ export function footingOf(
 
   // The digest is taken over the ledger that trusting it would put in force.
   const proposed = readLedger(tree);
-  const newEvents = proposed.entries.flatMap(({ events }) => events).filter(({ path }) => !isMerged(proposed, path));
-  const asked = [...policies.changed, ...newEvents.map(({ path }) => `${proposed.name}/${path}`)];
-  const changes = changesOf(tree.policy, asked, trust);
+  const newEvents = proposed.entries.flatMap(({ record, events }) =>
+    events
+      .filter(({ path }) => !isMerged(proposed, path))
+      .map(({ path, event }): NewEvent => ({
+        file: `${proposed.name}/${path}`,
+        id: record.id,
+        kind: event.event,
+        reason: event.reason,
+        ...(event.event === 'accept' ? { until: event.until } : { probeRule: event.probe?.rule.id }),
+      })),
+  );
+  const changes = changesOf(tree.policy, policies.changed, newEvents, trust);
 
   let project: Project;
   try {

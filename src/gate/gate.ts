@@ -1,16 +1,19 @@
 // Runs the gate. It reads no receipt, no cached result and no generated test's outcome.
 import type { Project } from '../config/project.ts';
-import { explain, MachineError, ProofhouseError } from '../core/errors.ts';
+import { explain, MachineError, ProofhouseError, UsageError } from '../core/errors.ts';
 import type { GateFindings } from '../core/gate-check.ts';
 import type { Targets } from '../core/target.ts';
-import { count } from '../core/text.ts';
 import { sandbox } from '../exec/sandbox.ts';
 import { currentReproduction, standingNow, type Entry, type Fault } from '../ledger/folder.ts';
+import { requireCheckedOut } from '../ledger/placement.ts';
 import { inParallel, replayer } from '../ledger/replay.ts';
 import { changelogLines, verifyLedger } from '../ledger/verify.ts';
+import { anchorFindings } from './anchor.ts';
 import { findBase, type Base } from './base.ts';
 import { footingOf, type Footing } from './footing.ts';
+import { withUntrusted } from './untrusted.ts';
 import {
+  acceptanceNote,
   countRecords,
   replayProblems,
   verdictOf,
@@ -38,14 +41,16 @@ export interface GateParts {
 
 export async function runGate(tree: Project, request: GateRequest, parts: GateParts): Promise<GateResult> {
   try {
+    requireCheckedOut(tree);
     const base = findBase(tree, request.base);
     const footing = footingOf(tree, base, request.trustChanges, (project) => parts.policyFiles(project));
     return 'obstacle' in footing
       ? stopped(footing.obstacle, footing.changes)
-      : await judge(footing, base, request, parts);
+      : await judge(tree, footing, base, request, parts);
   } catch (error) {
-    if (!(error instanceof MachineError)) throw error;
-    return stopped(undecided(error), { digest: null, files: [], trusted: false });
+    if (!(error instanceof MachineError || (error instanceof UsageError && error.code === 'sparse-checkout')))
+      throw error;
+    return stopped(undecided(error), { digest: null, files: [], events: [], trusted: false });
   }
 }
 
@@ -64,6 +69,7 @@ function stopped(obstacle: GateProblem, changes: GateResult['changes']): GateRes
 }
 
 async function judge(
+  tree: Project,
   footing: Footing,
   base: Base | undefined,
   request: GateRequest,
@@ -76,11 +82,14 @@ async function judge(
   const faults = verifyLedger(project, folder, targets.formats);
   const ids = dealt(folder.ids);
   const replayed = await replayAll(footing, targets, new Set(ids), faults, request.full);
+  const added = footing.entries.filter(({ record, merged }) => !merged && replayed.has(record.id));
+  const anchors = base ? anchorFindings(base, folder, added, targets) : { problems: [], notes: [] };
   const findings = [];
   for (const check of dealt(parts.checks)) findings.push(await findingsOf(check, footing, base));
 
-  const problems: GateProblem[] = [
+  const seen: GateProblem[] = [
     ...[...replayed.values()].flatMap((one) => replayProblems(one, project.config.changelog)),
+    ...anchors.problems,
     ...footing.faults,
     ...faults,
     ...findings.flatMap((found) => [
@@ -88,10 +97,7 @@ async function judge(
       ...found.undecided.map((problem) => ({ ...problem, undecided: true as const })),
     ]),
   ];
-  if (verdictOf(problems) === 'fail' && changes.digest && !changes.trusted) {
-    const message = `This was judged as the base would judge it: ${count(changes.files.length, 'change')} to policy or events did not count. A maintainer who has read the change can trust its digest.`;
-    problems.push({ code: 'untrusted-changes', message });
-  }
+  const problems = withUntrusted(seen, changes, tree.config, project.config);
   const exploits = ids.map((id): GateExploit => {
     const one = replayed.get(id);
     return {
@@ -101,11 +107,13 @@ async function judge(
       title: one?.title ?? '',
     };
   });
-  const accepted = [...replayed.values()].flatMap(({ id, current }) =>
-    current.status === 'accepted'
-      ? [`${id} is known to be open, and accepted until ${current.until}: ${current.reason}`]
-      : [],
-  );
+  const accepted = footing.entries.flatMap((entry) => {
+    const { id } = entry.record;
+    const standing = standingNow(entry);
+    return standing.kind === 'live' && standing.accepted
+      ? acceptanceNote(id, standing.accepted, replayed.get(id)?.beneath)
+      : [];
+  });
   const share = shard.of > 1 ? ` of ${folder.ids.length} (shard ${shard.index}/${shard.of})` : '';
   return {
     verdict: verdictOf(problems),
@@ -115,7 +123,7 @@ async function judge(
     changes,
     base: base ? { ref: base.ref, commit: base.files.commit } : null,
     counted: [countRecords(exploits, share), ...findings.flatMap((found) => found.counted)],
-    notes: [...accepted, ...footing.notes, ...confinementNotes()],
+    notes: [...accepted, ...anchors.notes, ...footing.notes, ...confinementNotes()],
   };
 }
 
@@ -171,6 +179,10 @@ async function replayAll(
       rule: currentReproduction(entry).rule,
       file: `${folder.name}/${id}.json`,
       current: await run.current(record, standing),
+      beneath:
+        standing.kind === 'live' && standing.accepted
+          ? (await run.current(record, { ...standing, accepted: undefined })).status
+          : undefined,
       discovery: full || !entry.merged ? await run.atDiscovery(record, standing) : undefined,
       expired: standing.kind === 'live' ? standing.expired : undefined,
       changelogSaysClosed: closedLines.has(id),

@@ -4,12 +4,13 @@ import { join } from 'node:path';
 import type { Project } from '../config/project.ts';
 import { UsageError } from '../core/errors.ts';
 import { storedJson, writeAtomic } from '../core/files.ts';
-import { commitOf } from '../exec/git.ts';
+import { commitOf, tryGit } from '../exec/git.ts';
 import type { Entry, Folder } from '../ledger/folder.ts';
 import { readLedger } from '../ledger/ledger.ts';
 import { whileLocked } from '../ledger/lock.ts';
+import { requireCheckedOut } from '../ledger/placement.ts';
 import { fingerprint, idOf, numberOf } from '../ledger/record.ts';
-import { readTests, runnerOf, testObstacle, writeTests } from '../ledger/tests.ts';
+import { readTests, removeTest, runnerOf, testObstacle, writeTests } from '../ledger/tests.ts';
 import { entriesIn, ledgerAt } from './base-ledger.ts';
 import type { Base } from './base.ts';
 import { moveChangelogLines } from './renumber-changelog.ts';
@@ -19,15 +20,37 @@ export interface Move {
   to: string;
 }
 
-export function renumber(project: Project, base: Base): Move[] {
+/** What may have stopped on a conflict, by the ref that it leaves, and how to get past it. */
+const UNDER_WAY = {
+  MERGE_HEAD: ['merge', 'Run "git merge --abort", renumber, commit, and merge again.'],
+  CHERRY_PICK_HEAD: [
+    'cherry-pick',
+    'Run "git cherry-pick --abort", renumber on the other branch, and pick its squashed work.',
+  ],
+  REBASE_HEAD: [
+    'rebase',
+    'Run "git rebase --abort", renumber, and commit. Then merge, or squash the branch and rebase again.',
+  ],
+};
+
+/** The ledger, for a command that rewrites the branch's own records and so has to know them all. */
+export function soundLedger(project: Project): Folder {
+  requireCheckedOut(project);
+  const { root } = project;
   const folder = readLedger(project);
   const [fault] = folder.faults;
-  if (fault && commitOf(project.root, 'MERGE_HEAD')) {
-    const hint = 'Run "git merge --abort", renumber, commit, and merge again.';
-    throw new UsageError(fault.code, `${fault.file} cannot be read in the middle of this merge.`, hint);
-  }
-  if (fault) throw new UsageError(fault.code, fault.message);
+  if (!fault) return folder;
+  if (!tryGit(root, ['--literal-pathspecs', 'ls-files', '--unmerged', '--', folder.name])?.length)
+    throw new UsageError(fault.code, fault.message);
+  const [what, hint] = Object.entries(UNDER_WAY).find(([ref]) => commitOf(root, ref))?.[1] ?? [
+    'merge',
+    'Undo it with "git reset --merge", renumber on the branch that is being merged, and try again.',
+  ];
+  throw new UsageError(fault.code, `${fault.file} cannot be read in the middle of this ${what}.`, hint);
+}
 
+export function renumber(project: Project, base: Base): Move[] {
+  const folder = soundLedger(project);
   const { moves, added } = plan(folder, base);
   const renamed = moves.map(({ entry, to }) => ({ from: entry.record.id, to }));
   const tests = readTests(project, folder);
@@ -51,8 +74,7 @@ export function renumber(project: Project, base: Base): Move[] {
         moves.map(({ entry, to }) => ({ ...entry.record, id: to })),
         runner,
       );
-      for (const { id, path, generated } of tests.files)
-        if (generated && vacated.includes(id)) rmSync(join(project.root, path));
+      for (const file of tests.files) if (file.generated && vacated.includes(file.id)) removeTest(tests, file);
     }
     moveChangelogLines(
       project,

@@ -12,6 +12,8 @@ export interface Replayed {
   /** Root-relative. */
   file: string;
   current: Outcome;
+  /** What the replay of an accepted record gave. It decides nothing. */
+  beneath?: Status;
   /** Absent where it was not asked for. */
   discovery?: Outcome;
   expired?: Acceptance;
@@ -101,6 +103,16 @@ export function replayProblems(replayed: Replayed, changelog: string): GateProbl
     problems.push({ code: 'changelog-untrue', message, id, file: changelog });
   }
   return problems;
+}
+
+/** `beneath` is absent on a shard that does not replay the record. */
+export function acceptanceNote(id: string, { until, reason }: Acceptance, beneath?: Status): string[] {
+  const accepted = `accepted until ${until}: ${reason}`;
+  if (beneath !== 'closed') return [`${id} is ${beneath === 'open' ? 'known to be open, and ' : ''}${accepted}`];
+  return [
+    `${id} is closed now, but still ${accepted}`,
+    `Until then it could reopen and pass. To guard it again: proofhouse ledger accept ${id} --reason Repaired --until 2000-01-01`,
+  ];
 }
 
 /** `3 records: 2 closed, 1 open; 1 also replayed where found`. `share` names a shard's part of the ledger. */

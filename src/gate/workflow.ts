@@ -20,11 +20,23 @@ export function githubWorkflow(root: string): Workflow {
   const branch = /^refs\/(?:heads|remotes\/[^/]+)\/(?!HEAD$)([\w./-]+)$/.exec(named)?.[1] ?? 'main';
   const template = readFileSync(packageFile('templates/github-workflow.yml'), 'utf8');
   const locked = readIfPresent(join(root, 'package-lock.json'))?.includes('"node_modules/proofhouse"');
+  const has = (pathspec: string): boolean =>
+    Boolean(tryGit(root, ['ls-files', '-co', '--exclude-standard', '--', pathspec])?.length);
+  const submodules = has('.gitmodules');
+  const checkout = [
+    ...(submodules ? ['submodules: recursive'] : []),
+    ...(has(':(attr:filter=lfs)') ? ['lfs: true'] : []),
+  ];
   return {
     path,
-    text: template.replace('branches: [main]', `branches: ['${branch}']`),
+    text: template
+      .replace('branches: [main]', `branches: ['${branch}']`)
+      .replace(/ +fetch-depth: 0\n/, (line) =>
+        [line, ...checkout.map((input) => line.replace('fetch-depth: 0', input))].join(''),
+      ),
     next: [
       ...(locked ? [] : [`Set PROOFHOUSE_PACKAGE in ${path} to the tarball or git URL that proofhouse comes from.`]),
+      ...(submodules ? [`If a submodule is private, give the checkout step in ${path} a token that can read it.`] : []),
       'Make each "gate" job a required check, and have code owners review the workflow, proofhouse.yaml and the ledger.',
     ],
   };

@@ -7,11 +7,13 @@ import { createAtomic, readIfPresent, storedJson, writeAtomic } from '../core/fi
 import type { Target, Targets } from '../core/target.ts';
 import type { Reproduction, Trial, Version } from '../core/words.ts';
 import { tryGit, zeroSeparated } from '../exec/git.ts';
-import { updateChangelog, type ReplayNote } from './changelog.ts';
+import type { ReplayNote } from './changelog-line.ts';
+import { updateChangelog } from './changelog.ts';
 import { eventPath, type Acceptance, type LedgerEvent } from './event.ts';
 import { entryOf, readFolder, standingNow, type Entry, type Folder } from './folder.ts';
 import { whileLocked } from './lock.ts';
-import { fingerprint, idOf, numberOf, recordJsonSchema, type ExploitRecord } from './record.ts';
+import { nextNumber, requireCheckedOut } from './placement.ts';
+import { fingerprint, idOf, recordJsonSchema, type ExploitRecord } from './record.ts';
 import { readTests, runnerOf, writeTests } from './tests.ts';
 
 /** A record that no event has superseded. `reproduction` is its replacement probe, where it has one. */
@@ -56,6 +58,7 @@ export function readLedger({ root, config }: Project, only?: string): Folder {
 export function openLedger(project: Project, targets: Targets): Ledger {
   return {
     live(target) {
+      requireCheckedOut(project);
       const { entries, faults } = readLedger(project);
       if (faults[0]) throw new UsageError(faults[0].code, faults.map((fault) => fault.message).join('\n'));
       return entries.flatMap((entry) => {
@@ -96,10 +99,11 @@ async function record(project: Project, targets: Targets, proof: Proof): Promise
         failureOf(entry.record) === failure && target.owns(entry.record.target) && standingNow(entry).kind === 'live',
     );
 
+  requireCheckedOut(project);
   const dir = join(project.root, project.config.exploits);
   const twin = twinIn(readLedger(project));
   if (twin) {
-    whileLocked(dir, () => writeCompanions(project, twin.record.id));
+    whileLocked(dir, () => writeCompanions(project, twin.record.id, false));
     return { id: twin.record.id, fresh: false };
   }
   // Packing can refuse, so it comes before the first write.
@@ -112,8 +116,8 @@ async function record(project: Project, targets: Targets, proof: Proof): Promise
     if (raced) return { id: raced.record.id, fresh: false };
     writeFolderFiles(dir, targets);
     for (const [name, bytes] of Object.entries(files)) writeAtomic(join(dir, 'versions', name), bytes);
-    const id = append(folder, { ...found, foundAt: new Date().toISOString() });
-    writeCompanions(project, id);
+    const id = append(project, folder, { ...found, foundAt: new Date().toISOString() });
+    writeCompanions(project, id, true);
     warnIfIgnored(project, [`${id}.json`, ...Object.keys(files).map((name) => `versions/${name}`)]);
     return { id, fresh: true };
   });
@@ -125,8 +129,8 @@ function failureOf({ rule, transcript, detector }: Omit<Reproduction, 'toolchain
   return failureKey({ transcript: citesRule ? { ...transcript, rule: rule.id } : transcript, detector });
 }
 
-function append(folder: Folder, content: Omit<ExploitRecord, 'format' | 'id'>): string {
-  for (let number = Math.max(0, ...folder.ids.map(numberOf)) + 1; ; number++) {
+function append(project: Project, folder: Folder, content: Omit<ExploitRecord, 'format' | 'id'>): string {
+  for (let number = nextNumber(project, folder); ; number++) {
     const id = idOf(number);
     if (createAtomic(join(folder.dir, `${id}.json`), storedJson({ format: 1, id, ...content }))) return id;
   }
@@ -141,12 +145,14 @@ export function writeFolderFiles(dir: string, targets: Targets): void {
 }
 
 /** A record's test and its changelog line. It was just seen to break, so the line says open. */
-function writeCompanions(project: Project, id: string): void {
+function writeCompanions(project: Project, id: string, fresh: boolean): void {
   const folder = readLedger(project, id);
   const entry = entryOf(folder, id);
   const tests = readTests(project, folder);
   if (tests) writeTests(tests, [entry.record], runnerOf(tests));
-  updateChangelog(project, [entry], [{ id, replay: { status: 'open', expected: '', observed: '' } }]);
+  const note: ReplayNote = { id, replay: { status: 'open', expected: '', observed: '' } };
+  // A line that has a fresh record's id was another record's.
+  updateChangelog(project, [entry], [note], (other) => !fresh || other !== id);
 }
 
 function warnIfIgnored({ root, config, progress }: Project, names: string[]): void {

@@ -6,6 +6,7 @@ import type { Project } from '../config/project.ts';
 import { RUNNERS, type Runner } from '../config/sections/ledger.ts';
 import { readIfPresent, writeAtomic } from '../core/files.ts';
 import { namesIn, type Folder } from './folder.ts';
+import { keepCopy } from './kept-copy.ts';
 import type { ExploitRecord } from './record.ts';
 import { detectRunner, whyNotCollected } from './runner.ts';
 import { testSubstance } from './test-substance.ts';
@@ -21,6 +22,7 @@ export interface TestFile {
 
 export interface TestFolder {
   project: Project;
+  ledger: Folder;
   /** Root-relative. */
   name: string;
   place: TestPlace;
@@ -52,6 +54,7 @@ export function readTests(
   const root = relative(dir, project.root) || '.';
   return {
     project,
+    ledger,
     name,
     files,
     place: { root, exploits: ledger.name, goPackage: `${goPackage ?? 'regression'}_test` },
@@ -76,6 +79,21 @@ export function testObstacle(tests: TestFolder, id: string, runner: Runner): str
   return `${path} was not written by proofhouse, so it is left alone and ${id} has no test. Move it, then run "proofhouse generate-tests".`;
 }
 
+/** Paths follow the folders and line ends the checkout, so neither is an edit. */
+const wording = (text: string): string => text.replace(/"[^"\n]*\/EXP-\d+\.json"|"[./]+"|\r/g, '');
+
+/** For a generated test that is about to be replaced or removed. Even a comment may be somebody's work. */
+function keepEdits({ project, ledger, place }: TestFolder, { id, path, generated }: TestFile): void {
+  const record = ledger.entries.find((entry) => entry.record.id === id)?.record;
+  if (!generated || (record && wording(generated.text) === wording(testText(record, generated.runner, place)))) return;
+  keepCopy(project, path, readFileSync(join(project.root, path)), 'differs from the test that proofhouse writes');
+}
+
+export function removeTest(tests: TestFolder, file: TestFile): void {
+  keepEdits(tests, file);
+  rmSync(join(tests.project.root, file.path));
+}
+
 /** Writes each record's test in place of any earlier one, and gives the paths. An intact test keeps its formatting. */
 export function writeTests(tests: TestFolder, records: ExploitRecord[], runner: Runner): string[] {
   const { root, progress } = tests.project;
@@ -87,9 +105,12 @@ export function writeTests(tests: TestFolder, records: ExploitRecord[], runner: 
     }
     const path = join(tests.name, testName(record.id, runner));
     const earlier = tests.files.filter((file) => file.id === record.id && file.generated);
-    if (!earlier.some((file) => file.generated?.runner === runner && isIntact(tests, file, record)))
+    const replaced = earlier.find((file) => file.path === path);
+    if (replaced?.generated?.runner !== runner || !isIntact(tests, replaced, record)) {
+      if (replaced) keepEdits(tests, replaced);
       writeAtomic(join(root, path), testText(record, runner, tests.place));
-    for (const file of earlier) if (file.path !== path) rmSync(join(root, file.path));
+    }
+    for (const file of earlier) if (file !== replaced) removeTest(tests, file);
     return [path];
   });
   const missed = paths[0] && whyNotCollected(root, runner, paths[0]);

@@ -4,9 +4,11 @@ import { unlessNone } from '../config/own-files.ts';
 import type { Project } from '../config/project.ts';
 import { readIfPresent } from '../core/files.ts';
 import type { RecordFormat } from '../core/target.ts';
-import { changelogObstacle, linesIn, type Line } from './changelog.ts';
+import { isConflicted, linesIn, type Line } from './changelog-text.ts';
+import { changelogObstacle } from './changelog.ts';
 import { statusByEvent } from './event.ts';
 import { misfit, standingNow, type Fault, type Folder } from './folder.ts';
+import { strandedFaults } from './placement.ts';
 import { strictRecord } from './record.ts';
 import { isIntact, readTests } from './tests.ts';
 
@@ -16,6 +18,7 @@ const GENERATE = 'Run "proofhouse generate-tests".';
 export function verifyLedger(project: Project, folder: Folder, formats?: RecordFormat[]): Fault[] {
   return [
     ...folder.faults,
+    ...strandedFaults(project, folder),
     ...(formats ? schemaFaults(folder, formats) : []),
     ...testFaults(project, folder),
     ...changelogFaults(project, folder),
@@ -87,6 +90,15 @@ function changelogFaults(project: Project, folder: Folder): Fault[] {
   if (!lines) return [];
   const obstacle = folder.ids.length > 0 && changelogObstacle(project.root, file);
   if (obstacle) return [{ code: 'changelog-unusable', file, message: obstacle }];
+  const content = readIfPresent(join(project.root, file));
+  if (content && isConflicted(content))
+    return [
+      {
+        code: 'changelog-conflict',
+        file,
+        message: `${file} has a merge conflict in its list of exploits. ${GENERATE}`,
+      },
+    ];
   const fault = (code: string, id: string, says: string): Fault[] => [
     { code, id, file, message: `${file} ${says} ${GENERATE}` },
   ];

@@ -1,7 +1,7 @@
 import { count, markdownBlock, markdownText } from '../core/text.ts';
 import { SHORT_DIGEST } from '../gate/changes.ts';
 import type { GateResult } from '../gate/verdict.ts';
-import { changesHeading, gateHeadline, gateScope, problemDetail } from './gate.ts';
+import { changeLine, changesHeading, gateHeadline, gateScope, problemDetail } from './gate.ts';
 
 /** GitHub drops a job summary that is over 1 MiB. */
 const MAX_PROBLEMS = 50;
@@ -32,7 +32,7 @@ export function gateMarkdown(result: GateResult): string {
     ...(changes.digest
       ? [
           changesHeading(changes),
-          list(changes.files),
+          list(changes.files.map((file) => changeLine(changes, file))),
           `Digest: \`${changes.digest}\`, or as a label, \`trust:${changes.digest.slice(0, SHORT_DIGEST)}\``,
         ]
       : []),

@@ -3,7 +3,7 @@ import { CONFIG_FILE } from '../config/config.ts';
 import { storedJson } from '../core/files.ts';
 import { inert } from '../core/text.ts';
 import type { GateProblem, GateResult } from '../gate/verdict.ts';
-import { changesHeading, problemDetail } from './gate.ts';
+import { changeLine, changesHeading, problemDetail } from './gate.ts';
 
 /** In a SARIF message, square brackets make links and braces make placeholders. */
 const messageText = (text: string): string =>
@@ -23,7 +23,8 @@ function resultOf(problem: GateProblem, level: Result.level): Result {
 }
 
 export function gateSarif({ verdict, problems, changes, counted, notes }: GateResult): string {
-  const message = (file: string): string => `${changesHeading(changes)} ${file}, under the digest ${changes.digest}.`;
+  const message = (file: string): string =>
+    `${changesHeading(changes)} ${changeLine(changes, file)}\nDigest: ${changes.digest}`;
   const results = [
     ...problems.map((problem) => resultOf(problem, 'error')),
     ...changes.files.map((file) => resultOf({ code: 'policy-change', message: message(file), file }, 'note')),

@@ -19,6 +19,18 @@ export function changesHeading({ trusted }: Changes): string {
     : 'Changes to policy and events, which count only once merged or trusted:';
 }
 
+/** A changed file, and what it would do if it is an event. */
+export function changeLine({ events }: Changes, file: string): string {
+  const event = events.find((one) => one.file === file);
+  if (!event) return file;
+  const { id, kind, until, probeRule, reason } = event;
+  const does =
+    kind === 'accept'
+      ? `accept ${id} until ${until}`
+      : `supersede ${id}${probeRule === undefined ? ', never to be replayed' : ` by a probe of rule ${oneLine(probeRule, 80)}`}`;
+  return `${file}: ${does}. Reason: ${oneLine(reason, 300)}`;
+}
+
 /** The rule, expected beside observed, and the command that shows it again. */
 export function problemDetail({ rule, expected, observed, reproduce }: GateProblem): string {
   return [
@@ -42,7 +54,13 @@ export function gateText(result: GateResult): string {
     [gateHeadline(result), ...gateScope(result)].join('\n'),
     ...result.problems.map(problemText),
     ...(changes.digest
-      ? [[changesHeading(changes), ...changes.files.map((file) => `  ${oneLine(file)}`), trust].join('\n')]
+      ? [
+          [
+            changesHeading(changes),
+            ...changes.files.map((file) => `  ${oneLine(changeLine(changes, file), 600)}`),
+            trust,
+          ].join('\n'),
+        ]
       : []),
   ].join('\n\n');
 }

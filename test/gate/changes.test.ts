@@ -13,6 +13,7 @@ test('a supersede counts only once trusted or merged, and a later event voids th
     ...failsWith('exploit-open', 'untrusted-changes'),
     changes: { files: [expect.stringMatching(/^exploits\/events\/supersede-/)], trusted: false },
   });
+  expect(untrusted.changes.events).toMatchObject([{ id: 'EXP-001', kind: 'supersede', reason: 'The rule changed' }]);
   const { digest } = untrusted.changes;
   expect(await gate(repo, '--trust-changes', digest)).toMatchObject({ ...PASS, exploits: [{ current: 'superseded' }] });
   expect(await gate(repo, '--trust-changes', digest.slice(0, 40))).toMatchObject(PASS);
@@ -34,6 +35,12 @@ test('an accepted record is printed on every run, and fails once the date has pa
     exit: 0,
     stdout: expect.stringMatching(/EXP-001.*2999-01-01: Waits for upstream/),
   });
+  expect((await gate(repo, '--shard', '2/2')).notes).toContain(
+    'EXP-001 is accepted until 2999-01-01: Waits for upstream',
+  );
+  repo.write({ 'parts/a.sh': RIGHT });
+  expect((await gate(repo)).notes[0]).toContain('EXP-001 is closed now');
+  repo.write({ 'parts/a.sh': WRONG });
 
   await repo.run('ledger', 'accept', 'EXP-001', '--reason', 'No longer', '--until', '2020-01-01');
   repo.commit();
@@ -58,10 +65,17 @@ test('after a refactor a replacement probe takes over, and the old one still pro
     repo.run('ledger', 'supersede', 'EXP-001', '--reason', 'Moved', '--probe', probeFile(repo, probe), '--json');
   const vacuous = probeOf('moved', { steps: [{ run: 'echo right', expect: { stdout: { contains: 'right' } } }] });
   expect((await supersede(vacuous)).json.error.code).toBe('bad-replacement');
+  for (const rule of ['unknown', { id: 'other', text: 'Another rule' }])
+    expect((await supersede(probeOf('moved', { rule }))).json.error.code).toBe('bad-replacement');
   expect(repo.has('exploits/events')).toBe(false);
 
   expect((await supersede(probeOf('moved'))).json).toEqual({ superseded: ['EXP-001'], probe: 'held' });
-  expect(await gate(repo)).toMatchObject(failsWith('exploit-lapsed'));
+  const waiting = await repo.run('gate');
+  expect(waiting.exit).toBe(1);
+  expect(waiting.stdout).toMatch(
+    /untrusted-changes[^]*exploit-lapsed.*waits for trust[^]*supersede EXP-001 by a probe of rule right. Reason: Moved/,
+  );
+  expect(waiting.stdout).not.toContain('ledger supersede');
   repo.commit();
   expect(await gate(repo, '--full')).toMatchObject({ ...PASS, exploits: [{ discovery: 'open', current: 'closed' }] });
   expect((await repo.run('replay', '--exploit', 'EXP-001', '--at', 'HEAD~', '--json')).json.status).toBe('closed');
@@ -69,10 +83,26 @@ test('after a refactor a replacement probe takes over, and the old one still pro
   expect(await gate(repo)).toMatchObject(failsWith('exploit-open'));
 });
 
+test('a replacement that closes a record which is still open says so', async () => {
+  const repo = await project();
+  repo.write({ 'parts/a.sh': WRONG, 'parts/b.sh': RIGHT });
+  const run = await repo.run('ledger', 'supersede', '1', '--reason', 'x', '--probe', probeFile(repo, probeOf('b')));
+  expect(run.stderr).toContain('closes it with no repair');
+});
+
+test('a report that cannot be written is bad usage', async () => {
+  const run = await (await project()).run('gate', '--junit', 'parts/a.sh/gate.xml');
+  expect(run).toMatchObject({ exit: 2, stderr: expect.stringContaining('parts/a.sh is not a folder') });
+});
+
 test('moving the ledger, or turning tests off, is a change of policy', async () => {
   const repo = await project();
   repo.write({ 'proofhouse.yaml': `${CONFIG}tests: none\n`, tests: null });
-  expect(await gate(repo)).toMatchObject({ ...failsWith('missing-test'), changes: { files: ['proofhouse.yaml'] } });
+  const off = await gate(repo);
+  expect(off).toMatchObject({ ...failsWith('missing-test'), changes: { files: ['proofhouse.yaml'] } });
+  expect(off.problems[1].message).toBe(
+    'EXP-001 has no test in tests/regression/. The change of "tests" to none waits for trust.',
+  );
 
   repo.git('mv', 'exploits', 'records');
   repo.write({ 'proofhouse.yaml': `${CONFIG}tests: none\nexploits: records\n` });

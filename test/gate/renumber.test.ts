@@ -26,6 +26,7 @@ test('two branches that both added EXP-007 merge cleanly after renumber, events 
   await repo.run('generate-tests');
   repo.commit();
   expect(await collide(repo)).toBe('EXP-007');
+  repo.write({ 'CHANGELOG.md': repo.read('CHANGELOG.md').replace(/- EXP-007 .*\n/, '$&  A note on c.\n') });
   await findAndFix(repo, 'd');
   await repo.run('ledger', 'supersede', 'EXP-008', '--reason', 'Part d is going away');
   expect(await gate(repo, '--shard', '9/9')).toMatchObject(failsWith('id-collision'));
@@ -49,6 +50,7 @@ test('two branches that both added EXP-007 merge cleanly after renumber, events 
     { id: 'EXP-008', title: expect.stringContaining('Part c'), current: 'closed' },
     { id: 'EXP-009', title: expect.stringContaining('Part d'), current: 'superseded' },
   ]);
+  expect(repo.read('CHANGELOG.md')).toMatch(/- EXP-008 .*Part c.*\n  A note on c.\n/);
   expect(readdirSync(repo.path('tests/regression'))).toHaveLength(9);
 });
 
@@ -74,6 +76,9 @@ test('where both branches created the changelog, the conflict is foretold and ge
     stderr: expect.stringContaining('merge --abort'),
   });
   repo.git('merge', '--abort');
+  expect(() => repo.git('rebase', 'main')).toThrow();
+  expect((await repo.run('ledger', 'renumber')).stderr).toContain('rebase --abort');
+  repo.git('rebase', '--abort');
   expect((await repo.run('ledger', 'renumber')).stderr).toContain('conflict in CHANGELOG.md');
   repo.commit();
   expect(() => repo.git('merge', 'main')).toThrow();

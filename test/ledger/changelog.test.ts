@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readSection, withoutSection, withSection } from '../../src/config/changelog-section.ts';
-import { lineFor, linesIn, sectionOf } from '../../src/ledger/changelog.ts';
+import { lineFor } from '../../src/ledger/changelog-line.ts';
+import { linesIn } from '../../src/ledger/changelog-text.ts';
 import { standingOf } from '../../src/ledger/event.ts';
 
 const seeded = { seed: 1, numRuns: 300 };
@@ -43,7 +44,7 @@ test('hostile text cannot end the section, add a line, change a status or add ma
         [lineFor(entry), 'open'],
         [lineFor(entry, undefined, note), 'closed'],
       ]) {
-        const changelog = withSection(undefined, sectionOf([line!]));
+        const changelog = withSection(undefined, line!);
         expect(linesIn(changelog)).toEqual([{ id: 'EXP-001', says, text: line }]);
         expect(line).not.toMatch(/<|(?<!\\)[[`]|\p{Cc}/u);
       }

@@ -88,4 +88,18 @@ export function register(program: Command): void {
         return { json, text: text || 'No id is taken in the base, so nothing was renumbered.', exit: EXIT.good };
       }),
     );
+
+  ledger
+    .command('repack')
+    .description("rebuild the discovery versions of the records that the base does not have on the base's own history")
+    .option('--base <REF>', 'the revision to be merged into (default: the default branch)')
+    .action((options: { base?: string }, command: Command) =>
+      run(command, async ({ repackRecords }, context) => {
+        const json = await repackRecords({ ...options, ...context });
+        const text = json.repacked.map((id) => `${id} is now built on the base's history`).join('\n');
+        const none =
+          "Each new record is built on the base's history already. In a fork, give the upstream branch as --base.";
+        return { json, text: text || none, exit: EXIT.good };
+      }),
+    );
 }
