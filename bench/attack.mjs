@@ -39,7 +39,8 @@ const projectOf = ({ id }, side) => join(base, id, side);
 function node(args, options) {
   return new Promise((resolve, reject) => {
     execFile(process.execPath, args.map(String), { ...options, maxBuffer: Infinity }, (error, stdout, stderr) => {
-      if (error && (error.code !== 1 || stdout === '')) reject(new Error(`${args.join(' ')}\n${stdout}${stderr}`));
+      if (error && (error.code !== 1 || stdout === ''))
+        reject(new Error(`${args.join(' ')}\n${String(stdout)}${String(stderr)}`));
       else resolve({ json: JSON.parse(stdout), stderr });
     });
   });

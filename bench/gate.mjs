@@ -59,7 +59,9 @@ function gate(records) {
   const run = proofhouse('gate', '--json');
   const { verdict, exploits } = JSON.parse(run.stdout);
   if (verdict !== 'pass' || exploits.filter(({ current }) => current === 'closed').length !== records)
-    throw new Error(`The gate did not close ${records} records: ${run.stdout.slice(0, 2000)}${String(run.stderr)}`);
+    throw new Error(
+      `The gate did not close ${records} records: ${String(run.stdout).slice(0, 2000)}${String(run.stderr)}`,
+    );
   return { seconds: run.seconds, cpu: run.cpu, megabytes: Number(readFileSync(join(base, 'peak'), 'utf8')) / 1024 };
 }
 

@@ -43,7 +43,7 @@ describe('the contract', () => {
       constraint: 'No new files',
     });
     expect(run.stderr).toMatch(
-      /^Run .*\nWork: +Halve numbers\nRounds: +3\nStop: +Bad input is refused\n.*\nConstraint: No new files\nAuthority: +write\n/m,
+      /^Run .*\nProject: +\/.*\nWork: +Halve numbers\nRounds: +3\nStop: +Bad input is refused\n.*\nConstraint: No new files\nAuthority: +write\n/m,
     );
     expect(run).toMatchObject({
       outcome: 'clean',
