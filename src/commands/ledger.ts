@@ -8,6 +8,7 @@ import { UsageError } from '../core/errors.ts';
 import type { Targets } from '../core/target.ts';
 import { oneLine } from '../core/text.ts';
 import type { Reproduction, Rule } from '../core/words.ts';
+import { upstreamBranch } from '../exec/git.ts';
 import { repack } from '../gate/anchor.ts';
 import { findBase } from '../gate/base.ts';
 import { renumber, soundLedger, type Move } from '../gate/renumber.ts';
@@ -85,17 +86,17 @@ export interface SupersedeResult {
 export async function supersede(options: SupersedeOptions & Context): Promise<SupersedeResult> {
   const project = openProject(options);
   const reason = reasonOf(options);
-  const records = options.ids.map((id) => findEntry(project, id).record);
+  const entries = options.ids.map((id) => findEntry(project, id));
   const targets = targetsOf(project);
   const ledger = openLedger(project, targets);
-  const superseded = [...new Set(records.map(({ id }) => id))];
+  const superseded = [...new Set(entries.map(({ record }) => record.id))];
   if (options.probe === undefined) {
     ledger.supersede(superseded, reason);
     return { superseded };
   }
   const replacements = [];
-  for (const record of records)
-    replacements.push({ record, ...(await tryReplacement(project, targets, record, options.probe)) });
+  for (const entry of entries)
+    replacements.push({ record: entry.record, ...(await tryReplacement(project, targets, entry, options.probe)) });
   for (const { record, reproduction } of replacements) ledger.supersede([record.id], reason, reproduction);
   return { superseded, probe: replacements[0]?.result };
 }
@@ -104,15 +105,17 @@ export async function supersede(options: SupersedeOptions & Context): Promise<Su
 async function tryReplacement(
   project: Project,
   targets: Targets,
-  record: ExploitRecord,
+  entry: Entry,
   file: string,
 ): Promise<{ result: 'held' | 'broke'; reproduction: Reproduction }> {
+  const { record } = entry;
+  const current = currentReproduction(entry);
   const target = targets.of(record.target);
   const attack = readDocument(resolve(project.cwd, file), target.briefing().attack, file) as Json;
   const cited = z.object({ rule: z.union([z.string(), reproductionShape.rule]) }).safeParse(attack).data?.rule;
   const rules = [typeof cited === 'object' ? cited : record.rule];
   const version = await target.snapshot();
-  const trials = await target.trial([attack], version, { authority: 'write', rules });
+  const trials = await target.trial([attack], version, { authority: 'write', rules, replaces: current.transcript });
   const trial = trials.find(({ category }) => category !== 'smoke') ?? trials[0];
   if (!trial || trial.unrecordable || (trial.result !== 'held' && trial.result !== 'broke')) {
     throw new UsageError(
@@ -130,7 +133,7 @@ async function tryReplacement(
       'Give a probe of the same rule. If the rule itself changed, supersede without --probe.',
     );
   }
-  if (result === 'held' && (await target.replay(record, version)).status === 'open') {
+  if (result === 'held' && (await target.replay(current, version)).status === 'open') {
     project.progress.warn(
       `${record.id} is still open by its own probe, and ${file} holds, so this closes it with no repair. Keep the event only if the old probe was wrong.`,
     );
@@ -173,7 +176,7 @@ export function renumberRecords(options: { base?: string } & Context): { moved: 
 
 export async function repackRecords(options: { base?: string } & Context): Promise<{ repacked: string[] }> {
   const project = openProject(options);
-  const base = findBase(project, options.base);
+  const base = findBase(project, options.base ?? upstreamBranch(project.root));
   return { repacked: base ? await repack(project, soundLedger(project), base, targetsOf(project)) : [] };
 }
 

@@ -62,7 +62,7 @@ export async function repack(project: Project, folder: Folder, base: Base, targe
   for (const entry of folder.entries.filter(({ record }) => !merged.has(fingerprint(record)))) {
     const { record, events } = entry;
     const commit = anchorOf(targets, entry);
-    const lasts = commit === undefined || base.keeps(commit);
+    const lasts = commit === undefined || base.has(commit);
     if (lasts === undefined)
       throw new MachineError('missing-base', 'This clone is too shallow to repack in.', 'Run "git fetch --unshallow".');
     if (lasts) continue;

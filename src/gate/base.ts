@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Project } from '../config/project.ts';
 import { explain, MachineError } from '../core/errors.ts';
 import { forkPoint, openBase } from '../exec/base-policy.ts';
-import { commitOf, defaultBranch, git, tryGit } from '../exec/git.ts';
+import { commitOf, defaultBranch, git, tryGit, upstreamBranch } from '../exec/git.ts';
 import { openRevision, type Revision } from '../exec/revision.ts';
 
 export interface Base {
@@ -12,7 +12,9 @@ export interface Base {
   files: Revision;
   /** Where HEAD left the base. A shallow clone may be deepened to find it, so ask only where the trees differ. */
   fork(): Revision | undefined;
-  /** Whether a commit stays in the repository however this branch is merged. `undefined` where history is cut short. */
+  /** Whether a commit is in the base's history. `undefined` where a shallow clone cannot tell. */
+  has(commit: string): boolean | undefined;
+  /** Whether it is there or in a default branch's, and so stays in the repository however this branch is merged. */
   keeps(commit: string): boolean | undefined;
 }
 
@@ -30,29 +32,36 @@ export function findBase(project: Project, given: string | undefined): Base | un
     const commit = inHistory(project, files.commit, () => forkPoint(root, files.commit));
     return commit === files.commit ? files : commit === undefined ? undefined : openRevision(root, commit);
   };
-  const kept = new Map<string, boolean | undefined>();
+  const found = new Map<string, boolean | undefined>();
+  const isIn = (tip: string, commit: string): boolean | undefined => {
+    const key = `${commit} ${tip}`;
+    return (found.has(key) ? found : found.set(key, isAncestor(project, commit, tip))).get(key);
+  };
   return {
     ref: ref.replace(/^refs\/(heads|remotes)\//, ''),
     files,
     fork: () => (fork ??= { files: findFork() }).files,
-    keeps: (commit) =>
-      (kept.has(commit) ? kept : kept.set(commit, keeps(project, ref, files.commit, commit))).get(commit),
+    has: (commit) => isIn(files.commit, commit),
+    keeps(commit) {
+      const inBase = isIn(files.commit, commit);
+      return inBase || lastingTips(root, ref).some((tip) => isIn(tip, commit)) || inBase;
+    },
   };
 }
 
-function keeps(project: Project, ref: string, base: string, commit: string): boolean | undefined {
-  const { root } = project;
-  const isIn = (tip: string): boolean =>
-    tryGit(root, ['merge-base', '--is-ancestor', '--end-of-options', commit, tip]) !== undefined;
-  if (isIn(base)) return true;
-  // A backport's record is built on the default branch, which lasts too. A fork's default branch does not.
+/** A backport's record is built on the default branch, which lasts too. So does an upstream's, but not its fork's. */
+function lastingTips(root: string, base: string): string[] {
   const remotes = tryGit(root, ['remote'])?.toString().split('\n') ?? [];
-  const remote = remotes.find((name) => name && ref.replace(/^refs\/remotes\//, '').startsWith(`${name}/`));
+  const remote = remotes.find((name) => name && base.replace(/^refs\/remotes\//, '').startsWith(`${name}/`));
   const branch = defaultBranch(root);
-  const trunk = branch && (!remote || branch.startsWith(`refs/remotes/${remote}/`)) && commitOf(root, branch);
-  const tips = new Set([base, trunk || base]);
-  if ([...tips].some((tip) => inHistory(project, tip, () => isIn(tip) || undefined))) return true;
-  return isShallow(root) ? undefined : false;
+  const trunk = !remote || branch?.startsWith(`refs/remotes/${remote}/`) ? branch : undefined;
+  return [trunk, upstreamBranch(root)].flatMap((ref) => (ref && commitOf(root, ref)) || []);
+}
+
+function isAncestor(project: Project, commit: string, tip: string): boolean | undefined {
+  const ask = () => tryGit(project.root, ['merge-base', '--is-ancestor', '--end-of-options', commit, tip]);
+  if (inHistory(project, tip, ask)) return true;
+  return isShallow(project.root) ? undefined : false;
 }
 
 function isShallow(root: string): boolean {

@@ -58,6 +58,48 @@ test('passes after a rebase', async () => {
   expect(await gate(clone, '--full')).toMatchObject({ ...PASS, exploits: proven('EXP-001', 'EXP-002') });
 });
 
+test('a record built on a fork’s commit fails while it is new, and outlives a squash once repacked', async () => {
+  const upstream = await project();
+  const fork = cloneOf(upstream);
+  fork.write({ 'notes.txt': 'only in the fork\n' });
+  fork.commit();
+  const clone = cloneOf(fork);
+  await findAndFix(clone, 'b');
+  await clone.run('ledger', 'accept', '2', '--reason', 'Ended', '--until', '2020-01-01');
+  clone.commit();
+  const pull = () => {
+    upstream.git('fetch', '-q', clone.root, '+main:pr');
+    return cloneOf(upstream, '-b', 'pr', '--depth', '1', '--no-single-branch');
+  };
+  expect(await gate(pull())).toMatchObject(failsWith('base-not-merged'));
+
+  clone.git('remote', 'add', '-f', 'upstream', upstream.root);
+  expect((await clone.run('ledger', 'repack', '--json')).json).toEqual({ repacked: ['EXP-002'] });
+  clone.commit();
+  expect(clone.git('ls-files', 'exploits/versions').split('\n')).toHaveLength(2);
+  expect(await gate(pull())).toMatchObject({ ...PASS, changes: { events: [{ id: 'EXP-002' }] } });
+  upstream.git('merge', '-q', '--squash', 'pr');
+  upstream.commit();
+  upstream.git('branch', '-qD', 'pr');
+  upstream.git('reflog', 'expire', '--expire=now', '--all');
+  upstream.git('gc', '-q', '--prune=now');
+  expect(await gate(cloneOf(upstream), '--full')).toMatchObject({ ...PASS, exploits: proven('EXP-001', 'EXP-002') });
+});
+
+test('a new record’s commit is found deep in a shallow clone, and on the default branch for a backport', async () => {
+  const repo = await withFeature();
+  repo.git('switch', '-q', 'main');
+  repo.git('branch', 'release', 'main~');
+  repo.commit('Moved on');
+  repo.git('merge', '-q', '--no-edit', 'feature');
+  repo.git('branch', 'pr');
+  repo.git('reset', '-q', '--hard', 'HEAD~');
+  for (const base of ['origin/main', 'origin/release']) {
+    const result = await gate(cloneOf(repo, '-b', 'pr', '--depth', '1', '--no-single-branch'), '--base', base);
+    expect([result.problems, result.notes.join()]).toEqual([[], expect.not.stringContaining('shallow')]);
+  }
+});
+
 test('a branch that is only behind has deleted nothing and changed no policy, in a shallow clone too', async () => {
   const repo = await project();
   repo.git('switch', '-qc', 'old');

@@ -92,7 +92,7 @@ export function register(program: Command): void {
   ledger
     .command('repack')
     .description("rebuild the discovery versions of the records that the base does not have on the base's own history")
-    .option('--base <REF>', 'the revision to be merged into (default: the default branch)')
+    .option('--base <REF>', "the revision to be merged into (default: the default branch, upstream's if there is one)")
     .action((options: { base?: string }, command: Command) =>
       run(command, async ({ repackRecords }, context) => {
         const json = await repackRecords({ ...options, ...context });
