@@ -123,7 +123,9 @@ export function countRecords(exploits: GateExploit[], share = ''): string {
     .filter(({ amount }) => amount > 0)
     .map(({ status, amount }) => `${amount} ${status}`);
   const head = `${count(exploits.length, 'record')}${share}`;
-  const discovered = exploits.filter(({ discovery }) => discovery !== null && discovery !== 'superseded').length;
+  const discovered = exploits.filter(
+    ({ discovery }) => discovery && !['superseded', 'error'].includes(discovery),
+  ).length;
   if (tally.length === 0) return head;
   return `${head}: ${tally.join(', ')}${discovered > 0 ? `; ${discovered} also replayed where found` : ''}`;
 }

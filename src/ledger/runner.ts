@@ -75,9 +75,15 @@ function finds(path: string, source: string): boolean {
   }
 }
 
+const OTHER_BUILDS =
+  /^(Cargo\.toml|pom\.xml|build\.(gradle(\.kts)?|sbt|zig)|Gemfile|composer\.json|mix\.exs|CMakeLists\.txt|meson\.build|Package\.swift|pubspec\.yaml|go\.mod|pyproject\.toml|.+\.(sln|csproj|cabal))$/;
+
 function missedByNode(root: string, path: string): string | undefined {
   const script = testScript(root);
-  if (script === undefined) return undefined;
+  if (script === undefined) {
+    const build = namesIn(root).find((name) => OTHER_BUILDS.test(name));
+    return build && `it is a Node test, and this project is built from ${build}`;
+  }
   const words = /\s--test(?:\s+([^&|;]*)|$)/.exec(script);
   if (!words) return 'the "test" script of package.json does not run "node --test"';
   const paths = (words[1] ?? '')

@@ -133,6 +133,7 @@ test('a discovery version whose commit cannot be fetched is an error that says h
   const result = await gate(clone, '--full');
   expect(result).toMatchObject({ verdict: 'error', exit: 3, codes: ['base-missing'] });
   expect(result.problems[0].message).toContain('git fetch');
+  expect(result.counted[0]).toBe('1 record: 1 closed');
 });
 
 test('with no sandbox, records are replayed one at a time, and the verdict says that they were unconfined', async () => {

@@ -140,6 +140,7 @@ test('replay takes an id or a file, from any folder, at the working tree, a revi
   expect(await replay('EXP-002', '--at', 'HEAD')).toEqual(['lapsed', 1, undefined]);
   expect(await replay('EXP-002', '--at', 'nowhere')).toEqual(['unknown-revision', 2, undefined]);
   expect(await replay('EXP-009')).toEqual(['unknown-exploit', 2, undefined]);
+  expect([(await repo.run('replay', 'EXP-002')).exit, (await repo.run('replay')).exit]).toEqual([0, 2]);
   repo.write({ 'exploits/versions': null });
   expect(await replay('EXP-002', '--at', 'discovery')).toEqual(['error', 3, undefined]);
 });

@@ -7,6 +7,7 @@ const script = (test: string, more = {}) => ({ 'package.json': JSON.stringify({ 
 
 test.each<[string, Record<string, string>, boolean]>([
   ['node', {}, true],
+  ['node', { 'Cargo.toml': '' }, false],
   ['node', script('node --test', { devDependencies: { jest: '29' } }), true],
   ['node', script('node --test --test-reporter spec tests/'), true],
   ['node', script('node --test "test/*.test.js"'), false],
