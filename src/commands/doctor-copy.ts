@@ -1,5 +1,6 @@
 // What a probe would find in its copy of the working tree, asked in that very sandbox.
 import { runCommand } from '../code/command.ts';
+import { dependenciesOf } from '../code/stage/dependencies.ts';
 import { codeTarget } from '../code/target.ts';
 import { detectEcosystems } from '../config/ecosystems.ts';
 import type { Project } from '../config/project.ts';
@@ -24,6 +25,8 @@ export async function copyChecks(project: Project, runChecks = false): Promise<D
     throw new MachineError('no-copy', clip(result.observed, 1500), fix);
   };
   project.progress.status('Making a copy of the working tree');
+  // Its errors come with their own fix.
+  await dependenciesOf(project, version);
   await ask('true');
   const built = project.config.build === undefined ? '' : ', and builds';
   const checks: Diagnosis[] = [

@@ -21,7 +21,7 @@ const RESOLVERS: Record<string, { flag: string; script: string; fix: string }> =
   python3: {
     flag: '-c',
     script: 'templates/resolve_imports.py',
-    fix: "Install the project as editable, in this very tree's .venv: `.venv/bin/pip install -e .`",
+    fix: "Install the project as editable, in this very tree's .venv: `.venv/bin/pip install -e .`. If it is not meant to be installed, set PYTHONPATH under `env` in proofhouse.yaml.",
   },
 };
 

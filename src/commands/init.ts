@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { installSkill } from '../agents/skill.ts';
 import { draftLaws, type Draft } from '../code/fuzz/draft/draft-laws.ts';
 import { codeTarget } from '../code/target.ts';
@@ -10,7 +10,9 @@ import { configJsonSchema, SCHEMA_FILE, starterConfig } from '../config/starter.
 import type { Context } from '../core/context.ts';
 import { explain, ProofhouseError } from '../core/errors.ts';
 import { createAtomic, readIfPresent, storedJson } from '../core/files.ts';
+import { shellWord } from '../core/text.ts';
 import { keyStatus, type KeyStatus } from '../evidence/keys.ts';
+import { tryGit } from '../exec/git.ts';
 import { githubWorkflow } from '../gate/workflow.ts';
 
 export interface InitOptions {
@@ -39,11 +41,12 @@ const LAWS_FILE = 'laws.mjs';
 export async function init(options: InitOptions & Context = {}): Promise<InitResult> {
   const project = openProject(options);
   const { root } = project;
-  const ecosystems = detectEcosystems(root);
+  const inGit = existsSync(join(root, '.git'));
+  const ecosystems = detectEcosystems(root, (name) => inGit && isIgnored(root, name));
+  const subfolder = subfolderHint(project);
   const key = keyStatus(project.config);
   const workflow = options.ci ? githubWorkflow(root) : undefined;
   const existing = readIfPresent(join(root, CONFIG_FILE));
-  const inGit = existsSync(join(root, '.git'));
   const wantsLaws = options.laws !== false && !existing && inGit && existsSync(join(root, 'package.json'));
   const draft = wantsLaws ? await draftFor(project, ecosystems) : undefined;
   const config = existing ?? starterConfig(ecosystems, draft?.kind === 'drafted' ? draft.rules : {});
@@ -68,6 +71,7 @@ export async function init(options: InitOptions & Context = {}): Promise<InitRes
     kept.includes(SCHEMA_FILE) && readIfPresent(join(root, SCHEMA_FILE))?.toString().replaceAll('\r', '') !== schema;
   const next = [
     !inGit && 'Run `git init`: the code that proofhouse attacks is a git working tree.',
+    !existing && subfolder,
     !existing && `Read ${CONFIG_FILE}, and add the rules that your project must keep.`,
     draft?.kind === 'drafted' && `Review ${LAWS_FILE}, whose laws are guesses. Then run \`proofhouse attack\`.`,
     draft?.kind === 'none' && `No laws were drafted. ${draft.reason}`,
@@ -77,6 +81,22 @@ export async function init(options: InitOptions & Context = {}): Promise<InitRes
     'Run `proofhouse doctor` to check this machine.',
   ].filter((step) => typeof step === 'string');
   return { root, detected: ecosystems.map(({ name }) => name), written, kept, key, next };
+}
+
+/** A file that git tracks is not ignored, whatever the patterns say. */
+function isIgnored(root: string, name: string): boolean {
+  return tryGit(root, ['check-ignore', '--', name]) !== undefined;
+}
+
+function subfolderHint({ root, cwd }: Project): string | undefined {
+  const dir = relative(root, cwd);
+  const found = dir && detectEcosystems(root).length === 0 ? detectEcosystems(cwd) : [];
+  if (found.length === 0) return undefined;
+  const command = found.map(({ check, build, setup }) => check ?? build ?? setup).find(Boolean) ?? 'COMMAND';
+  return (
+    `${dir} holds a project (${found.map(({ name }) => name).join(', ')}), but proofhouse works on the whole repository and looks only at its top. ` +
+    `Write \`setup\`, \`build\` and \`checks\` from there, as in \`cd ${shellWord(dir)} && ${command}\`, or run \`git init\` in ${dir} to make it a repository of its own.`
+  );
 }
 
 /** The package is built as the new config will build it. A draft that fails is no reason to write no config. */

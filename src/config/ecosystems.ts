@@ -17,13 +17,16 @@ export interface Ecosystem {
 interface Folder {
   root: string;
   has(name: string): boolean;
+  /** Whether a clone will have it too. */
+  keeps(name: string): boolean;
   text(name: string): string;
 }
 
-export function detectEcosystems(root: string): Ecosystem[] {
+export function detectEcosystems(root: string, isIgnored = (_name: string): boolean => false): Ecosystem[] {
   const folder: Folder = {
     root,
     has: (name) => existsSync(join(root, name)),
+    keeps: (name) => folder.has(name) && !isIgnored(name),
     text: (name) => readIfPresent(join(root, name))?.toString() ?? '',
   };
   return [javascript, python, go, cargo].flatMap((detect) => detect(folder) ?? []);
@@ -59,11 +62,12 @@ function javascript(folder: Folder): Ecosystem | undefined {
   }[name];
   const { scripts, dependencies, devDependencies, workspaces } = manifest;
   const installs = Object.keys({ ...dependencies, ...devDependencies }).length > 0 || workspaces !== undefined;
+  const isLocked = LOCKFILES.some(([file, manager]) => manager === name && folder.keeps(file));
   const hasTests = typeof scripts.test === 'string' && !scripts.test.includes('no test specified');
   return {
     name,
     programs: ['node', name],
-    setup: locked.includes(name) ? frozen : installs ? `${name} install` : undefined,
+    setup: isLocked ? frozen : installs ? `${name} install` : undefined,
     build: scripts.build ? `${name} run build` : undefined,
     check: hasTests ? `${name} test` : undefined,
   };
@@ -85,7 +89,7 @@ function python(folder: Folder): Ecosystem | undefined {
     setup,
     check,
   });
-  if (folder.has('uv.lock')) return kind(['uv'], 'uv sync --frozen');
+  if (folder.has('uv.lock')) return kind(['uv'], folder.keeps('uv.lock') ? 'uv sync --frozen' : 'uv sync');
   if (folder.has('poetry.lock')) return kind(['poetry'], 'POETRY_VIRTUALENVS_IN_PROJECT=true poetry install');
   const isPackage = folder.has('setup.py') || /^\[(project|build-system)\]/m.test(folder.text('pyproject.toml'));
   const wanted = [
@@ -99,11 +103,13 @@ function python(folder: Folder): Ecosystem | undefined {
 function go(folder: Folder): Ecosystem | undefined {
   if (!folder.has('go.mod')) return undefined;
   const setup = folder.has('go.sum') && !folder.has('vendor') ? 'go mod download' : undefined;
-  return { name: 'go', programs: ['go'], setup, build: 'go build ./...', check: 'go test ./...' };
+  // The tests are compiled but not run, so that a probe's `go test` does not spend its time on that.
+  const build = 'go build ./... && (go test -exec=true ./... || true)';
+  return { name: 'go', programs: ['go'], setup, build, check: 'go test ./...' };
 }
 
 function cargo(folder: Folder): Ecosystem | undefined {
   if (!folder.has('Cargo.toml')) return undefined;
-  const setup = folder.has('Cargo.lock') ? 'cargo fetch --locked' : 'cargo fetch';
+  const setup = folder.keeps('Cargo.lock') ? 'cargo fetch --locked' : 'cargo fetch';
   return { name: 'cargo', programs: ['cargo'], setup, build: 'cargo build --offline', check: 'cargo test --offline' };
 }

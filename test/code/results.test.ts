@@ -164,3 +164,32 @@ test.each([
     stderr: expect.stringMatching(message),
   });
 });
+
+test.each([
+  [{ equals: 'hello ada' }, 'only by a final newline: "hello ada\\n", where "hello ada" was expected'],
+  [{ equals: 'hello  ada\n' }, 'only in blanks or line ends'],
+  [{ equals: 'hello adá\n' }, 'first differs on line 1: "hello ada\\n", where "hello ad\\u00e1\\n"'],
+  [{ matches: '/Hello/i' }, 'write (?i)Hello without them'],
+])('a difference that is hard to see is spelled out: %j', async (stdout, hint) => {
+  const { result, observed } = await probe(makeRepo(APP), [{ run: 'sh app.sh ada', expect: { stdout } }]);
+  expect([result, observed]).toEqual(['broke', expect.stringContaining(hint)]);
+});
+
+const PACKAGE = {
+  'package.json': JSON.stringify({ scripts: { start: 'node gone.js' } }),
+  'calc/__init__.py': 'ONE = 1\n',
+  'calc/read.py': 'import sys\nopen(sys.argv[1])\n',
+};
+const succeeds = (run: string) => ({ run, expect: { exit: 0 } });
+
+test.each([
+  ['a mistyped script', 'vacuous', [succeeds('npm run tset')]],
+  ['a mistyped module', 'vacuous', [succeeds('python3 -m calc.typo')]],
+  ["the program's own complaint", 'broke', [succeeds('python3 -m calc.read none.csv')]],
+  ['a script whose file is gone', 'broke', [succeeds('npm run start')]],
+  ['a module that a first step insists on', 'broke', [{ run: 'test -d calc' }, succeeds('python3 -m calc.sum')]],
+  ['a module that the rule asks for', 'broke', [succeeds('python3 -m calc.mean')]],
+])('%s is %s', async (_, result, steps) => {
+  const rule = { id: 'work', text: 'Add calc.mean.' };
+  expect(await probe(makeRepo(PACKAGE), { rule, steps })).toMatchObject({ result });
+});

@@ -105,3 +105,14 @@ test("unconfined, neither the user's server nor another replay's answers for the
   repo.write({ 'server.cjs': server('right') });
   expect(await gate(MACHINES.unconfined(repo))).toMatchObject(PASS);
 });
+
+test('a service that exits 0 is waited for only while it has left a process', async () => {
+  const server = "setTimeout(() => require('http').createServer((_, res) => res.end('up')).listen(8080), 1200);";
+  const repo = makeRepo({ 'server.cjs': server });
+  const steps = [
+    { serve: 'node server.cjs >/dev/null 2>&1 &', port: 8080, timeout: 3600 },
+    { http: 'GET /', expect: { body: 'up' } },
+  ];
+  // The control's server is gone at once. Waiting out its hour would end the test.
+  expect(await probe(repo, steps)).toMatchObject({ result: 'held' });
+});

@@ -112,6 +112,7 @@ test('a Python package must be installed as editable, not as a second copy', asy
   const run = (...argv) => execFileSync(argv[0], argv.slice(1), { cwd: repo.root, encoding: 'utf8' }).trim();
   run('python3', '-m', 'venv', '--without-pip', '.venv');
   const site = repoAt(run('.venv/bin/python', '-c', 'import site; print(site.getsitepackages()[0])'), {});
+  expect((await doctor(repo)).failed).toEqual({ imports: like(/shop is not found.*pip install -e/s) });
   site.write({ 'shop.pth': repo.path('src') });
   expect((await doctor(repo)).imports).toContain('shop from src/shop/__init__.py');
   site.write({ 'shop.pth': null, 'shop/__init__.py': '' });

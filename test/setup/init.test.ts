@@ -36,7 +36,7 @@ test.each([
     { 'go.mod': '', 'go.sum': '', 'Cargo.toml': '', 'Cargo.lock': '' },
     {
       setup: 'go mod download && cargo fetch --locked',
-      build: 'go build ./... && cargo build --offline',
+      build: 'go build ./... && (go test -exec=true ./... || true) && cargo build --offline',
       checks: ['go test ./...', 'cargo test --offline'],
     },
   ],
@@ -116,4 +116,22 @@ test('init drafts laws from the exports of a package, and the attacker finds the
   const taken = makeRepo({ ...files, 'laws.mjs': 'mine' });
   expect((await taken.run('init', '--json')).json.next).toContain('No laws were drafted. laws.mjs is there already.');
   expect([taken.read('laws.mjs'), parse(taken.read('proofhouse.yaml')).rules]).toEqual(['mine', undefined]);
+});
+
+test('a lockfile that no clone will have is not installed from', async () => {
+  const setupOf = async (...added: string[]) => {
+    const repo = makeRepo({ '.gitignore': 'package-lock.json', 'package.json': '{"dependencies": {"a": "1"}}' });
+    repo.write({ 'package-lock.json': '{}' });
+    repo.git('add', '-f', '.gitignore', ...added);
+    await repo.run('init', '--no-laws');
+    return parse(repo.read('proofhouse.yaml')).setup;
+  };
+  expect([await setupOf(), await setupOf('package-lock.json')]).toEqual(['npm install', 'npm ci']);
+});
+
+test('in a subfolder that holds the project, init says why it found none', async () => {
+  const repo = makeRepo({ 'web/package.json': manifest() });
+  expect((await repoAt(repo.path('web'), repo.env).run('init')).stdout).toMatch(
+    /only at its top.*cd '?web'? && npm test/,
+  );
 });

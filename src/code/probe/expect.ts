@@ -9,6 +9,8 @@ export interface Check {
   /** Such as `stderr contains "row 2"`. It names the expectation in a detector. */
   text: string;
   met: () => boolean;
+  /** Once it is not met: what a reader would not see in the text. */
+  hint?: () => string | undefined;
 }
 
 export interface Reply {
@@ -58,20 +60,68 @@ export function httpChecks({ expect = {} }: HttpStep, reply: Reply): Check[] {
 function textChecks(subject: string, matcher: Matcher | undefined, text: string, negated = false): Check[] {
   if (matcher === undefined) return [];
   const { equals, contains = [], matches, not } = typeof matcher === 'string' ? { equals: matcher } : matcher;
-  const check = (yes: string, no: string, value: string, test: () => boolean): Check => ({
+  const check = (yes: string, no: string, value: string, test: () => boolean, hint?: Check['hint']): Check => ({
     text: `${subject} ${negated ? `does not ${no}` : yes} ${value}`,
     met: () => test() !== negated,
+    hint: negated ? undefined : hint,
   });
   return [
-    ...(equals === undefined ? [] : [check('equals', 'equal', quote(String(equals)), () => text === String(equals))]),
+    ...(equals === undefined
+      ? []
+      : [
+          check(
+            'equals',
+            'equal',
+            quote(String(equals)),
+            () => text === String(equals),
+            () => difference(subject, String(equals), text),
+          ),
+        ]),
     ...[contains]
       .flat()
       .map((part) => check('contains', 'contain', quote(String(part)), () => text.includes(String(part)))),
     ...(matches === undefined
       ? []
-      : [check('matches', 'match', `/${oneLine(matches, 300)}/`, () => matchesPattern(matches, text))]),
+      : [
+          check(
+            'matches',
+            'match',
+            `/${oneLine(matches, 300)}/`,
+            () => matchesPattern(matches, text),
+            () => slashesHint(matches),
+          ),
+        ]),
     ...(not === undefined ? [] : textChecks(subject, typeof not === 'object' ? not : { contains: not }, text, true)),
   ];
+}
+
+const SHOWN_AROUND = 30;
+
+/** Escapes all but ASCII, so that two texts that differ never look alike. */
+const spelled = (text: string): string =>
+  JSON.stringify(text).replace(/[^ -~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
+function difference(subject: string, wanted: string, seen: string): string | undefined {
+  if (seen === '') return undefined;
+  let at = 0;
+  while (wanted[at] === seen[at]) at++;
+  const from = Math.max(0, at - SHOWN_AROUND);
+  const near = (text: string): string =>
+    `${from > 0 ? '...' : ''}${spelled(text.slice(from, at + SHOWN_AROUND))}${text.length > at + SHOWN_AROUND ? '...' : ''}`;
+  const both = `${near(seen)}, where ${near(wanted)} was expected`;
+  const advice = '`equals` is exact: expect that very text, or use `contains`.';
+  if (seen === `${wanted}\n` || wanted === `${seen}\n`)
+    return `${subject} differs only by a final newline: ${both}. ${advice}`;
+  if (seen.replace(/\s/g, '') === wanted.replace(/\s/g, ''))
+    return `${subject} differs only in blanks or line ends: ${both}. ${advice}`;
+  return `${subject} first differs on line ${seen.slice(0, at).split('\n').length}: ${both}.`;
+}
+
+function slashesHint(pattern: string): string | undefined {
+  const [, inner, flags = ''] = /^\/(.+)\/([gimsu]*)$/s.exec(pattern) ?? [];
+  if (inner === undefined) return undefined;
+  const kept = flags.replace(/[gmu]/g, '');
+  return `The slashes are part of the pattern. If they only enclose it, write ${oneLine(`${kept && `(?${kept})`}${inner}`, 300)} without them.`;
 }
 
 function parsed(body: string): unknown {

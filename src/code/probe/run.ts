@@ -21,8 +21,8 @@ export type Cause = 'machine' | 'build' | NonNullable<StepResult['cause']>;
 export type Run = Comparison &
   (
     | { kind: 'held' }
-    /** `seen` is a digest of the failing step's normalised output. */
-    | { kind: 'broke'; detector: Detector; seen: string }
+    /** `seen` is a digest of the failing step's normalised output, and `printed` is the end of it. */
+    | { kind: 'broke'; detector: Detector; seen: string; printed: string }
     | { kind: 'stopped'; cause: Cause }
   );
 
@@ -111,7 +111,9 @@ export function servicesOf({ services }: Pick<Ready, 'services'>, { needs = [] }
 function conclude(results: StepResult[], services: number, total: number, root: string): Run {
   const last = results.at(-1) as StepResult;
   const step = Math.max(0, results.length - services);
-  const story = results.map(({ label, observed }) => `${label}\n${indent(observed)}`).join('\n');
+  const story = results
+    .map(({ label, observed, hint }) => `${label}\n${indent(observed)}${hint ? `\n${hint}` : ''}`)
+    .join('\n');
   const observed = clip(story, MAX_OBSERVED);
   const where = total - services > 1 && step > 0 ? `step ${step}: ` : '';
   if (last.failed === undefined) return { kind: 'held', expected: where + last.expected.join(', '), observed };
@@ -136,6 +138,7 @@ function conclude(results: StepResult[], services: number, total: number, root: 
     kind: 'broke',
     detector,
     seen: sha256(JSON.stringify([step, last.exit, stdout, stderr, other])),
+    printed: `${stdout.slice(-MAX_OBSERVED)}\n${stderr.slice(-MAX_OBSERVED)}`,
     expected,
     observed,
   };

@@ -24,6 +24,8 @@ export interface StepResult {
   /** Set where the failure shows nothing about the target. */
   cause?: 'precondition' | 'no-command' | 'no-file';
   observed: string;
+  /** Why the expectation was not met, where `observed` does not make that plain. */
+  hint?: string;
   exit: number | null;
   stdout: string;
   stderr: string;
@@ -45,15 +47,16 @@ function judge(
   output: Output,
   seconds: number,
   isPrecondition: boolean,
-): Pick<StepResult, 'expected' | 'failed' | 'cause'> {
+): Pick<StepResult, 'expected' | 'failed' | 'cause' | 'hint'> {
   const expected = checks.map(({ text }) => text);
   if (output.stopped) {
     const failed =
       output.stopped === 'timeout' ? `ends within ${seconds} s` : `prints at most ${MAX_OUTPUT / 2 ** 20} MiB`;
     return { expected: [failed, ...expected], failed };
   }
-  const failed = checks.find(({ met }) => !met())?.text;
-  return { expected, failed, cause: failed && isPrecondition ? 'precondition' : undefined };
+  const unmet = checks.find(({ met }) => !met());
+  const cause = unmet && isPrecondition ? 'precondition' : undefined;
+  return { expected, failed: unmet?.text, cause, hint: unmet?.hint?.() };
 }
 
 export async function run({ session }: Scene, step: RunStep): Promise<StepResult> {
@@ -119,10 +122,12 @@ export async function serve(scene: Scene, step: ServeStep): Promise<StepResult> 
     );
   };
   // A command that exits 0 may have left a daemon behind it.
-  const isAlive = (): boolean => sofar().exit === null || (sofar().exit === 0 && port !== undefined);
+  const isAlive = async (): Promise<boolean> =>
+    sofar().exit === null ||
+    (sofar().exit === 0 && port !== undefined && (scene.sharesPorts || !(await isIdle(session))));
   let ready = false;
   for (let alive = true; !ready && alive && Date.now() < deadline;) {
-    alive = isAlive();
+    alive = await isAlive();
     ready = await isReady();
   }
   const output = sofar();
@@ -141,6 +146,11 @@ export async function serve(scene: Scene, step: ServeStep): Promise<StepResult> 
     ...output,
     ...(!ready && failure),
   };
+}
+
+/** Whether the box holds no process but its shell and this question. */
+async function isIdle(session: Session): Promise<boolean> {
+  return (await session.run({ command: 'set -- /proc/[0-9]*; test $# -eq 2' }, DEFAULT_SECONDS * 1000)).exit === 0;
 }
 
 export async function request(scene: Scene, step: HttpStep): Promise<StepResult> {

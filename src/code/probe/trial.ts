@@ -10,11 +10,12 @@ import type { Authority, Rule, Trial, Version } from '../../core/words.ts';
 import { entriesOf } from '../../exec/programs.ts';
 import { sandbox } from '../../exec/sandbox.ts';
 import type { Installed } from '../stage/installed.ts';
-import { stage, stageEmpty, unavailable } from '../stage/stage.ts';
+import { stage, stageControl, unavailable } from '../stage/stage.ts';
 import { freezing, refreshed } from './freeze.ts';
 import { NETWORK, runOnce, type Run } from './run.ts';
 import { probeSchema, type Probe } from './schema.ts';
-import { verdictOfRuns, withControl, type Verdict } from './verdict.ts';
+import { mistypedName } from './typo.ts';
+import { asMistyped, verdictOfRuns, withControl, type Verdict } from './verdict.ts';
 
 const RUNS = 3;
 
@@ -67,8 +68,14 @@ export async function runTrial(
     (await stage(project, version));
   if (!staged || staged.kind !== 'ready') return trialOf(given, options.rules, verdict);
   // Never with the network: a probe that has outside effects has them once.
-  const control = await runOnce(project, probe, await stageEmpty(project, staged, (folder) => isTool(folder, probe)));
+  const empty = await stageControl(project, staged, new Map(), (folder) => isTool(folder, probe));
+  const control = await runOnce(project, probe, empty);
   const final = withControl(verdict, runs, control);
+  if (final.result === 'broke') {
+    const rule = trialOf(probe, options.rules, final).rule?.text ?? '';
+    const name = await mistypedName(project, { probe, version, staged, run: runs[0] as Run, control, rule });
+    if (name !== undefined) return trialOf(given, options.rules, asMistyped(final, name));
+  }
   const mayBeKept = final.result === 'broke' || (old !== undefined && final.result === 'held');
   if (mayBeKept) for (const warning of warnings) project.progress.warn(warning);
   if (final.result === 'vacuous' && probe.frozen) {

@@ -65,6 +65,14 @@ export function withControl(verdict: Verdict, runs: Run[], control: Run): Verdic
   return runs.some(isSame) || isSameBehindNoise ? vacuous('breaks in the same way') : verdict;
 }
 
+export function asMistyped({ expected, observed }: Verdict, name: string): Verdict {
+  const why = [
+    `The command finds no ${name}, and fails in the same way with the project's code emptied. Check the spelling.`,
+    `If the project should have ${name}, put a step first that only the project passes, such as \`test -f\` on one of its files.`,
+  ];
+  return { result: 'vacuous', expected, observed: [...why, observed].join('\n') };
+}
+
 /** `sameToolchain` is asked only where it decides. */
 export async function replayOfRun(
   run: Run,

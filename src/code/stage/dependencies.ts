@@ -9,6 +9,7 @@ import { statOf } from '../../exec/programs.ts';
 import { foldersOf, parentOf, type Manifest } from '../versions/manifest.ts';
 import { workingManifest } from '../versions/snapshot.ts';
 import { storeOf, versionFile } from '../versions/store.ts';
+import { copiesIn, type Copy } from './copies.ts';
 import { installedIn, nodeModulesAreStale, packageCaches, type Installed } from './installed.ts';
 import {
   ECOSYSTEMS,
@@ -22,6 +23,8 @@ import { runSetup, type SetUp } from './setup.ts';
 
 export interface Dependencies {
   folders: Installed[];
+  /** Root-relative: where those hold copies of the project's own packages. */
+  copies: string[];
   /** Package caches outside the project. */
   caches: Layered[];
   /** Changes when what is lent does, for the cache of builds. */
@@ -62,8 +65,33 @@ export async function dependenciesOf(project: Project, version: Version): Promis
   const unfit = ECOSYSTEMS.filter(
     (name) => digestOf(lockfiles[name]) !== digestOf(working.lockfiles[name]) || isMissing(project, working, name),
   );
-  const own = unfit.length > 0 ? await setUp(project, version, lockfiles, unfit) : undefined;
+  const usual = lend(
+    project,
+    manifest,
+    unfit,
+    unfit.length > 0 ? await setUp(project, version, lockfiles, unfit) : undefined,
+  );
+  const outdated = usual.copies.filter(({ isCurrent }) => !isCurrent).map(({ ecosystem }) => ecosystem);
+  let lent = usual;
+  if (outdated.length > 0) {
+    // Only an install from this very version holds its code.
+    const renewed = [...new Set([...unfit, ...outdated])];
+    const command = project.config.setup ?? inferSetup(project, version, working, lockfiles, renewed);
+    const own = command === undefined ? undefined : await runSetup(project, version, command, lockfiles, 'alone');
+    lent = lend(project, manifest, renewed, own);
+  }
+  const { folders, caches } = lent;
+  const key = digestOf([lockfiles, folders.map(({ from }) => [from, statOf(from)?.mtimeMs])]);
+  return { folders, copies: lent.copies.flatMap(({ paths }) => paths), caches, key };
+}
 
+function lend(
+  project: Project,
+  manifest: Manifest,
+  unfit: Ecosystem[],
+  own: SetUp | undefined,
+): Pick<Dependencies, 'folders' | 'caches'> & { copies: Copy[] } {
+  const working = surveyWorkingTree(project);
   const present = foldersOf(manifest.keys());
   const borrowed = working.installed.filter(({ path, ecosystem }) => {
     const fits = ecosystem === 'other' ? !(project.config.setup && own) : !unfit.includes(ecosystem);
@@ -76,7 +104,7 @@ export async function dependenciesOf(project: Project, version: Version): Promis
     const from = own?.caches.get(at) ?? at;
     return existsSync(from) ? [{ at, layers: [from] }] : [];
   });
-  return { folders, caches, key: digestOf([lockfiles, folders.map(({ from }) => [from, statOf(from)?.mtimeMs])]) };
+  return { folders, caches, copies: copiesIn(storeOf(project), manifest, folders) };
 }
 
 async function setUp(
@@ -94,9 +122,14 @@ async function setUp(
 }
 
 /** Whether the working tree itself lacks what its lockfiles name, as a fresh clone does. */
-function isMissing({ config }: Project, working: Working, ecosystem: Ecosystem): boolean {
-  if (ecosystem === 'node') return working.nodeIsStale;
+function isMissing({ config, root }: Project, working: Working, ecosystem: Ecosystem): boolean {
+  if (ecosystem === 'node' && working.nodeIsStale) return true;
   if (working.installed.some((folder) => folder.ecosystem === ecosystem)) return false;
+  // Tools alone, with no lockfile or in a subfolder, are installed only where the config asks for it.
+  if (ecosystem === 'node') {
+    const declares = Object.keys(working.lockfiles.node).some((path) => path.endsWith('package.json'));
+    return declares && /\b(p?npm|yarn|bun)\b/.test(config.setup ?? '') && !existsSync(join(root, '.pnp.cjs'));
+  }
   if (ecosystem === 'python') return /venv|\b(uv|poetry|pdm|pipenv)\b/.test(config.setup ?? '');
   const hasNothing = config.share.length > 0 || (working.installed.length === 0 && !working.caches.some(existsSync));
   return config.setup !== undefined && hasNothing && Object.keys(working.lockfiles.other).length > 0;

@@ -1,7 +1,8 @@
 // `setup` runs on a copy, with the network as this machine has it but none of its secrets. Only dependency folders are kept.
 import * as fs from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, isAbsolute, join, relative } from 'node:path';
+import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import type { Project } from '../../config/project.ts';
 import { digestOf } from '../../core/digest.ts';
 import { MachineError } from '../../core/errors.ts';
@@ -9,6 +10,7 @@ import { readIfPresent, storedJson } from '../../core/files.ts';
 import type { Version } from '../../core/words.ts';
 import { writeFiles } from '../../exec/box.ts';
 import { SECRET_SETTING } from '../../exec/bubblewrap.ts';
+import { mayLend } from '../../exec/lent-tools.ts';
 import { noteOrigin } from '../../exec/plain-box.ts';
 import { isWithin, statOf } from '../../exec/programs.ts';
 import { sandbox } from '../../exec/sandbox.ts';
@@ -29,7 +31,7 @@ export const PREPARE_MS = 30 * 60_000;
 const CERTIFICATES =
   /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(CURL|REQUESTS)_CA_BUNDLE|PIP_CERT|(GIT_SSL|CARGO_HTTP)_CAINFO)$/;
 const ROUTES =
-  /^((https?|no|all)_proxy|npm_config_registry|COREPACK_NPM_REGISTRY|(PIP|UV)_(EXTRA_)?INDEX_URL|GO(PROXY|PRIVATE|SUMDB))$/i;
+  /^((https?|no|all)_proxy|npm_config_registry|COREPACK_NPM_REGISTRY|(PIP|UV)_((EXTRA_)?INDEX_URL|FIND_LINKS|NO_INDEX)|GO(PROXY|PRIVATE|SUMDB))$/i;
 
 export interface SetUp {
   folders: Installed[];
@@ -39,11 +41,13 @@ export interface SetUp {
 
 const runs = perProject(() => new Map<string, Promise<SetUp>>());
 
+/** Versions with the same lockfiles share one install, unless it is made for one `alone`. */
 export async function runSetup(
   project: Project,
   version: Version,
   command: string,
   lockfiles: Lockfiles,
+  sharing: 'shared' | 'alone' = 'shared',
 ): Promise<SetUp> {
   const { config, root } = project;
   const manifest = storeOf(project).load(version);
@@ -55,7 +59,7 @@ export async function runSetup(
     config.env,
     config.share,
     lockfiles,
-    local,
+    sharing === 'alone' ? version : local,
     sandbox().name,
     await toolchainOf(project),
   ]);
@@ -87,7 +91,11 @@ function install(project: Project, version: Version, command: string, kept: stri
       home,
       network: true,
       env: { ...network.env, ...bare.env },
-      readOnly: [...bare.readOnly, ...network.files],
+      readOnly: [
+        ...bare.readOnly,
+        ...network.files,
+        ...localIndexes(network.env).filter((path) => mayLend(path, project.root)),
+      ],
     };
     const output = await withSession(box, {}, project.signal, (session) => session.run({ command }, PREPARE_MS));
     if (output.exit !== 0) {
@@ -132,6 +140,24 @@ function networkAccess(): { env: Record<string, string>; files: string[] } {
   ]);
   files.push(...named.map((match) => match[1] as string).filter((path) => !isWithin(path, '/etc/ssl/certs')));
   return { env, files };
+}
+
+/** The folders of this machine that pip and uv are told to install from. */
+function localIndexes(env: Record<string, string>): string[] {
+  const settings = Object.values(registrySettings()).join('\n');
+  // A value goes on over indented lines.
+  const set = settings.matchAll(/^(?:(?:extra[-_])?index[-_]url|find[-_]links)[ \t]*[=:](.*(?:\n[ \t]+.*)*)/gm);
+  const given = Object.entries(env).filter(([name]) => /^(PIP|UV)_/.test(name));
+  return [...set, ...given]
+    .flatMap(([, value = '']) => value.split(/[\s,]+/))
+    .flatMap((place) =>
+      /^file:\/\/\/([^%]|%(?!2f)[0-7][\da-f])*$/i.test(place)
+        ? [fileURLToPath(place)]
+        : isAbsolute(place)
+          ? [place]
+          : [],
+    )
+    .map((path) => resolve(path));
 }
 
 /** The machine's and the user's settings for npm and pip, less each line that holds a secret. */

@@ -19,7 +19,9 @@ import { workingManifest } from '../versions/snapshot.ts';
 import { shelf, storeOf } from '../versions/store.ts';
 import { bareBox } from './bare-box.ts';
 import { cachedFolder } from './cached-folder.ts';
+import { refuseMachineCopy } from './copies.ts';
 import { dependenciesOf } from './dependencies.ts';
+import { keepingGoCache, withGoCache } from './go-cache.ts';
 import type { Installed } from './installed.ts';
 import { PREPARE_MS } from './setup.ts';
 import { shimsIn } from './shims.ts';
@@ -32,6 +34,8 @@ export interface Ready {
   /** The files below `box.absent`. */
   removed: string[];
   folders: Installed[];
+  /** Where those hold copies of the project's own packages. */
+  copies: string[];
   services: Settings['services'];
 }
 
@@ -66,16 +70,19 @@ export function unavailable(error: unknown): NotReady {
   throw error;
 }
 
-/** The empty tree, which is neither set up nor built. It has only those of a version's folders that `keep` picks. */
-export async function stageEmpty(
+/** A control's tree, which is neither set up nor built. It has only those of a version's folders that `keep` picks. */
+export async function stageControl(
   project: Project,
   beside: Ready,
+  files: Manifest,
   keep: (folder: Installed) => boolean,
 ): Promise<Ready> {
-  const { layers } = await treeOf(project, storeOf(project).save(new Map()));
+  const { layers, absent: gone } = await treeOf(project, storeOf(project).save(files));
   const folders = beside.folders.filter(keep);
-  const lent = folders.map(({ path, from }) => ({ at: join(project.root, path), layers: [from] }));
-  const absent = shimsIn(storeOf(project), new Map(), folders);
+  // A tool that finds a manifest looks for the packages that it names.
+  const caches = files.size > 0 ? beside.box.lent.filter(({ at }) => !isWithin(at, project.root)) : [];
+  const lent = [...folders.map(({ path, from }) => ({ at: join(project.root, path), layers: [from] })), ...caches];
+  const absent = [...gone, ...shimsIn(storeOf(project), files, folders), ...beside.copies];
   return { ...beside, box: { ...beside.box, tree: { layers }, lent, absent }, removed: absent, folders };
 }
 
@@ -94,10 +101,13 @@ async function prepare(project: Project, version: Version): Promise<Ready> {
   const manifest = storeOf(project).load(version);
   const { build: command, env, services } = settingsOf(project, manifest);
   const bare = bareBox(project, env);
-  const [tree, { folders, caches, key }] = await Promise.all([
+  const [tree, { folders, copies, caches, key }] = await Promise.all([
     treeOf(project, version),
     dependenciesOf(project, version),
   ]);
+  const isPython = ['pyproject.toml', 'setup.py'].some((file) => manifest.has(file));
+  if (isPython && !folders.some(({ ecosystem }) => ecosystem === 'python'))
+    refuseMachineCopy(root, ['/usr/local', ...bare.readOnly]);
   const shims = shimsIn(storeOf(project), manifest, folders);
   for (const shim of shims.filter((path) => !warned(project).has(path))) {
     warned(project).add(shim);
@@ -125,24 +135,25 @@ async function prepare(project: Project, version: Version): Promise<Ready> {
     absent: [...tree.absent, ...shims, ...strays],
   };
   if (command === undefined)
-    return { kind: 'ready', box, removed: [...tree.removed, ...shims, ...strays], folders, services };
+    return { kind: 'ready', box, removed: [...tree.removed, ...shims, ...strays], folders, copies, services };
 
   const dir = shelf('builds', digestOf([version, root, command, box.env, key, await toolchainOf(project)]));
   await cachedFolder(dir, async (keep) => {
     project.progress.note(`Building version ${version.slice(0, 12)}: ${command}`);
     await flatten(tree.layers, keep);
-    checkBuild(
-      command,
-      await withSession({ ...box, tree: { keep } }, {}, project.signal, (session) =>
-        session.run({ command }, PREPARE_MS),
-      ),
-    );
+    const isGo = sandbox().name === 'bubblewrap' && [...manifest.keys()].some((path) => /(^|\/)go\.mod$/.test(path));
+    const output = await withSession({ ...box, tree: { keep } }, {}, project.signal, (session) => {
+      const build = (): Promise<Output> => session.run({ command }, PREPARE_MS);
+      return isGo ? keepingGoCache(box, session, build) : build();
+    });
+    checkBuild(command, output);
     // With no mounts, what was lent has been copied into the build, and every run would copy it twice.
     if (sandbox().name !== 'bubblewrap')
       for (const { path } of folders.filter((folder) => !manifest.has(folder.path))) removeTree(join(keep, path));
   });
   const absent = box.absent.filter(inLent);
-  return { kind: 'ready', box: { ...box, tree: { layers: [dir] }, absent }, removed: absent, folders, services };
+  const built = { ...box, tree: { layers: [dir] }, lent: withGoCache(box, dir), absent };
+  return { kind: 'ready', box: built, removed: absent, folders, copies, services };
 }
 
 function checkBuild(command: string, output: Output): void {
