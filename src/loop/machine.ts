@@ -95,7 +95,8 @@ function apply(state: State, event: Event & { seconds: number }): void {
       if (step.do !== 'trial' || !round) return;
       round.findings = collectFindings(state, round.standing, event.trials);
       round.trials = event.trials;
-      if (round.attack && state.start.agents.attacker === 'builtin') {
+      // A search that can be evidence also hands in an attack that holds, to say that it found nothing.
+      if (round.attack && state.start.agents.attacker === 'builtin' && !state.start.searchIsEvidence) {
         round.attack.gaps.push(...unrepeated(event.trials.slice(0, round.attack.attacks.length)));
       }
       return;
