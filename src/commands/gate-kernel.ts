@@ -6,28 +6,30 @@ import type { GateFindings } from '../core/gate-check.ts';
 import { count, indent, shellWord } from '../core/text.ts';
 import { forkPoint } from '../exec/base-policy.ts';
 import { openRevision } from '../exec/revision.ts';
+import { blindSpots } from '../kernel/blind-spots.ts';
 import {
   configuredTournaments,
   editionOf,
   readEdition,
   readTournament,
   shownPath,
+  unlessMistaken,
   type Edition,
 } from '../kernel/files.ts';
 import { showMoves } from '../kernel/language/model.ts';
 import type { Tournament } from '../kernel/language/tournament.ts';
 import { committedTree, currentFile, headerOf, pointsAt, subjectSchema, workingTree } from '../kernel/lineage.ts';
 import type { KernelSubject, Tree } from '../kernel/lineage.ts';
-import { mustAllow } from '../kernel/must-allow.ts';
-import { detectorSchema } from '../kernel/referee/detector.ts';
+import { pinsOn, recordedPin, WAY_FORWARD, withPins } from '../kernel/meanings.ts';
+import { detectorSchema, type Detector } from '../kernel/referee/detector.ts';
+import { stillAllowed } from '../kernel/still-allowed.ts';
 import { isAbout } from '../kernel/target.ts';
-import { pinsOn, playTournament, titleOf, withPins, type Pin } from '../kernel/tournaments.ts';
+import { playTournament, titleOf, type Played } from '../kernel/tournaments.ts';
 import { tallyVotes } from '../kernel/votes.ts';
 import { standingNow, type Entry } from '../ledger/folder.ts';
 import { readLedger } from '../ledger/ledger.ts';
 
-const REDEFINED =
-  'The kernel changed a define or a parameter that this objective uses, so its earlier meaning is played too.';
+const REDEFINED = `The kernel changed a define, a parameter, a set or an \`init\` that this objective uses, so its earlier meaning is played too.\n${WAY_FORWARD} Supersede any record that froze the old one.`;
 
 interface Governed {
   subject: KernelSubject;
@@ -57,7 +59,9 @@ export async function kernelFindings(
     const file = (inForce && now.pointer) || currentFile(now, subject);
     try {
       const edition = readEdition(project, file);
-      const before = earlier.map((tree) => editionOf(tree.read(currentFile(tree, subject)) ?? '', file));
+      const before = earlier.map((tree) =>
+        editionOf(tree.read(currentFile(tree, subject)) ?? '', `the base's ${currentFile(tree, subject)}`),
+      );
       if (before.some(({ version }) => version === edition.version)) {
         findings.counted.push(`kernel ${file} is unchanged`);
         continue;
@@ -68,11 +72,8 @@ export async function kernelFindings(
         findings.problems.push({ code: 'kernel-renamed', message });
       }
       checkVotes(project, edition, findings);
-      const pins = [
-        ...own.flatMap(({ record }) => detectorSchema.safeParse(record.detector).data ?? []),
-        ...(before[0] ? pinsOn(before[0], governed.tournaments) : []),
-      ];
-      await checkTournaments(project, edition, governed.tournaments, pins, findings);
+      const detectors = own.flatMap(({ record }) => detectorSchema.safeParse(record.detector).data ?? []);
+      await checkTournaments(project, edition, governed.tournaments, { start: before[0], detectors }, findings);
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       findings.problems.push({ code: 'bad-kernel', message: explain(error) });
@@ -127,17 +128,24 @@ async function checkTournaments(
   project: Project,
   edition: Edition,
   tournaments: Tournament[],
-  pins: Pin[],
+  { start, detectors }: { start?: Edition; detectors: Detector[] },
   { counted, problems, undecided }: GateFindings,
 ): Promise<void> {
   const kernel = edition.load();
   const settings = { progress: project.progress, signal: project.signal };
+  const earlier = unlessMistaken(() => start?.load());
+  const pins = [
+    ...detectors.map((detector) => recordedPin(kernel, detector)),
+    ...(start ? await pinsOn(start, kernel, tournaments, settings) : []),
+  ];
+  const searches: Played = [];
   let [states, allowed] = [0, 0];
   for (const tournament of withPins(kernel, tournaments, pins)) {
     const config = shownPath(project, [...tournament.files.keys()][0]!);
     const again = `See it with: proofhouse tournament --config ${shellWord(config)} --kernel ${shellWord(edition.name)} --no-record`;
     const search = await playTournament(edition, tournament, settings);
     states += search.states;
+    searches.push({ tournament, search });
     for (const [objective, { moves }] of search.paths) {
       const lines = [`${titleOf(tournament)} reaches ${objective} on ${edition.name}:`, indent(showMoves(moves))];
       problems.push({
@@ -147,8 +155,8 @@ async function checkTournaments(
     }
     if (search.unfinished)
       undecided.push({ code: 'unfinished-search', message: `${titleOf(tournament)}: ${search.unfinished}` });
-    for (const { status, observed } of await mustAllow(kernel, tournament, settings)) {
-      const message = `must_allow of ${tournament.name}: ${observed}\n${again}`;
+    for (const { status, observed, redefined } of await stillAllowed(kernel, earlier, tournament, settings)) {
+      const message = `must_allow of ${tournament.name}: ${observed}${redefined ? '' : `\n${again}`}`;
       if (status === 'passed') allowed++;
       else if (status === 'failed') problems.push({ code: 'must-allow-failed', message });
       else undecided.push({ code: 'must-allow-not-shown', message });
@@ -162,5 +170,6 @@ async function checkTournaments(
   const none = 'the config lists no tournament for it, so no variant was searched for and no must_allow was checked';
   counted.push(
     `kernel ${edition.name} changed: ${tournaments.length > 0 ? `${played}, ${allowed} must_allow shown` : none}`,
+    ...(earlier && searches.length > 0 ? blindSpots(kernel, earlier, searches) : []),
   );
 }

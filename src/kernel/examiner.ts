@@ -3,20 +3,15 @@ import { checkData } from '../config/schema-errors.ts';
 import type { Json } from '../core/digest.ts';
 import { explain, UsageError } from '../core/errors.ts';
 import type { Gap, GuardResult, Trial, Version } from '../core/words.ts';
+import { blindSpots } from './blind-spots.ts';
 import type { Edition } from './files.ts';
 import type { Kernel } from './language/model.ts';
 import type { Tournament } from './language/tournament.ts';
-import { mustAllow, type Allowance } from './must-allow.ts';
+import { pinsOn, withPins } from './meanings.ts';
+import type { Allowance } from './must-allow.ts';
 import type { Search } from './search/search.ts';
-import {
-  assumptionsOf,
-  pinsOn,
-  playTournament,
-  summaryOf,
-  titleOf,
-  withPins,
-  type PlaySettings,
-} from './tournaments.ts';
+import { stillAllowed } from './still-allowed.ts';
+import { assumptionsOf, playTournament, summaryOf, titleOf, type Played, type PlaySettings } from './tournaments.ts';
 import { allowanceSchema, allowanceTrial, attackSchema, faultTrial, playableTrial, tryAttack } from './trials.ts';
 import type { Transcript } from './trials.ts';
 
@@ -38,8 +33,6 @@ async function orOnMistake<T>(work: () => Promise<T> | T, result: (error: UsageE
     throw error;
   }
 }
-
-type Played = { tournament: Tournament; search: Search }[];
 
 export class Examiner {
   readonly #examined: Examined;
@@ -125,6 +118,8 @@ export class Examiner {
         summaryOf(tournament, search),
         ...(search.exhausted && search.paths.size === 0 ? caveats(edition.load(), tournament, search) : []),
       ]);
+      const earlier = this.#earlier(edition)?.load();
+      if (earlier) lines.push(...blindSpots(edition.load(), earlier, played));
       if (played.every(({ tournament }) => tournament.objectives.size === 0))
         return {
           ...about,
@@ -164,23 +159,13 @@ export class Examiner {
   async #tournaments(edition: Edition): Promise<Tournament[]> {
     const kernel = this.#load(edition);
     const written = this.#examined.tournaments();
+    const start = this.#earlier(edition);
+    return start ? withPins(kernel, written, await pinsOn(start, kernel, written, this.#examined.settings)) : written;
+  }
+
+  #earlier(edition: Edition): Edition | undefined {
     const start = this.#examined.start();
-    if (!start || start.version === edition.version) return written;
-    if (
-      withPins(
-        kernel,
-        written,
-        pinsOn(start, written, () => true),
-      ).length === written.length
-    )
-      return written;
-    const before = await orOnMistake(
-      () => this.#play(start),
-      () => [],
-    );
-    const reached = (name: string, objective: string): boolean =>
-      before.some(({ tournament, search }) => tournament.name === name && search.paths.has(objective));
-    return withPins(kernel, written, pinsOn(start, written, reached));
+    return start?.version === edition.version ? undefined : start;
   }
 
   async #play(edition: Edition, seed?: number): Promise<Played> {
@@ -200,8 +185,9 @@ export class Examiner {
     const known = this.#allowed.get(edition.version);
     if (known) return known;
     const allowances: Allowance[] = [];
+    const earlier = this.#earlier(edition)?.load();
     for (const tournament of this.#examined.tournaments())
-      allowances.push(...(await mustAllow(this.#load(edition), tournament, this.#examined.settings)));
+      allowances.push(...(await stillAllowed(this.#load(edition), earlier, tournament, this.#examined.settings)));
     this.#allowed.set(edition.version, allowances);
     return allowances;
   }

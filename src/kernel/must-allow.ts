@@ -23,6 +23,8 @@ export interface Allowance extends GuardResult {
   witness?: Play;
   /** Where it failed: how many states there were. */
   states?: number;
+  /** It is reachable as it reads now, but not as it was meant before. */
+  redefined?: boolean;
 }
 
 const witnessSchema = z.strictObject({ format: z.literal(1), moves: z.array(moveSchema) });
@@ -59,7 +61,7 @@ export async function mustAllow(kernel: Kernel, tournament: Tournament, settings
 }
 
 function witnessFile(kernel: Kernel, tournament: Tournament, name: string): string {
-  const key = digestOf([kernel.name, [...tournament.files.keys()], name]);
+  const key = digestOf([kernel.name, [...tournament.files.keys()], name, Object.keys(tournament.frozen ?? {})]);
   return join(home().cache, 'witnesses', `${key}.json`);
 }
 

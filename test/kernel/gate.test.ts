@@ -107,6 +107,16 @@ describe('a changed kernel', () => {
     expect([json.outcome, json.exploits]).toEqual(['blocked', ['EXP-001']]);
   });
 
+  test('cannot forbid everything and move must_allow, and is told what was never played', async () => {
+    const repo = kernelRepo(edited(CLUB, QUORUM_2));
+    repo.write({ 'rules.yaml': edited(CLUB, ['value: 1', 'value: 4'], ['init: 3', 'init: 2']) });
+    expect(await gate(repo)).toMatchObject({ exit: 1, codes: ['must-allow-failed'] });
+    const loot: Edit = ['actions:', 'actions:\n  loot: { by: Guest, set: { treasury: 0 } }'];
+    repo.write({ 'rules.yaml': edited(CLUB, QUORUM_2, ['sets:', 'sets:\n  Guest: [eve]'], loot) });
+    const { exit, json } = await gate(repo);
+    expect([exit, json.counted.join('\n')]).toEqual([0, expect.stringMatching(/played: loot by eve[^]*honest: eve/)]);
+  });
+
   test('whose search is unfinished does not pass', async () => {
     const repo = kernelRepo(CLUB, `${CLUB_T1}budget: { states: 2, seconds: 1 }\n`);
     repo.write({ 'rules.yaml': edited(CLUB, QUORUM_2) });

@@ -55,7 +55,8 @@ function whyBlocked({ knobs, refused, searches, guessed }: Checker, why: 'exhaus
   const verdict = why === 'gave-up' ? 'The amender reached its limit before it found an amendment that' : none;
   const names = knobs.map(({ name, sampled }) => (sampled ? `${name} (some of its values)` : name)).join(', ');
   const reasons = [...refused].map(
-    ([reason, { times, first }]) => `- ${first}${times > 1 ? ` (and ${times - 1} more)` : ''}: ${reason}`,
+    ([reason, { times, first }]) =>
+      `- With ${first}${times > 1 ? `, and with ${count(times - 1, 'other amendment')}` : ''}: ${reason}`,
   );
   return [
     `${verdict} closes every path and keeps must_allow. It tried ${names}, with ${count(searches, 'search', 'searches')}:`,

@@ -5,10 +5,12 @@ import { editionOf, unlessMistaken, type Edition } from '../files.ts';
 import { cooperativeGame, gameOf } from '../language/game.ts';
 import type { Game, Kernel, Move } from '../language/model.ts';
 import type { Tournament } from '../language/tournament.ts';
-import { lastWitness, mustAllow, type Allowance } from '../must-allow.ts';
+import { recordedPin, withPins } from '../meanings.ts';
+import { lastWitness, type Allowance } from '../must-allow.ts';
 import { closingArticle, thaw, type Detector } from '../referee/detector.ts';
 import { play, toward, type Play } from '../referee/play.ts';
-import { playTournament, summaryOf, withPins, type PlaySettings } from '../tournaments.ts';
+import { stillAllowed } from '../still-allowed.ts';
+import { playTournament, summaryOf, type PlaySettings } from '../tournaments.ts';
 import { amendmentOf, knobsOf, showChanges, valueOf, withSwitches, type Changes, type Knob } from './knobs.ts';
 import { rewrite } from './rewrite.ts';
 
@@ -113,7 +115,7 @@ export class Checker {
     for (const tournament of this.#brief.tournaments) {
       const lost = await this.#lostAllowance(edition, tournament, hasty);
       if (!lost) continue;
-      const reason = `${tournament.name} must allow ${lost.name}, which ${lost.status === 'failed' ? 'it forbids' : 'was not shown'}`;
+      const reason = `${tournament.name} must allow ${lost.name}${lost.redefined ? ' as it was meant before' : ''}, which ${lost.status === 'failed' ? 'it forbids' : 'was not shown'}`;
       this.#spent += SETUP_STATES + (lost.states ?? 0);
       if (lost.status === 'failed' && this.#spent <= EXACT_STATES[hasty ? 'hasty' : 'patient']) {
         // Adopting more drafts only takes moves away, so none of those can bring it back.
@@ -137,8 +139,9 @@ export class Checker {
     const { states } = tournament.budget;
     const wanted = Math.max(HASTY_STATES, hasty ? 0 : Math.ceil(states * PATIENT_SHARE));
     const budget = { ...tournament.budget, states: Math.min(states, wanted) };
-    const allowances = await mustAllow(
+    const allowances = await stillAllowed(
       edition.load(),
+      this.#brief.start.load(),
       { ...tournament, budget },
       { ...this.#brief.settings, random: !hasty },
     );
@@ -166,7 +169,7 @@ export class Checker {
     for (const tournament of withPins(
       edition.load(),
       tournaments,
-      records.map(({ detector }) => detector),
+      records.map(({ detector }) => recordedPin(edition.load(), detector)),
     )) {
       this.searches++;
       const search = await playTournament(edition, tournament, { ...settings, firstOnly: true });

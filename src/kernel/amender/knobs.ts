@@ -71,5 +71,5 @@ export function showChanges(knobs: Knob[], changes: Changes): string {
     const { name, draft, start } = knobs[knob]!;
     return draft === undefined ? `${name} ${start} → ${value}` : `adopt ${draft}`;
   });
-  return shown.join(', ') || 'no change';
+  return shown.join(', ') || 'the rules left as they are';
 }

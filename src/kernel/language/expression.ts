@@ -18,7 +18,7 @@ export interface Scope extends Pick<Kernel, 'params' | 'sets' | 'state' | 'defin
   watches?: ReadonlyMap<string, Variable>;
   /** For an article: the action that it is being checked on. */
   on?: string;
-  /** Collects the defines and parameters that were used. */
+  /** Collects the defines, parameters, sets and variables that were used. */
   used?: Set<string>;
   /** Operations so far in the whole file: `written` counts each once, and `played` once for every move. */
   tally: { written: number; played: number };
@@ -200,6 +200,7 @@ function reference(node: ASTNode, place: Place, where: string): Checked {
     const shape = name + variable.per.map((domain) => `[${domain.name}]`).join('');
     throw mistake(where, `"${name}" takes ${count(variable.per.length, 'index', 'indexes')}, as in ${shape}.`);
   }
+  scope.used?.add(name);
   const parts = variable.per.map((domain, position) => expect(indexes[position]!, domain, place));
   return branch({ op: 'read', variable, next, args: parts.map((part) => part.expr), where }, variable.domain, parts);
 }
@@ -247,6 +248,7 @@ function membership(itemNode: ASTNode, among: ASTNode, place: Place): Checked {
 
 function setOf(node: ASTNode, place: Place): NonNullable<ReturnType<Kernel['sets']['get']>> {
   if (node.op !== 'id') throw mistake(at(node, place), 'the name of a set is needed here.');
+  place.scope.used?.add(node.args);
   return lookUp(place.scope.sets, 'set', node.args, at(node, place));
 }
 

@@ -1,5 +1,6 @@
 // Checks a tournament against a kernel.
 import { suggest } from '../../config/schema-errors.ts';
+import { earlierSets } from './earlier-sets.ts';
 import { checkExpression, type Scope } from './expression.ts';
 import { checkLimit, lookUp, mistake } from './mistakes.ts';
 import { localsOf, valuesOf, walk } from './model.ts';
@@ -13,15 +14,35 @@ export function actorsOf(kernel: Kernel): string[] {
   return [...new Set(everyone.map(String))];
 }
 
-/** `used` collects the names of the defines and parameters that the rules of play depend on. */
+/** `used` collects the names that the rules of play depend on. */
 export function gameOf(kernel: Kernel, rules: RulesOfPlay, used?: Set<string>): Game {
+  const roll = rules.frozen?.sets;
+  if (!roll) return gameWith(kernel, rules, kernel.sets, used);
+  const read = new Set<string>();
+  gameWith(kernel, rules, earlierSets(kernel, roll, read), read);
+  return gameWith(kernel, rules, earlierSets(kernel, roll, read), used);
+}
+
+/** The same rules with one objective. */
+export function aimedAt(rules: RulesOfPlay, objective: string): RulesOfPlay {
+  return { ...rules, objectives: new Map([[objective, rules.objectives.get(objective)!]]) };
+}
+
+/** The names that one objective, and the play toward it, depend on. */
+export function namesUsed(kernel: Kernel, rules: RulesOfPlay, objective: string): Set<string> {
+  const used = new Set<string>();
+  gameOf(kernel, aimedAt(rules, objective), used);
+  return used;
+}
+
+function gameWith(kernel: Kernel, rules: RulesOfPlay, sets: Kernel['sets'], used?: Set<string>): Game {
   const actors = actorsOf(kernel);
   const coalition = coalitionOf(rules, actors);
   const watches = new Map<string, Variable>();
   const scope: Scope = {
     ...kernel,
     ...rules.frozen,
-    sets: new Map(kernel.sets).set('Coalition', { kind: 'member', name: 'Coalition', members: coalition }),
+    sets: new Map(sets).set('Coalition', { kind: 'member', name: 'Coalition', members: coalition }),
     frozen: rules.frozen !== undefined,
     watches,
     used,
@@ -33,7 +54,7 @@ export function gameOf(kernel: Kernel, rules: RulesOfPlay, used?: Set<string>): 
     const taken = [scope.state, scope.defines, scope.params, scope.sets].some((names) => names.has(name));
     if (taken || [...kernel.sets.values()].some(({ members }) => members.includes(name)))
       throw mistake(key.at(), `"${name}" is already a name in the kernel.`, 'Give the watch a name of its own.');
-    const domain = readDomain(type, scope.sets);
+    const domain = readDomain(type, new Map([...scope.sets, ...kernel.sets]));
     watches.set(name, { name, per: [], domain, init: [checkInitial(init, domain, scope)], where: key.at() });
     checkLimit('cells of state', watches.size, key.at());
   }
@@ -60,6 +81,8 @@ export function gameOf(kernel: Kernel, rules: RulesOfPlay, used?: Set<string>): 
   return {
     kernel,
     param: (name) => kernel.params.get(name)!.value,
+    sets,
+    start: new Map(Object.entries(rules.frozen?.init ?? {})),
     honest: new Set(actors.filter((actor) => !coalition.includes(actor))),
     others,
     watches: [...watches.values()],

@@ -119,6 +119,10 @@ export interface Goal {
 export interface Game {
   kernel: Kernel;
   param(name: string): Value;
+  /** The sets as the tournament's own expressions see them. */
+  sets: Kernel['sets'];
+  /** First values that stand in for `init`, in the cells that can hold them. */
+  start: Map<string, Value>;
   /** The actors who make only the moves of `others`. */
   honest: Set<string>;
   others: HonestMove[];

@@ -2,8 +2,9 @@
 import { dirname, parse, resolve } from 'node:path';
 import { parseSource } from '../../config/document.ts';
 import type { KeyPath } from '../../config/schema-errors.ts';
+import type { Roll } from './earlier-sets.ts';
 import { mistake } from './mistakes.ts';
-import type { Kernel, Snippet } from './model.ts';
+import type { Kernel, Snippet, Value } from './model.ts';
 import { tournamentSchema, type GoalFile, type Written } from './schema.ts';
 import { checkRules, inFileOrder, snippetAt } from './source.ts';
 
@@ -19,6 +20,13 @@ export interface WrittenGoal {
   when: Snippet;
 }
 
+/** Stands in for the kernel's own words, and for where it starts. */
+export interface Frozen extends Pick<Kernel, 'defines' | 'params'> {
+  sets?: Roll;
+  /** By cell. */
+  init?: Record<string, Value>;
+}
+
 /** What a record freezes of a tournament. */
 export interface RulesOfPlay {
   name: string;
@@ -26,8 +34,7 @@ export interface RulesOfPlay {
   others: { move: Snippet; when: Snippet; before: Snippet[] }[];
   watch: Map<string, { key: Snippet; type: Snippet; init: Snippet; after: { move: Snippet; value: Snippet }[] }>;
   objectives: Map<string, WrittenGoal>;
-  /** Stands in for the kernel's own defines and parameters. */
-  frozen?: Pick<Kernel, 'defines' | 'params'>;
+  frozen?: Frozen;
 }
 
 export interface Tournament extends RulesOfPlay {

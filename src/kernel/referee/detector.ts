@@ -1,13 +1,14 @@
 // What a record freezes, and how it is replayed on a later version.
 import * as z from 'zod';
 import type { Replay } from '../../core/words.ts';
-import { gameOf } from '../language/game.ts';
+import { rollOf } from '../language/earlier-sets.ts';
+import { aimedAt, gameOf } from '../language/game.ts';
 import { readDefine } from '../language/kernel.ts';
 import type { Game, Kernel, Move, Snippet } from '../language/model.ts';
 import { moveSchema } from '../language/schema.ts';
-import type { RulesOfPlay } from '../language/tournament.ts';
+import type { Frozen, RulesOfPlay } from '../language/tournament.ts';
 import { play, tell, type Play } from './play.ts';
-import { intents } from './rulings.ts';
+import { intents, otherStart } from './rulings.ts';
 
 const texts = z.record(z.string(), z.string());
 
@@ -19,21 +20,44 @@ export const detectorSchema = z.strictObject({
   watch: z.record(z.string(), z.strictObject({ type: z.string(), init: z.string(), after: texts })),
   define: texts,
   params: z.record(z.string(), z.union([z.int(), z.boolean()])),
+  sets: z
+    .record(z.string(), z.array(z.string()))
+    .optional()
+    .describe('Every set of the kernel. Absent where the detector uses only sets that index the state.'),
+  init: moveSchema.shape.args.describe("By cell, first values that stand in for the kernel's own."),
   denied: z
     .array(z.strictObject({ before: z.int().positive(), move: moveSchema, article: z.string() }))
     .describe('Honest moves that a recorded move would have waited for, had an article not refused them.'),
 });
 export type Detector = z.output<typeof detectorSchema>;
 
-/** The defines and parameters that one objective, and the play toward it, depend on. */
-export function spelledOut(kernel: Kernel, rules: RulesOfPlay, objective: string): Pick<Detector, 'define' | 'params'> {
+type Meaning = Pick<Detector, 'define' | 'params'> & Required<Pick<Detector, 'sets' | 'init'>>;
+
+/** All that one objective, and the play toward it, take from the kernel. Equal meanings give equal searches. */
+export function meaningOf(kernel: Kernel, rules: RulesOfPlay, objective: string): Meaning {
   const used = new Set<string>();
-  gameOf(kernel, { ...rules, objectives: new Map([[objective, rules.objectives.get(objective)!]]) }, used);
+  const game = gameOf(kernel, aimedAt(rules, objective), used);
   const { defines, params } = rules.frozen ?? kernel;
   const kept = <T>(all: Map<string, T>): [string, T][] => [...all].filter(([name]) => used.has(name));
   return {
     define: Object.fromEntries(kept(defines).map(([, { head, body }]) => [head, body.text])),
     params: Object.fromEntries(kept(params).map(([name, { value }]) => [name, value])),
+    sets: Object.fromEntries(kept(game.sets).map(([name, { members }]) => [name, members.toSorted()])),
+    init: Object.fromEntries(otherStart(game)),
+  };
+}
+
+/** A set that indexes the state is part of the model, and follows it. Any other is a word of the detector. */
+function spelledOut(kernel: Kernel, rules: RulesOfPlay, objective: string): Pick<Detector, keyof Meaning> {
+  const { define, params, sets, init } = meaningOf(kernel, rules, objective);
+  const indexes = [...kernel.state.values()].flatMap(({ per }) => per);
+  const follows = ([set, members]: [string, string[]]): boolean =>
+    indexes.some(({ name }) => name === set) && kernel.sets.get(set)?.members.toSorted().join() === members.join();
+  return {
+    define,
+    params,
+    ...(!Object.entries(sets).every(follows) && { sets: rules.frozen?.sets ?? rollOf(kernel) }),
+    ...(Object.keys(init).length > 0 && { init }),
   };
 }
 
@@ -76,17 +100,17 @@ export function thaw(detector: Detector): RulesOfPlay {
     })),
     watch: new Map(watch),
     objectives: new Map([[name, { text: name, when: snippet(when) }]]),
-    frozen: frozenNames(detector),
+    frozen: frozenOf(detector),
   };
 }
 
-export function frozenNames(
-  detector: Pick<Detector, 'objective' | 'define' | 'params'>,
-): Pick<Kernel, 'defines' | 'params'> {
+export function frozenOf(detector: Detector): Frozen {
   const snippet = recorded(detector.objective.name);
   return {
     defines: new Map(Object.entries(detector.define).map(([head, body]) => readDefine(snippet(head), snippet(body)))),
     params: new Map(Object.entries(detector.params).map(([param, value]) => [param, { value }])),
+    sets: detector.sets,
+    init: detector.init,
   };
 }
 

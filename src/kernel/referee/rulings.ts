@@ -21,11 +21,20 @@ export function initialState(game: Game): State {
   for (const variable of [...game.kernel.state.values(), ...game.watches]) {
     for (const [at, indexes] of combinations(variable.per).entries()) {
       const cell = cellName(variable, indexes);
-      const value = evaluate(variable.init[at]!, { game, state, bindings: new Map() });
+      const given = game.start.get(cell);
+      const fits = given !== undefined && contains(variable.domain, given);
+      const value = fits ? given : evaluate(variable.init[at]!, { game, state, bindings: new Map() });
       state.set(cell, inRange(cell, value, { variable, where: variable.where }));
     }
   }
   return state;
+}
+
+/** The cells in which this game does not start where its kernel does. */
+export function otherStart(game: Game): [string, Value][] {
+  if (game.start.size === 0) return [];
+  const own = initialState({ ...game, start: new Map() });
+  return [...initialState(game)].filter(([cell, value]) => own.get(cell) !== value);
 }
 
 export function goalsReached(game: Game, state: State): string[] {
