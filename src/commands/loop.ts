@@ -23,7 +23,7 @@ import {
   type LoopResult,
   type Setting,
 } from './loop-run.ts';
-import { defaultBuilder, hasBuiltinAttack, pruneCaches } from './targets.ts';
+import { defaultBuilder, hasBuiltinAttack, pruneCaches, unchosenKernel } from './targets.ts';
 
 export interface LoopOptions extends ContractOptions, AgentChoice {
   /** The kernel to attack, in place of the code. */
@@ -99,6 +99,8 @@ async function startRun(
   if (agents.attacker === 'builtin' && !hasBuiltinAttack(session.project, setting.choice)) {
     options.progress?.warn(NOTHING_TO_SEARCH);
   }
+  const unchosen = unchosenKernel(session.project, setting.choice);
+  if (unchosen) options.progress?.warn(unchosen);
   stopAtMissingAgent(driver);
   pruneRuns(root, new Date());
   pruneCaches(versionsInRuns());

@@ -5,6 +5,7 @@ import { codeFormat, codeTarget } from '../code/target.ts';
 import { CONFIG_FILE } from '../config/config.ts';
 import type { Project } from '../config/project.ts';
 import type { Target, Targets } from '../core/target.ts';
+import { shellWord } from '../core/text.ts';
 import type { Version } from '../core/words.ts';
 import { gaugePolicyFiles } from '../gauge/policy-files.ts';
 import { kernelFormat, kernelPolicyFiles, kernelTarget, kernelTargetOf } from '../kernel/target.ts';
@@ -27,6 +28,18 @@ export function hasBuiltinAttack({ config }: Project, choice: TargetChoice): boo
   return (
     namesKernel(choice) ||
     Object.values(config.rules).some((rule) => typeof rule !== 'string' && (rule.law ?? rule.command))
+  );
+}
+
+/** What to tell someone who may have meant the config's kernel, and is about to get the code. */
+export function unchosenKernel({ config }: Project, choice: TargetChoice): string | undefined {
+  if (namesKernel(choice) || Object.keys(config.rules).length > 0) return undefined;
+  const flag = config.kernel
+    ? `--kernel ${shellWord(config.kernel)}`
+    : config.tournaments[0] && `--config ${shellWord(config.tournaments[0])}`;
+  return (
+    flag &&
+    `This run is on the code, for which ${CONFIG_FILE} has no rule. To work on its kernel, start the loop with ${flag} (and --abandon, if this run is left waiting).`
   );
 }
 

@@ -16,6 +16,7 @@ import type { Tournament } from '../kernel/language/tournament.ts';
 import { currentFile, workingTree } from '../kernel/lineage.ts';
 import { mustAllow } from '../kernel/must-allow.ts';
 import type { ObjectiveResult, TournamentResult } from '../kernel/result.ts';
+import { detectorSchema } from '../kernel/referee/detector.ts';
 import type { Search } from '../kernel/search/search.ts';
 import { replayRecord, targetFor } from '../kernel/target.ts';
 import { assumptionsOf, playTournament, tunableWarnings } from '../kernel/tournaments.ts';
@@ -87,14 +88,14 @@ export async function tournament(options: TournamentOptions & Context): Promise<
     }
     const { moves } = checkData(trial.transcript, transcriptSchema);
     const shortest = search.paths.get(name)?.shortest ?? false;
-    const exploit = await exploitOf(project, target, edition, trial, options);
+    const recorded = await exploitOf(project, target, edition, trial, options);
     objectives[name] = {
       reached: true,
       status: 'reached',
       text,
       length: moves.length,
       shortest,
-      exploit,
+      ...recorded,
       moves,
       timeline: trial.timeline,
     };
@@ -138,28 +139,31 @@ async function proposedAttacks(
   return attacks.map((attack) => checkData(attack, attackSchema));
 }
 
-/** An objective with an open record goes by that record's id. */
+/** An objective goes by the id of an open record with the same detector, whichever path that holds. */
 async function exploitOf(
   project: Project,
   target: Target,
   edition: Edition,
   trial: Trial,
   { record = true, attacker = 'builtin', moves }: TournamentOptions,
-): Promise<string | undefined> {
+): Promise<Pick<ObjectiveResult, 'exploit' | 'otherPath'>> {
   const [{ openLedger }, { targetsOf }] = await Promise.all([import('../ledger/ledger.ts'), import('./targets.ts')]);
   const ledger = openLedger(project, targetsOf(project));
-  const aim = ({ transcript }: Pick<Trial, 'transcript'>): string =>
-    digestOf({ ...transcriptSchema.safeParse(transcript).data, moves: [] });
+  const aim = ({ detector }: Pick<Trial, 'detector'>): string =>
+    digestOf({ ...detectorSchema.safeParse(detector).data, denied: [] });
   const open = ledger
     .live(target)
-    .find(
+    .filter(
       ({ reproduction }) => aim(reproduction) === aim(trial) && replayRecord(reproduction, edition).status === 'open',
     );
-  if (open || !record) return open?.id;
+  const same = open.find(({ reproduction }) => digestOf(reproduction.transcript) === digestOf(trial.transcript));
+  if (same) return { exploit: same.id };
+  if (open[0]) return { exploit: open[0].id, otherPath: true };
+  if (!record) return {};
   const version = await target.restore({ digest: edition.version }, () => edition.content);
   // A command line may hold paths of this machine, or a key. A record is public.
   const foundBy = moves === undefined ? attacker.split(':')[0]! : 'tournament --moves';
-  return (await ledger.record({ target, version, trial, foundBy })).id;
+  return { exploit: (await ledger.record({ target, version, trial, foundBy })).id };
 }
 
 function writeReport({ root, config, progress }: Project, result: TournamentResult): string | undefined {

@@ -110,6 +110,8 @@ export interface Target {
   putBack(before: Version, after: Version): Promise<void>;
   /** Where builders may not simply edit in place. Both calls can be repeated after a kill. */
   readonly editing?: {
+    /** The one file that a builder may edit, root-relative. */
+    file(): string;
     /** Before a build or repair turn. Returns what the builder must be told. */
     open(): Promise<string>;
     /** After it, before the next snapshot. */

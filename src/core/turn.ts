@@ -48,6 +48,8 @@ export interface Brief {
   stopProbeRefused?: string;
   /** From the target, for a build or a repair: where to make changes. */
   instructions?: string;
+  /** For a build or a repair, where only one file may be edited: that file, relative to `workdir`. */
+  edit?: string;
   /** Why this turn's last reply was sent back. */
   replyError?: string;
 }

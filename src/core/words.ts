@@ -42,6 +42,8 @@ export interface Trial extends Comparison {
   unrecordable?: string;
   /** Set on an `unavailable` trial that more authority would let run. */
   needs?: Authority;
+  /** Set where it was not the run's attacker who found it. */
+  foundBy?: string;
   /** A transcript told step by step, where that reads better than its output. */
   timeline?: { step: string; changes: string[] }[];
 }

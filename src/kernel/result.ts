@@ -12,6 +12,8 @@ export interface ObjectiveResult {
   moves?: Move[];
   timeline?: Trial['timeline'];
   exploit?: string;
+  /** That record reaches the same objective by other moves than these. */
+  otherPath?: boolean;
 }
 
 export interface TournamentResult {

@@ -180,6 +180,7 @@ export function targetFor(project: Project, subject: KernelSubject, choice: Kern
       settleNext(project, state);
     },
     editing: {
+      file: () => begin().next.file,
       open: async () => openNext(project, begin()),
       close: async () => settleNext(project, begin()),
       result: () => ({ kernel: amended()?.name ?? file }),

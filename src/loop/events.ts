@@ -66,7 +66,8 @@ export type Event =
   | { type: 'resumed'; limits: Limits; cast?: Cast }
   | { type: 'turn-opened'; number: number; role: Role; dir: string; version: Version; head?: string }
   | { type: 'turn-waiting'; brief: string; prompt: string }
-  | { type: 'turn-ended'; end: TurnEnd; usage?: Usage; change?: Change; notes: string[] }
+  /** `edit`: the one file that the turn could edit, where the target names one. */
+  | { type: 'turn-ended'; end: TurnEnd; usage?: Usage; change?: Change; edit?: string; notes: string[] }
   | { type: 'paused' }
   /** `vacuous`: the stop probe also holds on an empty tree. `built`: its result on the builder's version. */
   | { type: 'controlled'; control: Trial; vacuous: boolean; built?: Trial }

@@ -35,6 +35,8 @@ function toReply(
   if ('blocked' in raw) return { is: 'blocked', ...blockedReply.parse(check(blockedReply)).blocked };
   if ('dispute' in raw && asked.role === 'repair')
     return { is: 'dispute', text: disputeReply.parse(check(disputeReply)).dispute };
+  if (asked.role === 'attack' && !('attacks' in raw) && attack.safeParse(raw).success)
+    return { is: 'attack', attacks: [raw as Json], gaps: [] };
   const reply = { is: asked.role, ...check(replySchema(asked.role, attack)) } as Reply;
   if (reply.is === 'build') return { ...reply, stopProbe: raw.stopProbe ?? undefined };
   if (reply.is === 'attack') return { ...reply, attacks: raw.attacks as Json[] };

@@ -2,10 +2,13 @@
 import { mkdirSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Json } from '../core/digest.ts';
+import { failureKey } from '../core/failure-key.ts';
 import { writeAtomic } from '../core/files.ts';
 import type { StopSource } from '../core/target.ts';
 import { count, oneLine } from '../core/text.ts';
 import { publicName } from '../core/turn.ts';
+import type { Trial, Version } from '../core/words.ts';
 import { headOf } from './checkout.ts';
 import type { Event, Step, TurnStep } from './events.ts';
 import { finish } from './finish.ts';
@@ -33,7 +36,7 @@ export async function perform(session: Session, state: State, step: OwnStep): Pr
       return survey(session, state, step.finding !== undefined);
     case 'trial':
       say(`Running ${count(step.attacks.length, 'attack')}`);
-      return { type: 'tried', trials: await target.trial(step.attacks, attacked, trialOptions(state)) };
+      return { type: 'tried', trials: await trialsOf(session, state, step.attacks, attacked) };
     case 'record': {
       // A judge may confirm a finding that cites no known rule. It is then held against the work itself.
       const trial = {
@@ -44,7 +47,7 @@ export async function perform(session: Session, state: State, step: OwnStep): Pr
         target,
         version: attacked,
         trial,
-        foundBy: publicName(state.start.agents.attacker),
+        foundBy: trial.foundBy ?? publicName(state.start.agents.attacker),
       });
       return { type: 'recorded', exploit: id };
     }
@@ -66,6 +69,16 @@ export async function perform(session: Session, state: State, step: OwnStep): Pr
     case 'finish':
       return finish(session, state);
   }
+}
+
+/** Where the stop evidence is a search and it broke, what it found is a finding too, whatever the attacker missed. */
+async function trialsOf({ target }: Session, state: State, attacks: Json[], version: Version): Promise<Trial[]> {
+  const trials = await target.trial(attacks, version, trialOptions(state));
+  if (state.stop.source?.kind !== 'search' || state.rounds.at(-1)?.standing.evidence.result !== 'broke') return trials;
+  const seen = new Set(trials.map(failureKey));
+  const searched = await target.trial((await target.search(version, {})).attacks, version, trialOptions(state));
+  const missed = searched.filter((trial) => trial.result === 'broke' && !seen.has(failureKey(trial)));
+  return [...trials, ...missed.map((trial) => ({ ...trial, foundBy: 'builtin' }))];
 }
 
 async function control({ target }: Session, state: State, source: StopSource): Promise<Event> {

@@ -81,7 +81,7 @@ function takeReply(
   state: State,
   step: TurnStep,
   reply: Reply,
-  { change }: Extract<Event, { type: 'turn-ended' }>,
+  { change, edit }: Extract<Event, { type: 'turn-ended' }>,
 ): void {
   state.turn = freshTurn();
   switch (reply.is) {
@@ -103,12 +103,7 @@ function takeReply(
     case 'repair':
       if (step.role !== 'repair' || !state.attempt) return;
       state.attempt.reply = { rootCause: reply.rootCause, summary: reply.summary, sweep: reply.sweep };
-      if (!change?.paths.length)
-        endTry(
-          state,
-          step.finding,
-          refusal('It changed no file of the version. Ignored files, policy and the ledger do not count.'),
-        );
+      if (!change?.paths.length) endTry(state, step.finding, refusal(unchanged(edit)));
       return;
     case 'dispute':
       if (step.role !== 'repair' || !state.attempt) return;
@@ -117,6 +112,12 @@ function takeReply(
       step.finding.dispute = { text: reply.text };
       state.attempt.refused = true;
   }
+}
+
+function unchanged(edit: string | undefined): string {
+  return edit === undefined
+    ? 'It changed no file of the version. Ignored files, policy and the ledger do not count.'
+    : `It did not change ${edit}, the only file that a builder may edit. The brief names it as \`edit\`.`;
 }
 
 function takeBlocked(state: State, step: TurnStep, { needs, reason }: Extract<Reply, { is: 'blocked' }>): void {
@@ -131,9 +132,11 @@ function takeBlocked(state: State, step: TurnStep, { needs, reason }: Extract<Re
     decision: 'a decision',
     evidence: 'evidence that it cannot get',
   }[needs];
+  // A built-in agent reads no constraint, and its reason says what would help.
+  const how = agentFor(state, step.role) === 'builtin' ? '' : ', for instance with --constraint';
   state.halt = blocked(
     `The ${step.role} turn needs ${what}: ${reason}`,
-    'Settle that, for instance with --constraint, then run the loop again.',
+    `Settle that${how}, then run the loop again.`,
     true,
   );
 }

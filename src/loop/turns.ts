@@ -47,6 +47,7 @@ export async function takeTurn(
   const inTree = worksInTree(state, step.role);
   const diff = (await target.diff(state.start.version, open.version)).text;
   const instructions = inTree ? await target.editing?.open() : undefined;
+  const edit = inTree ? target.editing?.file() : undefined;
   const { rounds, maxUsd } = state.contract;
   const subject = step.role === 'repair' ? ` ${step.finding.id}, try ${step.finding.tries.length + 1}` : '';
   const status = `Round ${Math.max(state.rounds.length, 1)}/${rounds}: ${step.role}${subject}, by ${oneLine(agentFor(state, step.role), 20)}`;
@@ -61,7 +62,7 @@ export async function takeTurn(
     inTree,
     dir: open.dir,
     version: open.version,
-    brief: { ...briefFor(state, step, { rules: target.rules(), diff }), instructions },
+    brief: { ...briefFor(state, step, { rules: target.rules(), diff }), instructions, edit },
     known:
       step.role === 'repair'
         ? ledger.live(target).flatMap(({ accepted, reproduction }) => (accepted ? [] : [reproduction]))
@@ -91,10 +92,12 @@ export async function closeTurn(
   const { target } = session;
   const kept = join(logsOf(session, open), 'put-back');
   const putBack = unseal(session, kept);
+  const edit = worksInTree(state, open.role) ? target.editing?.file() : undefined;
+  const what = edit === undefined ? 'Policy or the ledger' : `Only ${edit} may be edited, but other files`;
   const notes =
     putBack.length > 0
       ? [
-          `Policy or the ledger changed during a ${open.role} turn, and was put back: ${putBack.join(', ')}. The changed files are kept in ${kept}`,
+          `${what} changed during a ${open.role} turn, and ${edit === undefined ? 'was' : 'were'} put back: ${putBack.join(', ')}. The changed files are kept in ${kept}`,
         ]
       : [];
   let change;
@@ -110,5 +113,5 @@ export async function closeTurn(
     notes.push('The run is read-only, so the builder worked in a copy that was thrown away.');
   }
   removeTurnFolder(open.dir);
-  return { type: 'turn-ended', end, usage, change, notes };
+  return { type: 'turn-ended', end, usage, change, edit, notes };
 }

@@ -23,10 +23,10 @@ function searched({ states, transitions, exhausted, symmetric }: TournamentResul
   return `Searched ${exhausted ? 'all ' : ''}${size}${groups && `, with interchangeable actors counted once (${groups})`}.`;
 }
 
-function outcome({ status, length = 0, shortest, exploit }: ObjectiveResult): string {
+function outcome({ status, length = 0, shortest, exploit, otherPath }: ObjectiveResult): string {
   if (status !== 'reached')
     return status === 'unreachable' ? 'unreachable' : 'unfinished: neither reached nor ruled out';
-  return `reached in ${count(length, 'move')}${shortest ? '' : ', perhaps not the fewest'}${exploit ? ` (${exploit})` : ''}`;
+  return `reached in ${count(length, 'move')}${shortest ? '' : ', perhaps not the fewest'}${exploit ? ` (${exploit}${otherPath ? ' holds another path' : ''})` : ''}`;
 }
 
 /** What a reader must know before trusting that an objective is unreachable. */

@@ -78,9 +78,18 @@ describe('a loop on a kernel', () => {
     const repo = kernelRepo();
     const { moves } = (await playT1(repo, '--no-record')).json.objectives.drain_treasury;
     const detour = { action: 'cast', actor: 'ada', args: { choice: 'nay' } };
-    await playT1(repo, '--attacker', attacking({ moves: [detour, ...moves] }));
+    const bare = JSON.stringify({ moves: [detour, ...moves] });
+    await playT1(repo, '--attacker', `cmd:echo '${bare}' > "$PROOFHOUSE_REPLY"`);
+    expect((await playT1(repo)).json.objectives.drain_treasury).toMatchObject({ exploit: 'EXP-001', otherPath: true });
     expect((await amendLoop(repo, 'rules.yaml')).json.outcome).toBe('clean');
     expect(recordsOf(repo)).toEqual(['EXP-001.json']);
+  });
+
+  test("does not report a changed objective under the old one's record", async () => {
+    const repo = kernelRepo();
+    await playT1(repo);
+    repo.write({ 'T1.yaml': edited(CLUB_T1, ['treasury == 0', 'treasury == 1']) });
+    expect((await playT1(repo)).json.objectives.drain_treasury.exploit).toBe('EXP-002');
   });
 
   test('is blocked, with what it tried and no new version, where no amendment works', async () => {
@@ -88,6 +97,7 @@ describe('a loop on a kernel', () => {
     const { exit, json, stdout } = await amendLoop(repo, 'rules.yaml');
     expect([exit, json.outcome, repo.has('rules-v0.2.yaml'), repo.git('diff')]).toEqual([3, 'blocked', false, '']);
     expect(stdout).toContain('It tried quorum');
+    expect(stdout).not.toContain('--constraint');
   });
 
   test('is not clean on a search that ran out of budget', async () => {
@@ -95,16 +105,29 @@ describe('a loop on a kernel', () => {
     expect((await amendLoop(repo, 'rules.yaml', '--rounds', '1')).json.outcome).toMatch(/blocked|limit-reached/);
   });
 
-  test('is not clean where an agent finds nothing and the search does', async () => {
+  test('records what the search finds where an agent finds nothing', async () => {
+    const repo = kernelRepo();
     const { json } = await amendLoop(
-      kernelRepo(),
+      repo,
       'rules.yaml',
       '--builder',
       'cmd:true',
       '--attacker',
       attacking({ moves: [] }),
     );
-    expect(json.outcome).toBe('blocked');
+    expect([json.outcome, json.exploits]).toEqual(['blocked', ['EXP-001']]);
+    expect(repo.read('exploits/EXP-001.json')).toContain('"foundBy": "builtin"');
+  });
+
+  test('tells a builder which file to edit, and says so where it edits another', async () => {
+    const builder = `cmd:grep -q '"edit": *"rules-v0.2.yaml"' "$PROOFHOUSE_BRIEF" && echo '# More' >> rules.yaml`;
+    const { stdout } = await amendLoop(kernelRepo(), 'rules.yaml', '--builder', builder);
+    expect(stdout).toContain('It did not change rules-v0.2.yaml, the only file');
+  });
+
+  test('is suggested where the config has a kernel and no rule for code', async () => {
+    const { stderr } = await kernelRepo().run('loop', 'Close it', '--rounds', '1', '--stop', 'Closed');
+    expect(stderr).toContain('--kernel rules.yaml');
   });
 
   test('changes nothing under read-only', async () => {
