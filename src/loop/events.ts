@@ -71,7 +71,8 @@ export type Event =
   | { type: 'paused' }
   /** `vacuous`: the stop probe also holds on an empty tree. `built`: its result on the builder's version. */
   | { type: 'controlled'; control: Trial; vacuous: boolean; built?: Trial }
-  | { type: 'surveyed'; standing: Standing; passedAtStart: string[] }
+  /** `variants`: what the stop search finds on this version, and the round has not seen. */
+  | { type: 'surveyed'; standing: Standing; passedAtStart: string[]; variants?: Trial[] }
   | { type: 'tried'; trials: Trial[] }
   | { type: 'recorded'; exploit: string }
   | { type: 'superseded' }

@@ -22,6 +22,13 @@ export function collectFindings(state: State, standing: Standing, trials: Trial[
   }));
 }
 
+/** Findings that join a round while it is being repaired. */
+export function laterFindings(state: State, standing: Standing, trials: Trial[]): Finding[] {
+  return collectFindings(state, standing, trials)
+    .filter(({ kind }) => kind === 'attack')
+    .map((finding) => ({ ...finding, version: standing.version }));
+}
+
 function fromTrial(trial: Trial): Draft[] {
   switch (trial.result) {
     case 'broke':

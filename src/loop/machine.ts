@@ -3,7 +3,7 @@ import type { StopSource } from '../core/target.ts';
 import { listed } from '../core/text.ts';
 import { unrepeated } from '../core/unrepeated.ts';
 import type { Event, Step } from './events.ts';
-import { collectFindings, isShownClosed } from './findings.ts';
+import { collectFindings, isShownClosed, laterFindings } from './findings.ts';
 import { nextStep } from './next-step.ts';
 import { endTry, judgeTry, takeUndo } from './repairs.ts';
 import { agentFor, authorityOf, type Round, type Standing, type Start, type State } from './state.ts';
@@ -89,6 +89,7 @@ function apply(state: State, event: Event & { seconds: number }): void {
       state.passedChecks.push(...event.passedAtStart);
       adopt(state, event.standing);
       if (!step.finding) openRound(state, event.standing);
+      else if (event.variants?.length) round?.findings.push(...laterFindings(state, event.standing, event.variants));
       else if (!step.finding.closed) state.attempt = { finding: step.finding.id, refused: false };
       return;
     case 'tried':

@@ -86,6 +86,8 @@ export interface Finding {
   /** `check` is one of the config's checks that passed earlier in the run and fails now. */
   kind: 'attack' | 'exploit' | 'evidence' | 'check' | 'gap';
   trial: Trial;
+  /** Where it was found after a repair, and so not on the version that its round attacked. */
+  version?: Version;
   exploit?: string;
   decision?: Decision;
   dispute?: { text: string; upheld?: boolean; superseded?: boolean };

@@ -2,19 +2,18 @@
 import { mkdirSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Json } from '../core/digest.ts';
 import { failureKey } from '../core/failure-key.ts';
 import { writeAtomic } from '../core/files.ts';
 import type { StopSource } from '../core/target.ts';
 import { count, oneLine } from '../core/text.ts';
 import { publicName } from '../core/turn.ts';
-import type { Trial, Version } from '../core/words.ts';
+import type { Trial } from '../core/words.ts';
 import { headOf } from './checkout.ts';
 import type { Event, Step, TurnStep } from './events.ts';
 import { finish } from './finish.ts';
 import { keepCopy } from './seal.ts';
 import { trialOptions, type Session } from './session.ts';
-import type { State } from './state.ts';
+import type { Standing, State } from './state.ts';
 import { survey, verify } from './survey.ts';
 
 export type OwnStep = Exclude<Step, TurnStep | { do: 'wait' } | { do: 'nothing' }>;
@@ -22,7 +21,8 @@ export type OwnStep = Exclude<Step, TurnStep | { do: 'wait' } | { do: 'nothing' 
 export async function perform(session: Session, state: State, step: OwnStep): Promise<Event> {
   const { project, target, ledger } = session;
   const say = (text: string): void => project.progress.status(text);
-  const attacked = state.rounds.at(-1)?.standing.version ?? state.version;
+  const round = state.rounds.at(-1);
+  const attacked = round?.standing.version ?? state.version;
   switch (step.do) {
     case 'pause':
       say(`Waiting ${count(Math.ceil(step.seconds), 'second')}, which spends no round: ${oneLine(step.reason)}`);
@@ -31,12 +31,18 @@ export async function perform(session: Session, state: State, step: OwnStep): Pr
     case 'control':
       say('Running the stop evidence on the starting version');
       return control(session, state, step.source);
-    case 'survey':
+    case 'survey': {
       if (!step.finding) say('Running the stop evidence, the checks and the records');
-      return survey(session, state, step.finding !== undefined);
-    case 'trial':
+      const surveyed = await survey(session, state, step.finding !== undefined);
+      if (step.finding?.kind !== 'evidence') return surveyed;
+      const seen = (round?.findings ?? []).map(({ trial }) => trial);
+      return { ...surveyed, variants: await searchedTrials(session, state, surveyed.standing, seen) };
+    }
+    case 'trial': {
       say(`Running ${count(step.attacks.length, 'attack')}`);
-      return { type: 'tried', trials: await trialsOf(session, state, step.attacks, attacked) };
+      const trials = await target.trial(step.attacks, attacked, trialOptions(state));
+      return { type: 'tried', trials: [...trials, ...(await searchedTrials(session, state, round?.standing, trials))] };
+    }
     case 'record': {
       // A judge may confirm a finding that cites no known rule. It is then held against the work itself.
       const trial = {
@@ -45,7 +51,7 @@ export async function perform(session: Session, state: State, step: OwnStep): Pr
       };
       const { id } = await ledger.record({
         target,
-        version: attacked,
+        version: step.finding.version ?? attacked,
         trial,
         foundBy: trial.foundBy ?? publicName(state.start.agents.attacker),
       });
@@ -71,14 +77,19 @@ export async function perform(session: Session, state: State, step: OwnStep): Pr
   }
 }
 
-/** Where the stop evidence is a search and it broke, what it found is a finding too, whatever the attacker missed. */
-async function trialsOf({ target }: Session, state: State, attacks: Json[], version: Version): Promise<Trial[]> {
-  const trials = await target.trial(attacks, version, trialOptions(state));
-  if (state.stop.source?.kind !== 'search' || state.rounds.at(-1)?.standing.evidence.result !== 'broke') return trials;
-  const seen = new Set(trials.map(failureKey));
-  const searched = await target.trial((await target.search(version, {})).attacks, version, trialOptions(state));
-  const missed = searched.filter((trial) => trial.result === 'broke' && !seen.has(failureKey(trial)));
-  return [...trials, ...missed.map((trial) => ({ ...trial, foundBy: 'builtin' }))];
+/** Where the stop evidence is a search and it broke, each path that it found is a finding too. */
+async function searchedTrials(
+  { target }: Session,
+  state: State,
+  standing: Standing | undefined,
+  seen: Trial[],
+): Promise<Trial[]> {
+  if (state.stop.source?.kind !== 'search' || standing?.evidence.result !== 'broke') return [];
+  const keys = new Set(seen.map(failureKey));
+  const { attacks } = await target.search(standing.version, {});
+  return (await target.trial(attacks, standing.version, trialOptions(state)))
+    .filter((trial) => trial.result === 'broke' && trial.detector !== undefined && !keys.has(failureKey(trial)))
+    .map((trial) => ({ ...trial, foundBy: 'builtin' }));
 }
 
 async function control({ target }: Session, state: State, source: StopSource): Promise<Event> {

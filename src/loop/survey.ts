@@ -28,7 +28,11 @@ async function standingOf({ target, ledger }: Session, state: State, version: Ve
   return standing;
 }
 
-export async function survey(session: Session, state: State, beforeRepair: boolean): Promise<Event> {
+export async function survey(
+  session: Session,
+  state: State,
+  beforeRepair: boolean,
+): Promise<Extract<Event, { type: 'surveyed' }>> {
   const { target } = session;
   const version = await target.snapshot();
   const known = state.standing?.version === version ? state.standing : undefined;

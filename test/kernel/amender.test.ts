@@ -66,6 +66,12 @@ describe('the amender', () => {
     expect((await amended(kernel, { objectives: { top: 'x >= alarm' } })).summary).toBe('limit 4 → 2');
   });
 
+  test('does not move a must_allow by tuning a parameter that it uses', async () => {
+    const kernel = meters({ limit: { value: 3, range: '0..4' } }, ['x < limit', 'true']);
+    const { blocked } = await amended(kernel, { objectives: { any: 'x > 0' }, must_allow: { full: 'x == limit' } });
+    expect(blocked).toContain('With limit 3 → 0: t must allow full as it was meant before');
+  });
+
   test('mends a lost must_allow with a second change, where the alternative is three', async () => {
     const params = { strict: { value: 0, range: '0..1' }, waiver: { value: 0, range: '0..1' } };
     const stop = (require: string) => ({ text: 'A stop.', on: ['up'], require });
@@ -169,9 +175,50 @@ describe('an amendment is written into the text', () => {
     expect(JSON.parse(rewrite(json, amendment))).toMatchObject({ version: '0.2', articles: { d: { text: 'T' } } });
   });
 
-  test('without tuning a second parameter that is an alias of the first', () => {
-    const aliased = edited(HEAD, ['p: {', 'p: &same {'], ['actions', '  q: *same\nactions']);
-    const { params } = editionOf(rewrite(aliased, { ...amendment, drafts: [] }), 'k.yaml').load();
-    expect([params.get('p')!.value, params.get('q')!.value]).toEqual([2, 1]);
+  test.for([
+    ['an anchored value', 'params:\n  p: { value: &v 1, range: 0..3 } # a\n  q: *v # b\n', 'q: 1 # b'],
+    ['an anchored parameter', 'params:\n  p: &v { value: 1, range: 0..3 } # a\n  q: *v # b\n', 'value: 2,'],
+    ['an alias', 'params:\n  q: &v { value: 1, range: 0..3 } # a\n  p: *v # b\n', 'q: &v { value: 1,'],
+    ['a merge', 'params:\n  q: &v { value: 1, range: 0..3 } # a\n  p:\n    <<: *v # b\n', 'q: &v { value: 1,'],
+  ])('with only %s tuned, and nothing that is tied to it', ([, params, kept]) => {
+    const rest = 'actions:   {go: {}} # c\n';
+    const text = rewrite(`# top\nkernel: k\nversion: "0.1"\n${params}${rest}`, { ...amendment, drafts: [] });
+    const tuned = editionOf(text, 'k.yaml').load().params;
+    expect([tuned.get('p')!.value, tuned.get('q')!.value]).toEqual([2, 1]);
+    for (const part of ['# top', '# a', '# b', rest, kept!]) expect(text).toContain(part);
+  });
+
+  test('with every comment, and every other section as it was, in any pairing of styles', () => {
+    const [anchored, aliased] = [RULE.replace('[go]', '&on [go]'), RULE.replace('[go]', '*on')];
+    const articles = [
+      '',
+      'articles: # a0\n',
+      'articles: {} # a0\n',
+      `articles:\n    a: ${RULE} # a1\n`,
+      `articles: { a: ${RULE}, } # a1\n`,
+      `articles: {\n  a: ${RULE} # a1\n  }\n`,
+      `articles: {\n  a: ${RULE}, # a1\n  }\n`,
+    ];
+    const drafts = [
+      `drafts: { d: ${RULE} } # d0\n`,
+      `drafts: {"e":${anchored},"d":${aliased}}\n`,
+      `drafts: {\n  # d0\n  d: ${RULE}, # d1\n  e: ${RULE} # d2\n  }\n`,
+      `drafts: {\n  e: ${RULE}, # d1\n  d: { text: T, # d2\n    on: go, require: true },\n  }\n`,
+      `drafts:\n  e: ${anchored} # d0\n  # d1\n  d: ${aliased}\n`,
+      `drafts: &all\n  d: &whole ${anchored} # d0\n  e: *whole # d1\n`,
+      `drafts:\n  e: &whole ${RULE}\n  d: # d0\n    <<: *whole\n    text: | # d1\n      # text\n`,
+    ];
+    const head = edited(HEAD, ['0.1', '0.2'], ['value: 1', 'value: 2']);
+    for (const [a, d] of articles.flatMap((one) => drafts.map((other) => [one, other] as const))) {
+      for (const tail of [a + d, d + a]) {
+        const text = rewrite(HEAD + tail, { ...amendment, drafts: /\be: /.test(tail) && a ? ['d', 'e'] : ['d'] });
+        expect(editionOf(text, 'k.yaml').load().articles.has('d'), tail).toBe(true);
+        for (const part of [head, ...(tail.match(/# \w+/g) ?? [])]) expect(text, tail).toContain(part);
+      }
+    }
+  });
+
+  test('or not at all, where that would take reformatting it', () => {
+    expect(() => rewrite(`${HEAD}drafts: { ? d : ${RULE} }\n`, amendment)).toThrow('without reformatting');
   });
 });

@@ -119,6 +119,18 @@ describe('a loop on a kernel', () => {
     expect(repo.read('exploits/EXP-001.json')).toContain('"foundBy": "builtin"');
   });
 
+  test('records a variant that the search finds after a repair, before it is repaired too', async () => {
+    const narrow = edited(CLUB, [
+      'require: ayes >= quorum',
+      'require: "ayes >= 2 || (vote[ada] == aye && vote[bo] == nay && vote[cy] == nay && treasury < 3) || vote[ada] == nay"',
+    ]);
+    const repo = kernelRepo(CLUB, CLUB_T1, { 'first.yaml': narrow, 'second.yaml': QUORUM_2 });
+    const next = 'cmp -s first.yaml rules-v0.2.yaml && n=second || n=first';
+    const builder = `cmd:[ $PROOFHOUSE_ROLE = build ] || { ${next}; cp $n.yaml rules-v0.2.yaml; }`;
+    const { json } = await amendLoop(repo, 'rules.yaml', '--builder', builder);
+    expect([json.outcome, json.exploits]).toEqual(['clean', ['EXP-001', 'EXP-002']]);
+  });
+
   test('tells a builder which file to edit, and says so where it edits another', async () => {
     const builder = `cmd:grep -q '"edit": *"rules-v0.2.yaml"' "$PROOFHOUSE_BRIEF" && echo '# More' >> rules.yaml`;
     const { stdout } = await amendLoop(kernelRepo(), 'rules.yaml', '--builder', builder);

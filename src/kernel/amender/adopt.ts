@@ -1,7 +1,20 @@
 // Moves drafts, with their comments, to the end of the articles. Either section may be a block or in { }.
 import * as YAML from 'yaml';
-import { commentsIn, endOf, entriesOf, entryOf, inkEnd, insert, isFlow } from './splices.ts';
-import { lineEnd, lineStart, marginOf, startsLine, type Entry, type Splice } from './splices.ts';
+import {
+  commentsIn,
+  endOf,
+  entriesOf,
+  entryOf,
+  inkEnd,
+  insert,
+  isFlow,
+  lineEnd,
+  lineStart,
+  marginOf,
+  startsLine,
+  type Entry,
+  type Splice,
+} from './splices.ts';
 
 /** A draft on its way. */
 interface Moved {
