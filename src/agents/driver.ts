@@ -1,6 +1,7 @@
 // What differs between the agent programs that talk to a model.
 import { createInterface } from 'node:readline';
 import type * as z from 'zod';
+import { parseJson } from '../core/json.ts';
 import type { Role, Turn, Usage } from '../core/turn.ts';
 import type { Fault } from './fault.ts';
 import type { AgentSettings } from './settings.ts';
@@ -48,12 +49,4 @@ export async function readEvents<T>(
     if (event.success) onEvent(event.data);
   });
   await running.exited;
-}
-
-function parseJson(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }

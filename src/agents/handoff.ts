@@ -1,7 +1,7 @@
 // A turn that a person takes, or the agent that the user is already talking to.
 import { join, resolve } from 'node:path';
 import { writeAtomic } from '../core/files.ts';
-import { packageFile } from '../core/home.ts';
+import { ownCommandLine } from '../core/home.ts';
 import { shellWord } from '../core/text.ts';
 import type { Agent } from '../core/turn.ts';
 import { lendByCopy } from '../exec/agent-sandbox-copy.ts';
@@ -37,5 +37,5 @@ export function handoffAgent(settings: AgentSettings): Agent {
 function thisProgram(): string {
   const { PROOFHOUSE_HOME } = process.env;
   const prefix = PROOFHOUSE_HOME ? `PROOFHOUSE_HOME=${shellWord(resolve(PROOFHOUSE_HOME))} ` : '';
-  return prefix + [process.execPath, packageFile('dist/proofhouse.js')].map(shellWord).join(' ');
+  return prefix + ownCommandLine();
 }

@@ -1,10 +1,9 @@
 // An MCP server named `proofhouse` over a list of tools.
-import { readFileSync } from 'node:fs';
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import { explain } from '../core/errors.ts';
-import { packageFile } from '../core/home.ts';
+import { packageVersion } from '../core/home.ts';
 
 export interface Call {
   /** Aborts when the client cancels the call or goes away. */
@@ -26,8 +25,10 @@ export interface Tool {
 const HEARTBEAT_MS = 10_000;
 
 export function mcpServer(tools: Tool[], instructions?: string): Server {
-  const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string };
-  const server = new Server({ name: 'proofhouse', version }, { capabilities: { tools: {} }, instructions });
+  const server = new Server(
+    { name: 'proofhouse', version: packageVersion() },
+    { capabilities: { tools: {} }, instructions },
+  );
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: tools.map(({ name, description, input }) => ({ name, description, inputSchema: inputSchema(input) })),
   }));

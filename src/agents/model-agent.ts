@@ -1,6 +1,7 @@
 // One turn of an agent program that talks to a model: a new process, with proofhouse's two tools.
 import { delimiter } from 'node:path';
 import { explain } from '../core/errors.ts';
+import { MAX_SENT_BACK } from '../core/replies.ts';
 import { oneLine } from '../core/text.ts';
 import type { Agent, Turn, TurnResult, Usage } from '../core/turn.ts';
 import { workdirOf } from '../exec/agent-sandbox.ts';
@@ -19,7 +20,6 @@ const IDLE_MINUTES = 15;
 const AFTER_REPLY_MS = 30_000;
 /** After the program says that it is done: time to exit by itself. */
 const AFTER_RESULT_MS = 1000;
-const MAX_SENT_BACK = 2;
 /** The shell's exit code for a program that is not there. */
 const NOT_FOUND = 127;
 

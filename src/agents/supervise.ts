@@ -5,6 +5,7 @@ import type { Readable, Writable } from 'node:stream';
 import { count, oneLine, shellWord } from '../core/text.ts';
 import type { Turn } from '../core/turn.ts';
 import { startAgent } from '../exec/agent-sandbox.ts';
+import { MAX_TIMER_MS } from '../exec/process.ts';
 import { ownFiles } from './own-files.ts';
 import type { AgentSettings } from './settings.ts';
 
@@ -57,7 +58,7 @@ export function supervise(turn: Turn, settings: AgentSettings, program: Program)
   let lastWords = '';
 
   const later = (ms: number, action: () => void): NodeJS.Timeout => {
-    const timer = setTimeout(action, Math.min(ms, 2 ** 31 - 1)).unref();
+    const timer = setTimeout(action, Math.min(ms, MAX_TIMER_MS)).unref();
     timers.push(timer);
     return timer;
   };

@@ -1,8 +1,7 @@
 #!/usr/bin/env node
-import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { UsageError } from '../core/errors.ts';
-import { packageFile } from '../core/home.ts';
+import { packageVersion } from '../core/home.ts';
 import { register as attack } from './commands/attack.ts';
 import { register as doctor } from './commands/doctor.ts';
 import { register as drill } from './commands/drill.ts';
@@ -43,10 +42,9 @@ const COMMANDS = [
   mcp,
 ];
 
-const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string };
 const program = new Command('proofhouse')
   .description('A referee for work done by coding agents. Nothing counts unless proofhouse ran it.')
-  .version(version)
+  .version(packageVersion())
   .exitOverride()
   .configureOutput({ outputError() {} });
 

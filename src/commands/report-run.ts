@@ -4,6 +4,7 @@ import type { Project } from '../config/project.ts';
 import { sha256 } from '../core/digest.ts';
 import { ProofhouseError } from '../core/errors.ts';
 import { readIfPresent } from '../core/files.ts';
+import { publicName } from '../core/turn.ts';
 import { trustedKeys } from '../evidence/keys.ts';
 import { verifyReceipt } from '../evidence/verify.ts';
 import { readAsides } from '../loop/asides.ts';
@@ -23,16 +24,14 @@ export async function runOverview(project: Project, run?: string): Promise<RunOv
   const { state } = findRun(project.root, run);
   const ending = state.finished && state.halt ? state.halt : await unfinished(state);
   const report = loopReport(state, { ...ending, outcome: 'blocked', resumable: true });
-  // A report is published, and a command line may hold a key.
-  const named = (agent: string): string => agent.split(':')[0] ?? agent;
   const { builder, attacker, judge } = report.agents;
   return {
     ...report,
     outcome: ending.outcome,
     level: isSigned(project, state) ? 'recorded' : 'unsigned',
     current: await isCurrent(project, state),
-    agents: { builder: named(builder), attacker: named(attacker), judge: named(judge) },
-    turns: report.turns.map((turn) => ({ ...turn, agent: named(turn.agent) })),
+    agents: { builder: publicName(builder), attacker: publicName(attacker), judge: publicName(judge) },
+    turns: report.turns.map((turn) => ({ ...turn, agent: publicName(turn.agent) })),
   };
 }
 

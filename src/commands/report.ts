@@ -9,7 +9,7 @@ import { writeAtomic } from '../core/files.ts';
 import { home } from '../core/home.ts';
 import { count } from '../core/text.ts';
 import type { Trial } from '../core/words.ts';
-import { tryGit } from '../exec/git.ts';
+import { isIgnored } from '../exec/git.ts';
 import { standingNow } from '../ledger/folder.ts';
 import { readLedger } from '../ledger/ledger.ts';
 import type { ExploitRecord } from '../ledger/record.ts';
@@ -138,6 +138,6 @@ async function gaugesOverview({
 
 function warnIfInVersion({ root, progress }: Project, file: string): void {
   const path = relative(root, file);
-  if (path.startsWith('../') || tryGit(root, ['check-ignore', '--', path])) return;
+  if (path.startsWith('../') || isIgnored(root, path)) return;
   progress.warn(`${path} is in the repository, so it changes the version. Ignore it in git, or write it elsewhere.`);
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { UsageError } from '../core/errors.ts';
+import { isMap } from '../core/json.ts';
 import { decodeText } from './decode.ts';
 import { checkSource, parseSource } from './document.ts';
 import { agentsSection } from './sections/agents.ts';
@@ -33,7 +34,6 @@ export function parseConfig(content: Uint8Array | undefined, name = CONFIG_FILE)
   }
   const { value } = source;
   // A section whose entries are all commented out reads as null.
-  const isMap = value !== null && typeof value === 'object' && !Array.isArray(value);
-  const filled = isMap ? Object.fromEntries(Object.entries(value).filter(([, item]) => item !== null)) : value;
+  const filled = isMap(value) ? Object.fromEntries(Object.entries(value).filter(([, item]) => item !== null)) : value;
   return checkSource({ ...source, value: filled }, configSchema);
 }

@@ -1,7 +1,8 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { shellWord } from './text.ts';
 
 /** proofhouse's folders outside the repository. Agents and probes see none of them. */
 export interface Home {
@@ -30,4 +31,13 @@ export function packageFile(path: string): string {
   let dir = dirname(fileURLToPath(import.meta.url));
   while (!existsSync(join(dir, 'package.json')) && dir !== dirname(dir)) dir = dirname(dir);
   return join(dir, path);
+}
+
+export function packageVersion(): string {
+  return (JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string }).version;
+}
+
+/** This very proofhouse, for a shell that may have another PATH. */
+export function ownCommandLine(): string {
+  return [process.execPath, packageFile('dist/proofhouse.js')].map(shellWord).join(' ');
 }

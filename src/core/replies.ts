@@ -1,6 +1,9 @@
 import * as z from 'zod';
 import type { Role } from './turn.ts';
 
+/** How often a reply that does not fit is sent back, before the turn has failed. */
+export const MAX_SENT_BACK = 2;
+
 const text = z.string().trim().min(1);
 
 export const blockedReply = z.strictObject({

@@ -4,7 +4,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { PRIVATE_GIT } from '../code/versions/repository.ts';
 import { readIfPresent, writeAtomic } from '../core/files.ts';
-import { commitOf, git, tryGit, zeroSeparated } from '../exec/git.ts';
+import { commitOf, currentBranch, git, gitEntries, tryGit } from '../exec/git.ts';
 import { gitPath } from './tree.ts';
 
 /** Settings that change what `git status` says. Hooks, filters and credentials stay behind. */
@@ -45,11 +45,11 @@ function copyHistory(root: string, dir: string): void {
   const configure = (...args: string[]): void => void git(dir, ['config', '--file', join(gitDir, 'config'), ...args]);
   configure('core.bare', 'false');
   tryGit(dir, ['config', '--remove-section', 'remote.origin'], UNCONFIGURED);
-  for (const setting of zeroSeparated(tryGit(root, ['config', '-z', '--get-regexp', KEPT_SETTINGS]) ?? Buffer.of())) {
+  for (const setting of gitEntries(root, ['config', '-z', '--get-regexp', KEPT_SETTINGS])) {
     const [name = '', value = 'true'] = setting.split('\n');
     configure('--add', name, value.replace(/(?<=:\/\/)[^/]*@/, ''));
   }
-  const branch = tryGit(root, ['symbolic-ref', '--quiet', 'HEAD'])?.toString().trim();
+  const branch = currentBranch(root);
   const head = branch
     ? ['symbolic-ref', 'HEAD', branch]
     : ['update-ref', '--no-deref', 'HEAD', commitOf(root, 'HEAD') ?? ''];

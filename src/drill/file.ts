@@ -12,6 +12,7 @@ import { timeout } from '../config/sections/runtime.ts';
 import type { Json } from '../core/digest.ts';
 import { UsageError } from '../core/errors.ts';
 import { storedJson } from '../core/files.ts';
+import { stepsTo } from '../core/paths.ts';
 import { linkOnPath } from '../evidence/links.ts';
 import { isWithin, statOf } from '../exec/programs.ts';
 import { edited, reach, type Edit } from './variables.ts';
@@ -117,10 +118,8 @@ function checkPlant({ root }: Project, source: Source, plant: string): void {
   };
   const link = linkOnPath(root, plant);
   if (link !== undefined) refuse(`${link} is a link.`);
-  const parts = plant.split('/');
-  if (parts.some((part) => part.toLowerCase() === '.git')) refuse(`${plant} belongs to git.`);
-  for (const depth of parts.keys()) {
-    const path = parts.slice(0, depth + 1).join('/');
+  if (plant.split('/').some((part) => part.toLowerCase() === '.git')) refuse(`${plant} belongs to git.`);
+  for (const path of stepsTo(plant)) {
     const stat = lstatSync(join(root, path), { throwIfNoEntry: false });
     if (stat && stat.isDirectory() === (path === plant)) refuse(`${path} is a ${path === plant ? 'folder' : 'file'}.`);
   }

@@ -3,8 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { publicKeyPem } from '../config/sections/public-key.ts';
 import { writeAtomic } from '../core/files.ts';
-import { packageFile } from '../core/home.ts';
-import { shellWord } from '../core/text.ts';
+import { ownCommandLine, packageFile } from '../core/home.ts';
 import { ownPublicKey, publicKeyFile } from '../evidence/keys.ts';
 import { mayLend } from '../exec/lent-tools.ts';
 
@@ -19,8 +18,7 @@ export interface OwnCommand {
 /** Fills an empty folder. */
 export function lendOwnCommand(root: string, dir: string): OwnCommand {
   const [bin, home] = [join(dir, 'bin'), join(dir, 'home')];
-  const program = [process.execPath, packageFile('dist/proofhouse.js')].map(shellWord).join(' ');
-  writeAtomic(join(bin, 'proofhouse'), `#!/bin/sh\nexec ${program} "$@"\n`, 0o755);
+  writeAtomic(join(bin, 'proofhouse'), `#!/bin/sh\nexec ${ownCommandLine()} "$@"\n`, 0o755);
   mkdirSync(home);
   const key = ownPublicKey();
   if (key !== undefined) writeAtomic(publicKeyFile(join(home, 'keys')), publicKeyPem(key));

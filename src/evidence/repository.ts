@@ -1,7 +1,7 @@
 // Which repository a receipt belongs to, in terms that its clones share.
 import * as z from 'zod';
 import { sha256 } from '../core/digest.ts';
-import { tryGit } from '../exec/git.ts';
+import { gitLines, isShallow } from '../exec/git.ts';
 
 export const repositorySchema = z.strictObject({
   /** The first commit of HEAD's history. Unknown in a shallow clone, and before the first commit. */
@@ -17,14 +17,13 @@ export type Repository = z.output<typeof repositorySchema>;
 const NEAREST_COMMITS = 8;
 
 export function repositoryOf(root: string): Repository {
-  const lines = (...args: string[]): string[] => tryGit(root, args)?.toString().split('\n').filter(Boolean) ?? [];
-  const shallow = lines('rev-parse', '--is-shallow-repository')[0] === 'true';
+  const lines = (...args: string[]): string[] => gitLines(root, args);
   const nearest = lines('rev-list', `--max-count=${NEAREST_COMMITS}`, 'HEAD', '--');
   // A shallow clone hides HEAD's parents from rev-list, but the commit itself still names them.
   const parents = lines('cat-file', 'commit', 'HEAD').flatMap((line) => /^parent ([0-9a-f]+)$/.exec(line)?.[1] ?? []);
   const remotes = lines('config', '--get-regexp', '^remote\\..*\\.url$').map((line) => line.replace(/^\S+ /, ''));
   return {
-    root: shallow ? undefined : lines('rev-list', '--first-parent', '--max-parents=0', 'HEAD', '--')[0],
+    root: isShallow(root) ? undefined : lines('rev-list', '--first-parent', '--max-parents=0', 'HEAD', '--')[0],
     commits: [...new Set([...nearest, ...parents])],
     addresses: [...new Set([root, ...remotes].map((address) => sha256(plainAddress(address))))],
   };

@@ -5,7 +5,7 @@ import { join, relative, resolve } from 'node:path';
 import { home } from '../core/home.ts';
 import type { LentFolder } from '../core/target.ts';
 import { lendByCopy } from './agent-sandbox-copy.ts';
-import { tryGit } from './git.ts';
+import { gitLine } from './git.ts';
 import { isWithin } from './programs.ts';
 
 /** An agent program's own files, as absolute paths. Those that do not exist are passed over. */
@@ -126,8 +126,8 @@ function disposableCopy(root: string, copy: NonNullable<AgentView['copy']>, mach
 
 /** The repository's history, which a linked worktree keeps outside the project. */
 function gitFolders(root: string): string[] {
-  const folders = tryGit(root, ['rev-parse', '--git-common-dir'])?.toString().replace(/\n$/, '');
-  return existing(folders ? [resolve(root, folders)] : []);
+  const folder = gitLine(root, ['rev-parse', '--git-common-dir']);
+  return existing(folder ? [resolve(root, folder)] : []);
 }
 
 function existing(paths: string[]): string[] {

@@ -3,14 +3,13 @@ import { CONFIG_FILE, parseConfig, type Config } from '../config/config.ts';
 import type { PolicySource, Project } from '../config/project.ts';
 import { MachineError } from '../core/errors.ts';
 import { oneLine, shellWord } from '../core/text.ts';
-import { commitOf, tryGit } from './git.ts';
+import { commitOf, gitLine, gitLines } from './git.ts';
 import { openRevision, type Revision } from './revision.ts';
 
 /** git would take a tag first, and whoever can push a change can push a tag named `origin/main` with it. */
 export function baseCommitOf(root: string, ref: string): string | undefined {
   if (/^(HEAD|[0-9a-f]{40}|[0-9a-f]{64})$|[~^]|@\{/.test(ref)) return commitOf(root, ref);
-  const exactly = (name: string): string | undefined =>
-    tryGit(root, ['show-ref', '--verify', '--hash', name])?.toString().trim();
+  const exactly = (name: string): string | undefined => gitLine(root, ['show-ref', '--verify', '--hash', name]);
   const id = ref.startsWith('refs/')
     ? exactly(ref)
     : (exactly(`refs/remotes/${ref}`) ?? exactly(`refs/heads/${ref}`) ?? ref);
@@ -39,8 +38,8 @@ export function openBase(root: string, ref: string): Revision {
  * Of several such commits none will do: a merge uses them all, so what one lacks the branch may still have deleted.
  */
 export function forkPoint(root: string, base: string): string | undefined {
-  const found = tryGit(root, ['merge-base', '--all', base, 'HEAD'], { env: { GIT_GRAFT_FILE: '/dev/null' } });
-  const [fork, another] = found?.toString().trim().split('\n') ?? [];
+  const env = { GIT_GRAFT_FILE: '/dev/null' };
+  const [fork, another] = gitLines(root, ['merge-base', '--all', base, 'HEAD'], { env });
   return another === undefined ? fork : undefined;
 }
 

@@ -35,9 +35,33 @@ export function git(cwd: string, args: string[], options: GitOptions = {}): Buff
   return stdout;
 }
 
+/** A one-line answer, or `undefined` where git fails. */
+export function gitLine(cwd: string, args: string[], options: GitOptions = {}): string | undefined {
+  return tryGit(cwd, args, options)?.toString().replace(/\n$/, '');
+}
+
+/** The lines of an answer, or none where git fails. */
+export function gitLines(cwd: string, args: string[], options: GitOptions = {}): string[] {
+  return gitLine(cwd, args, options)?.split('\n').filter(Boolean) ?? [];
+}
+
+/** The entries of an answer made with `-z`, or none where git fails. */
+export function gitEntries(cwd: string, args: string[], options: GitOptions = {}): string[] {
+  return zeroSeparated(tryGit(cwd, args, options) ?? Buffer.alloc(0));
+}
+
 /** The entries of output made with `-z`. */
 export function zeroSeparated(output: Buffer): string[] {
   return output.toString().split('\0').filter(Boolean);
+}
+
+/** The rows of `ls-tree -z`. `size` is there only with `-l`. */
+export function treeRows(output: Buffer): { mode: string; type: string; id: string; size: number; path: string }[] {
+  return zeroSeparated(output).map((line) => {
+    const tab = line.indexOf('\t');
+    const [mode = '', type = '', id = '', size] = line.slice(0, tab).split(/ +/);
+    return { mode, type, id, size: Number(size), path: line.slice(tab + 1) };
+  });
 }
 
 /** Whether an object holds what its name says. git serves an overwritten loose one without complaint. */
@@ -70,15 +94,32 @@ export function readObjects(cwd: string, names: string[]): GitObject[] {
 
 /** The commit that a revision names, if the repository has it. */
 export function commitOf(cwd: string, revision: string): string | undefined {
-  return tryGit(cwd, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`])
-    ?.toString()
-    .trim();
+  return gitLine(cwd, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`]);
+}
+
+/** The full name of the branch that HEAD is on, unless it is detached. */
+export function currentBranch(cwd: string): string | undefined {
+  return gitLine(cwd, ['symbolic-ref', '--quiet', 'HEAD']);
+}
+
+export function isShallow(cwd: string): boolean {
+  return gitLine(cwd, ['rev-parse', '--is-shallow-repository']) === 'true';
+}
+
+/** A file that git tracks is not ignored, whatever the patterns say. */
+export function isIgnored(cwd: string, path: string): boolean {
+  return tryGit(cwd, ['check-ignore', '--', path]) !== undefined;
+}
+
+/** `origin`, else the first remote. */
+export function mainRemote(cwd: string): string | undefined {
+  const remotes = gitLines(cwd, ['remote']);
+  return remotes.includes('origin') ? 'origin' : remotes[0];
 }
 
 /** The remote's default branch, else the local one. */
 export function defaultBranch(cwd: string): string | undefined {
-  const remotes = tryGit(cwd, ['remote'])?.toString().split('\n').filter(Boolean) ?? [];
-  return defaultAmong(cwd, remotes.includes('origin') ? 'origin' : remotes[0], true);
+  return defaultAmong(cwd, mainRemote(cwd), true);
 }
 
 /** In a fork, the default branch of the remote `upstream`. */
@@ -87,7 +128,7 @@ export function upstreamBranch(cwd: string): string | undefined {
 }
 
 function defaultAmong(cwd: string, remote: string | undefined, orLocal: boolean): string | undefined {
-  const configured = tryGit(cwd, ['config', 'init.defaultBranch'])?.toString().trim();
+  const configured = gitLine(cwd, ['config', 'init.defaultBranch']);
   const names = [...(configured ? [configured] : []), 'main', 'master', 'trunk'];
   const remoteRefs = remote ? ['HEAD', ...names].map((name) => `refs/remotes/${remote}/${name}`) : [];
   return [...remoteRefs, ...(orLocal ? names : []).map((name) => `refs/heads/${name}`)].find((ref) =>

@@ -27,6 +27,9 @@ export interface Started {
 const DRAIN_MS = 1000;
 const DEFAULT_MAX_OUTPUT = 64 * 2 ** 20;
 
+/** Node fires a timer with any longer delay at once. */
+export const MAX_TIMER_MS = 2 ** 31 - 1;
+
 /** Starts a process in a group of its own, which ends with it. */
 export function startProcess({ argv, cwd, env }: Launch, stdio: StdioOptions = 'pipe'): Started {
   const [program = '', ...args] = argv;
@@ -102,7 +105,9 @@ export async function runProcess(options: RunOptions): Promise<Finished> {
     return chunks;
   });
   const timer =
-    options.timeoutMs === undefined ? undefined : setTimeout(stop, Math.min(options.timeoutMs, 2 ** 31 - 1), 'timeout');
+    options.timeoutMs === undefined
+      ? undefined
+      : setTimeout(stop, Math.min(options.timeoutMs, MAX_TIMER_MS), 'timeout');
   options.signal?.addEventListener('abort', kill);
   child.stdin?.end(options.stdin);
   try {

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import type { PolicySource } from '../config/project.ts';
-import { git, readObjects, zeroSeparated } from './git.ts';
+import { git, readObjects, treeRows } from './git.ts';
 
 /** `read` follows links inside the commit, as reading a checkout would. */
 export interface Revision extends PolicySource {
@@ -18,11 +18,9 @@ export function openRevision(root: string, commit: string): Revision {
   const top = /^tree (\w+)/.exec(readObjects(root, [commit])[0]?.content.toString() ?? '')?.[1] ?? commit;
   const files = new Map<string, { mode: string; id: string }>();
   const trees = new Set([top]);
-  for (const line of zeroSeparated(git(root, ['ls-tree', '-r', '-t', '-z', '--full-tree', top]))) {
-    const tab = line.indexOf('\t');
-    const [mode = '', type, id = ''] = line.slice(0, tab).split(' ');
+  for (const { mode, type, id, path } of treeRows(git(root, ['ls-tree', '-r', '-t', '-z', '--full-tree', top]))) {
     if (type === 'tree') trees.add(id);
-    if (type === 'blob') files.set(line.slice(tab + 1), { mode, id });
+    if (type === 'blob') files.set(path, { mode, id });
   }
   readObjects(root, [...trees]);
 

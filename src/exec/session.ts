@@ -8,7 +8,7 @@ import { removeTree, writeFiles, type Box, type Built } from './box.ts';
 import { bubblewrapBox } from './bubblewrap.ts';
 import { capture, ensurePipes, returnPipes, takePipes, type Capture, type PipeFolder } from './pipes.ts';
 import { endStrays, plainBox } from './plain-box.ts';
-import { startProcess } from './process.ts';
+import { MAX_TIMER_MS, startProcess } from './process.ts';
 import { sandbox } from './sandbox.ts';
 import { newScratch } from './scratch.ts';
 
@@ -196,7 +196,7 @@ function startShell({ launch, namespace }: Built, signal: AbortSignal) {
     async wait(id: number, timeoutMs: number, onTimeout: () => void): Promise<void> {
       // The immediate lets an exit that is already in the socket be read, however late the timer fires.
       const late = (): void => void setImmediate(() => exits.has(id) || onTimeout());
-      const timer = setTimeout(late, Math.min(timeoutMs, 2 ** 31 - 1));
+      const timer = setTimeout(late, Math.min(timeoutMs, MAX_TIMER_MS));
       busy = true;
       while (!over && !exits.has(id)) await new Promise<void>((resolve) => (wake = resolve));
       busy = false;

@@ -6,7 +6,7 @@ import { linkOnPath } from '../evidence/links.ts';
 import { MAX_RECEIPT_BYTES } from '../evidence/format.ts';
 import { readReceiptFile, type FileRefusal } from '../evidence/receipt-file.ts';
 import { comparable } from '../exec/base-policy.ts';
-import { git, isObject, zeroSeparated } from '../exec/git.ts';
+import { git, isObject, treeRows, zeroSeparated } from '../exec/git.ts';
 
 export const ENTRY_SETS = ['committed', 'changed', 'untracked', 'ignored', 'linked', 'deleted'] as const;
 export type EntrySet = (typeof ENTRY_SETS)[number];
@@ -69,11 +69,10 @@ function committedBlobs(root: string, folder: string, commits: string[]): Map<st
   const blobs = new Map<string, Blob[]>();
   for (const commit of commits) {
     const listing = git(root, ['--literal-pathspecs', 'ls-tree', '-r', '-l', '-z', commit, '--', folder]);
-    for (const line of zeroSeparated(listing)) {
-      const [, id, size, path] = /^\d+ blob (\S+) +(\d+)\t(.*)$/s.exec(line) ?? [];
-      if (id === undefined || path === undefined) continue;
+    for (const { type, id, size, path } of treeRows(listing)) {
+      if (type !== 'blob') continue;
       const others = blobs.get(path)?.filter((blob) => blob.id !== id) ?? [];
-      blobs.set(path, [...others, { id, size: Number(size) }]);
+      blobs.set(path, [...others, { id, size }]);
     }
   }
   return blobs;

@@ -6,6 +6,7 @@ import type { Project } from '../config/project.ts';
 import { UsageError } from '../core/errors.ts';
 import { createAtomic } from '../core/files.ts';
 import { home } from '../core/home.ts';
+import { stepsTo } from '../core/paths.ts';
 import type { Version } from '../core/words.ts';
 import { ownPublicKey, trustedKeys } from '../evidence/keys.ts';
 import { linkOnPath } from '../evidence/links.ts';
@@ -26,10 +27,9 @@ export function checkCanSign({ root, config }: Project): void {
   if (link !== undefined) {
     throw new UsageError('linked', `${link} is a link, and no evidence behind a link counts.`, 'Make it a folder.');
   }
-  const file = config.evidence
-    .split('/')
-    .map((_, depth, parts) => parts.slice(0, depth + 1).join('/'))
-    .find((path) => lstatSync(join(root, path), { throwIfNoEntry: false })?.isDirectory() === false);
+  const file = stepsTo(config.evidence).find(
+    (path) => lstatSync(join(root, path), { throwIfNoEntry: false })?.isDirectory() === false,
+  );
   if (file !== undefined) {
     const next = 'Move it, or name another folder as `evidence` in proofhouse.yaml.';
     throw new UsageError(

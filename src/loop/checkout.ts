@@ -2,14 +2,14 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfPresent, writeAtomic } from '../core/files.ts';
-import { commitOf, tryGit, zeroSeparated } from '../exec/git.ts';
+import { commitOf, currentBranch, tryGit, zeroSeparated } from '../exec/git.ts';
 import type { Session } from './session.ts';
 
 const ignoredList = (runDir: string): string => join(runDir, 'ignored');
 
 /** The branch and its commit. */
 export function headOf(root: string): string {
-  return `${tryGit(root, ['symbolic-ref', '--quiet', 'HEAD'])?.toString().trim() ?? ''} ${commitOf(root, 'HEAD') ?? ''}`;
+  return `${currentBranch(root) ?? ''} ${commitOf(root, 'HEAD') ?? ''}`;
 }
 
 export function listIgnored({ project: { root }, runDir }: Session): void {

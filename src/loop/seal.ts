@@ -6,6 +6,7 @@ import { isOwnFile, unlessNone } from '../config/own-files.ts';
 import type { Project } from '../config/project.ts';
 import { systemCode } from '../core/errors.ts';
 import { listFiles, readIfPresent, writeAtomic } from '../core/files.ts';
+import { foldersAbove } from '../core/paths.ts';
 
 type Item = { link: string } | { base64: string; mode: number };
 
@@ -106,11 +107,6 @@ function isNewLink(root: string, dir: string, files: Seal['files']): boolean {
   return (
     lstat(join(root, dir))?.isSymbolicLink() === true && !Object.keys(files).some((path) => path.startsWith(`${dir}/`))
   );
-}
-
-function foldersAbove(path: string): string[] {
-  const dir = dirname(path);
-  return dir === '.' || dir === path ? [] : [...foldersAbove(dir), dir];
 }
 
 function readChangelog({ root, config }: Project): Buffer | undefined {

@@ -1,11 +1,11 @@
 // What the end of a turn does to the state.
+import { MAX_SENT_BACK } from '../core/replies.ts';
 import { oneLine } from '../core/text.ts';
 import type { Event, Reply, TurnEnd, TurnStep } from './events.ts';
 import { endTry, refusal } from './repairs.ts';
 import { agentFor, authorityOf, type PendingTurn, type State } from './state.ts';
 import { blocked, outOfTime, requireAuthority, resumeCommand, secondsLeft } from './stop-rules.ts';
 
-const MAX_SENT_BACK = 2;
 /** One crash may be chance. */
 const MAX_RETAKES = 1;
 const MAX_STOP_PROBE_ASKS = 3;

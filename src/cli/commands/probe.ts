@@ -1,5 +1,6 @@
 import { Option, type Command } from 'commander';
 import type { ProbeOptions, ProbeResult } from '../../commands/probe.ts';
+import { AUTHORITIES } from '../../core/words.ts';
 import { EXIT, respond, type Exit } from '../respond.ts';
 
 export function register(program: Command): void {
@@ -9,13 +10,7 @@ export function register(program: Command): void {
     .argument('<file>', 'a probe, in YAML or JSON')
     .option('--record', 'keep it as an exploit if it breaks')
     .option('--broken-at <rev>', 'record a bug that is already fixed: the probe must break there and hold here')
-    .addOption(
-      new Option('--authority <level>', 'full lets a probe that needs the network run').choices([
-        'read-only',
-        'write',
-        'full',
-      ]),
-    )
+    .addOption(new Option('--authority <level>', 'full lets a probe that needs the network run').choices(AUTHORITIES))
     .addOption(new Option('--shell', "open a shell in the probe's sandbox").conflicts(['record', 'json']))
     .action((file: string, flags: Omit<ProbeOptions, 'file'> & { shell?: boolean }, command: Command) =>
       respond(command, async (context) => {

@@ -7,7 +7,7 @@ import { sha256 } from '../../core/digest.ts';
 import { UsageError } from '../../core/errors.ts';
 import { readIfPresent } from '../../core/files.ts';
 import type { Version } from '../../core/words.ts';
-import { commitOf, git, readObjects, zeroSeparated } from '../../exec/git.ts';
+import { commitOf, git, readObjects, treeRows } from '../../exec/git.ts';
 import { withScratch } from '../../exec/scratch.ts';
 import { perProject } from '../memo.ts';
 import { LACKING_HINT, lackingIn, lackingMessage, lfsObjectOf } from './lacking.ts';
@@ -111,10 +111,7 @@ function listCommit(
 ): { mode: string; id: string; name: string }[] {
   const listed = git(repository, ['ls-tree', '-r', '-t', '-z', '--full-tree', commit]);
   refuseUndecodable(listed);
-  const rows = zeroSeparated(listed).map((line) => {
-    const tab = line.indexOf('\t');
-    return { mode: line.slice(0, 6), id: line.slice(line.lastIndexOf(' ', tab) + 1, tab), name: line.slice(tab + 1) };
-  });
+  const rows = treeRows(listed).map(({ mode, id, path }) => ({ mode, id, name: path }));
   const names = new Set<string>();
   for (const { name } of rows) {
     if (!isSafePath(name) || names.has(name))

@@ -5,7 +5,7 @@ import { canonicalJson, sha256 } from '../../core/digest.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { PackedVersion, Portable } from '../../core/target.ts';
 import type { Version } from '../../core/words.ts';
-import { commitOf, defaultBranch, tryGit, upstreamBranch } from '../../exec/git.ts';
+import { commitOf, defaultBranch, gitLine, tryGit, upstreamBranch } from '../../exec/git.ts';
 import { commitsRead, readCommit } from './commit.ts';
 import { attributesOf } from './line-ends.ts';
 import { ignoredAmong, listWorkingTree } from './listing.ts';
@@ -72,7 +72,7 @@ export async function repack(
 type Facts = Omit<Packed, 'digest' | 'base' | 'patch' | 'expanded'>;
 
 function mergeBase(root: string, one: string | undefined, other: string | undefined): string | null {
-  return (one && other && tryGit(root, ['merge-base', '--end-of-options', one, other])?.toString().trim()) || null;
+  return (one && other && gitLine(root, ['merge-base', '--end-of-options', one, other])) || null;
 }
 
 async function packOn(project: Project, base: string | null, manifest: Manifest, facts: Facts): Promise<Portable> {

@@ -6,6 +6,7 @@ import { unlessNone } from '../../config/own-files.ts';
 import type { Project } from '../../config/project.ts';
 import { writeAtomic } from '../../core/files.ts';
 import { home } from '../../core/home.ts';
+import { stepsTo } from '../../core/paths.ts';
 import type { Version } from '../../core/words.ts';
 import { withScratch } from '../../exec/scratch.ts';
 import { readDiskNote, USUAL_PERMISSIONS } from './disk-note.ts';
@@ -84,7 +85,7 @@ function ignoredBefore(project: Project, before: Manifest, added: string[]): Pro
 
 /** Moves aside whatever is not a folder on the way to a path, or is a folder at it. */
 function clearWay(project: Project, path: string): void {
-  for (const step of [...foldersOf([path]), path].slice(1)) {
+  for (const step of stepsTo(path)) {
     const stat = fs.lstatSync(join(project.root, step), { throwIfNoEntry: false });
     if (stat && stat.isDirectory() === (step === path)) rescue(project, step, 'move');
   }

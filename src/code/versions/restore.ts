@@ -4,7 +4,7 @@ import type { Project } from '../../config/project.ts';
 import { MachineError, UsageError } from '../../core/errors.ts';
 import type { PackedVersion } from '../../core/target.ts';
 import type { Version } from '../../core/words.ts';
-import { commitOf, git, tryGit } from '../../exec/git.ts';
+import { commitOf, git, gitLines, tryGit } from '../../exec/git.ts';
 import { perProject, recent, remember } from '../memo.ts';
 import { readCommit, type CommitFiles } from './commit.ts';
 import { LACKING_HINT, lackingMessage } from './lacking.ts';
@@ -58,7 +58,7 @@ export async function restore(
 
 function fetchBase(root: string, commit: string): void {
   if (commitOf(root, commit)) return;
-  const remotes = git(root, ['remote']).toString().split('\n').filter(Boolean);
+  const remotes = gitLines(root, ['remote']);
   // Objects only: no ref, FETCH_HEAD or shallow boundary of the user's changes.
   const flags = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--no-recurse-submodules'];
   for (const remote of remotes) {

@@ -1,0 +1,11 @@
+// Paths as text. Nothing here looks at the disk.
+
+/** The folders that hold a root-relative path, outermost first. The root is not among them. */
+export function foldersAbove(path: string): string[] {
+  return stepsTo(path).slice(0, -1);
+}
+
+/** `a`, `a/b` and `a/b/c`, for `a/b/c`. */
+export function stepsTo(path: string): string[] {
+  return path.split('/').map((_, depth, parts) => parts.slice(0, depth + 1).join('/'));
+}
