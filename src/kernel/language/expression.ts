@@ -293,9 +293,7 @@ function method(name: string, receiver: ASTNode, nodes: ASTNode[], place: Place,
   if (binder?.op !== 'id' || !bodyNode || extra.length > 0)
     throw mistake(where, `${name} takes a name and an expression, as in ${domain.name}.${name}(x, …).`);
   const local = { name: binder.args, domain };
-  const body = expect(bodyNode, types.body, {
-    ...place,
-    locals: new Map(place.locals).set(local.name, localLeaf(local)),
-  });
+  const locals = new Map(place.locals).set(local.name, localLeaf(local));
+  const body = expect(bodyNode, types.body, { ...place, locals });
   return branch({ op: name as Quantifier, local, args: [body.expr], where }, types.result, [body], sizeOf(domain));
 }
