@@ -15,6 +15,7 @@ import { NETWORK, runOnce } from './probe/run.ts';
 import { detectorSchema, probeSchema } from './probe/schema.ts';
 import { parseProbe, runArm, runTrial } from './probe/trial.ts';
 import { replayOfRun } from './probe/verdict.ts';
+import { openShell } from './shell.ts';
 import { dependenciesOf } from './stage/dependencies.ts';
 import { stage } from './stage/stage.ts';
 import { toolchainOf } from './stage/toolchain.ts';
@@ -69,6 +70,7 @@ export function codeTarget(project: Project): Target {
       return trials;
     },
     replay: (reproduction, version) => replay(project, reproduction, version),
+    shell: (transcript, version) => openShell(project, version, transcript),
     search: (version, options) => searchCode(project, version, options),
     guard: (version) => guard(project, version),
     searchIsEvidence: false,

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { pickAgent } from '../agents/pick.ts';
 import { gapsOf, runOf, verdictOf, type AttackFinding, type AttackResult } from '../code/fuzz/result.ts';
 import { codeTarget } from '../code/target.ts';
@@ -6,12 +5,13 @@ import { openProject, type Project } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import type { Json } from '../core/digest.ts';
 import { UsageError } from '../core/errors.ts';
-import type { SearchOptions, Target, TrialOptions } from '../core/target.ts';
+import type { SearchOptions, Target } from '../core/target.ts';
 import { count } from '../core/text.ts';
+import { publicName } from '../core/turn.ts';
 import type { Gap, Version } from '../core/words.ts';
-import { makeTurnFolder } from '../exec/agent-sandbox.ts';
 import { openLedger } from '../ledger/ledger.ts';
-import { ask, removeTurnFolder } from '../loop/ask.ts';
+import { askAttacker, READ_ONLY } from '../loop/ask-attacker.ts';
+import type { TurnEnd } from '../loop/events.ts';
 import { targetsOf } from './targets.ts';
 
 export type { AttackResult };
@@ -22,10 +22,6 @@ export interface AttackOptions extends SearchOptions {
   /** An agent's name. Default: `builtin`. */
   attacker?: string;
 }
-
-const TRIAL: TrialOptions = { authority: 'read-only', rules: [] };
-/** A reply that does not fit its schema is sent back twice at most. */
-const MAX_ASKS = 3;
 
 /** One attack on the working tree, with no build and no repair. */
 export async function attack(options: AttackOptions & Context = {}): Promise<AttackResult> {
@@ -38,14 +34,15 @@ export async function attack(options: AttackOptions & Context = {}): Promise<Att
   const version = await target.snapshot();
   const claims = await (attacker === 'builtin'
     ? target.search(version, { seconds, seed, tries })
-    : askAttacker(attacker, project, target, version));
+    : claimsOf(attacker, project, target, version));
 
   if (claims.attacks.length > 0) project.progress.status(`Running ${count(claims.attacks.length, 'probe')}`);
-  const trials = claims.attacks.length > 0 ? await target.trial(claims.attacks, version, TRIAL) : [];
+  const trials = claims.attacks.length > 0 ? await target.trial(claims.attacks, version, READ_ONLY) : [];
+  const foundBy = publicName(attacker);
   const findings: AttackFinding[] = [];
   for (const trial of trials.filter(({ result }) => result === 'broke' || result === 'claimed')) {
     const isRecordable = trial.result === 'broke' && trial.rule && !trial.unrecordable;
-    const kept = isRecordable ? await ledger?.record({ target, version, trial, foundBy: attacker }) : undefined;
+    const kept = isRecordable ? await ledger?.record({ target, version, trial, foundBy }) : undefined;
     findings.push({ id: `F${findings.length + 1}`, ...runOf(trial), probe: trial.transcript, exploit: kept?.id });
   }
   const gaps = [...claims.gaps, ...gapsOf(trials, attacker === 'builtin')];
@@ -53,7 +50,7 @@ export async function attack(options: AttackOptions & Context = {}): Promise<Att
   return { verdict: verdictOf(trials, gaps), attacks: trials.map(runOf), findings, exploits, gaps };
 }
 
-async function askAttacker(
+async function claimsOf(
   name: string,
   project: Project,
   target: Target,
@@ -65,32 +62,29 @@ async function askAttacker(
   const agent = pickAgent(name, project, target, { search: {} });
   for (const limit of agent.limits('attack')) project.progress.warn(limit);
   const status = `Attack, by ${agent.name}`;
-  let blocker: string | undefined;
-  for (let asked = 0; asked < MAX_ASKS; asked++) {
-    project.progress.status(status);
-    const dir = makeTurnFolder();
-    const brief = {
-      role: 'attack' as const,
-      work: 'No change was made. Attack the project as it stands, against its rules and its own documentation.',
-      stop: 'Every rule holds.',
-      constraints: [],
-      authority: TRIAL.authority,
-      rules: target.rules(),
-      diff: '',
-      replyError: blocker,
-    };
-    const onActivity = (text: string): void => project.progress.status(status, text);
-    const question = { project, target, version, brief, dir, logs: join(dir, 'logs'), onActivity };
-    const answer = await ask(agent, { ...question, trialOptions: TRIAL, inTree: false, known: [] }).finally(() =>
-      removeTurnFolder(dir),
-    );
-    if ('waiting' in answer) break;
-    const { end } = answer;
-    if (end.kind === 'reply' && end.reply.is === 'attack') return end.reply;
-    if (end.kind === 'reply') blocker = end.reply.is === 'blocked' ? end.reply.reason : undefined;
-    else if (end.kind === 'invalid') blocker = end.error;
-    else if (end.kind !== 'interrupted') blocker = end.kind === 'blocked' ? `${end.reason} ${end.fix}` : end.reason;
-    if (end.kind !== 'invalid') break;
+  const contract = {
+    work: 'No change was made. Attack the project as it stands, against its rules and its own documentation.',
+    stop: 'Every rule holds.',
+  };
+  const answer = await askAttacker(agent, { project, target, version, contract, status });
+  const end = 'end' in answer ? answer.end : undefined;
+  if (end?.kind === 'reply' && end.reply.is === 'attack') return end.reply;
+  const blocker = (end && blockerOf(end)) ?? 'It gave no attacks.';
+  return { attacks: [], gaps: [{ attack: status, blocker, blocking: true }] };
+}
+
+function blockerOf(end: TurnEnd): string | undefined {
+  switch (end.kind) {
+    case 'reply':
+      return end.reply.is === 'blocked' ? end.reply.reason : undefined;
+    case 'invalid':
+      return end.error;
+    case 'blocked':
+      return `${end.reason} ${end.fix}`;
+    case 'failed':
+    case 'wait':
+      return end.reason;
+    case 'interrupted':
+      return undefined;
   }
-  return { attacks: [], gaps: [{ attack: status, blocker: blocker ?? 'It gave no attacks.', blocking: true }] };
 }

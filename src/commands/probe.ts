@@ -3,6 +3,7 @@ import { freezing, staleFiles } from '../code/probe/freeze.ts';
 import { servicesOf } from '../code/probe/run.ts';
 import { probeSchema, type Probe } from '../code/probe/schema.ts';
 import { openShell } from '../code/shell.ts';
+import { codeTarget } from '../code/target.ts';
 import { readDocument } from '../config/document.ts';
 import { openProject, type Project } from '../config/project.ts';
 import { suggest } from '../config/schema-errors.ts';
@@ -46,8 +47,7 @@ export interface ProbeResult {
 export async function probe(options: ProbeOptions & Context): Promise<ProbeResult> {
   const project = openProject(options);
   const given = readProbe(project, options.file);
-  const targets = targetsOf(project);
-  const target = targets.of({ kind: 'code' });
+  const target = codeTarget(project);
   const { authority = 'write', brokenAt } = options;
   const record = options.record === true || brokenAt !== undefined;
   if (record) checkRecordable(target, given, options);
@@ -81,7 +81,7 @@ export async function probe(options: ProbeOptions & Context): Promise<ProbeResul
 
   const notRecorded = refusal(trial, current, brokenAt);
   if (notRecorded) return { ...found, notRecorded };
-  const ledger = openLedger(project, targets);
+  const ledger = openLedger(project, targetsOf(project));
   const { id, fresh } = await ledger.record({ target, version, trial, foundBy: 'probe' });
   if (brokenAt !== undefined) {
     const replay = { status: 'closed', cites: (trial.rule as Rule).id } as const;
@@ -95,7 +95,7 @@ export async function probe(options: ProbeOptions & Context): Promise<ProbeResul
 export async function probeShell(options: Pick<ProbeOptions, 'file' | 'brokenAt'> & Context): Promise<number> {
   const project = openProject(options);
   const given = readProbe(project, options.file);
-  const target = targetsOf(project).of({ kind: 'code' });
+  const target = codeTarget(project);
   const { brokenAt } = options;
   const now = await target.snapshot();
   const version = brokenAt === undefined ? now : await target.at(brokenAt);

@@ -1,7 +1,5 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, relative, resolve } from 'node:path';
-import { openShell } from '../code/shell.ts';
-import { codeTarget } from '../code/target.ts';
 import { openProject, type Project } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import { UsageError } from '../core/errors.ts';
@@ -44,17 +42,17 @@ export async function replayShell(options: ReplayOptions & Context): Promise<num
   const project = openProject(options);
   const { folder, entry } = findRecord(project, options);
   const { record } = entry;
-  if (!codeTarget(project).owns(record.target))
+  const target = targetsOf(project).of(record.target);
+  if (!target.shell)
     throw new UsageError(
       'usage',
       `${record.id} is not a probe, so it has no sandbox to open a shell in.`,
       'Leave out --shell.',
     );
-  const target = targetsOf(project).of(record.target);
   const { at } = options;
-  if (at === 'discovery') return openShell(project, await discoveryVersion(folder, target, record), record.transcript);
+  if (at === 'discovery') return target.shell(record.transcript, await discoveryVersion(folder, target, record));
   const version = await (at === undefined ? target.snapshot() : target.at(at));
-  return openShell(project, version, currentReproduction(entry).transcript);
+  return target.shell(currentReproduction(entry).transcript, version);
 }
 
 /** The record that the options name. At a revision it has only the events that the revision has. */

@@ -93,6 +93,8 @@ export interface Target {
   trial(attacks: Json[], version: Version, options: TrialOptions): Promise<Trial[]>;
   /** Runs a transcript once, with no control. */
   replay(reproduction: Reproduction, version: Version): Promise<Replay>;
+  /** Opens a shell where a transcript would run, and gives its exit code. Absent where transcripts run in no sandbox. */
+  shell?(transcript: Json, version: Version): Promise<number>;
   /** The built-in attacker. What it returns is only a claim, until `trial` has run it. */
   search(version: Version, options: SearchOptions): Promise<{ attacks: Json[]; gaps: Gap[] }>;
   /** Runs what must keep working: `checks`, or `must_allow`. */

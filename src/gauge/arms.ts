@@ -4,7 +4,8 @@ import { freeze } from '../code/probe/freeze.ts';
 import type { Probe } from '../code/probe/schema.ts';
 import { runArm, runTrial, type ArmTrial } from '../code/probe/trial.ts';
 import { codeTarget } from '../code/target.ts';
-import { matching, storeOf, versionWithout } from '../code/versions/store.ts';
+import { type Manifest, only, withoutSettings } from '../code/versions/manifest.ts';
+import { matching, storeOf } from '../code/versions/store.ts';
 import type { Project } from '../config/project.ts';
 import { variablesOf } from '../config/sections/runtime.ts';
 import { explain, MachineError } from '../core/errors.ts';
@@ -66,13 +67,20 @@ async function controlOf(project: Project, { control, controlCommit }: Definitio
   if (control.without) {
     const manifest = storeOf(project).load(version);
     const astray = control.without.filter((path) => matching(manifest, [path]).length === 0);
-    if (astray.length === 0) return versionWithout(project, version, control.without);
+    if (astray.length === 0) return { version: versionWithout(project, manifest, control.without) };
     return { missing: `\`without\` names ${astray.join(', ')}, which is no tracked or unignored file or folder.` };
   }
   if (controlCommit === undefined) {
     return { missing: `This clone has no revision ${control.at}. Check the name, or fetch it.` };
   }
   return { version: await codeTarget(project).at(controlCommit) };
+}
+
+/** The result runs under today's settings, so that the two arms differ only in their files. */
+function versionWithout(project: Project, manifest: Manifest, paths: string[]): Version {
+  const removed = new Set(matching(manifest, paths));
+  const kept = [...withoutSettings(manifest).keys()].filter((path) => !removed.has(path));
+  return storeOf(project).save(only(manifest, kept));
 }
 
 async function onVersion(project: Project, probe: Probe, version: Version): Promise<Seen<Reading['result']>> {

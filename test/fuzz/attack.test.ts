@@ -1,6 +1,7 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { scripted } from '../support/loop.ts';
 import { makeRepo } from '../support/repo.ts';
 import { configOf, planted, titlesFound } from './project.ts';
 
@@ -98,4 +99,16 @@ test('a law that turns away every input, its example too, gives no verdict', asy
 test('an example that breaks its law is the finding', async () => {
   const { exit, json } = await planted({ body: "throw new Error('always');" }).run('attack', '--tries', '9', '--json');
   expect([exit, json.findings]).toMatchObject([1, [{ category: 'smoke' }]]);
+});
+
+test("an agent's misfit reply is sent back, and its record names no part of its command line", async () => {
+  const attacker = scripted((brief) => ({
+    attacks: brief.replyError
+      ? [{ rule: 'greets', steps: [{ run: 'cat greeting', expect: { stdout: { contains: 'hello' } } }] }]
+      : 'none',
+  }));
+  const repo = makeRepo({ greeting: 'go away', 'proofhouse.yaml': 'rules: { greets: It says hello }' });
+  const { json } = await repo.run('attack', '--attacker', attacker, '--record', '--json');
+  expect(json.exploits).toEqual(['EXP-001']);
+  expect(JSON.parse(repo.read('exploits/EXP-001.json')).foundBy).toBe('cmd');
 });

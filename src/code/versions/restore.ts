@@ -4,7 +4,7 @@ import type { Project } from '../../config/project.ts';
 import { MachineError, UsageError } from '../../core/errors.ts';
 import type { PackedVersion } from '../../core/target.ts';
 import type { Version } from '../../core/words.ts';
-import { commitOf, git, gitLines, tryGit } from '../../exec/git.ts';
+import { commitOf, gitLines, tryGit } from '../../exec/git.ts';
 import { perProject, recent, remember } from '../memo.ts';
 import { readCommit, type CommitFiles } from './commit.ts';
 import { LACKING_HINT, lackingMessage } from './lacking.ts';

@@ -12,15 +12,7 @@ import { home } from '../../core/home.ts';
 import type { Version } from '../../core/words.ts';
 import { isWithin } from '../../exec/programs.ts';
 import { perProject, recent } from '../memo.ts';
-import {
-  digestOfManifest,
-  only,
-  withoutSettings,
-  type Blob,
-  type Entry,
-  type Manifest,
-  type Mode,
-} from './manifest.ts';
+import { digestOfManifest, type Blob, type Entry, type Manifest, type Mode } from './manifest.ts';
 
 export type Shelf = 'packs' | 'versions' | 'notes' | 'trees' | 'builds' | 'dependencies';
 type Row = [path: string, mode: Mode, hash: string, pack: string, offset: number, size: number];
@@ -188,16 +180,4 @@ export function matching(manifest: Manifest, patterns: string[]): string[] {
   const plain = patterns.map((pattern) => pattern.replace(/^\.\/|\/$/g, '')).filter(Boolean);
   const isMatch = picomatch([...plain, ...plain.map((pattern) => `${pattern}/**`)], { dot: true });
   return [...manifest.keys()].filter((path) => plain.some((dir) => isWithin(path, dir)) || isMatch(path));
-}
-
-/** The result runs under today's settings, so that a gauge's two arms differ only in their files. */
-export function versionWithout(
-  project: Project,
-  version: Version,
-  paths: string[],
-): { version: Version; removed: string[] } {
-  const manifest = withoutSettings(storeOf(project).load(version));
-  const removed = new Set(matching(manifest, paths));
-  const kept = [...manifest.keys()].filter((path) => !removed.has(path));
-  return { version: storeOf(project).save(only(manifest, kept)), removed: [...removed] };
 }
