@@ -55,14 +55,15 @@ test('a fresh clone with only devDependencies and no lockfile is set up', async 
 
 test("setup is lent the folders that pip's settings name, and probes are not", async () => {
   const disk = repoAt(scratchDir(), {});
-  disk.write({ 'index/a': 'a', 'more/b': 'b', 'wheels/c': 'c', 'other/d': 'd' });
-  const setup = `mkdir vendor && cat ${disk.root}/*/* > vendor/seen`;
+  disk.write({ 'index/a': 'a', 'more/b': 'b', 'wheels/c': 'c', 'other/d': 'd', 'files/e': 'e' });
+  disk.write({ 'index/e/index.html': '<a href="../../files/e">e</a>' });
+  const setup = `mkdir vendor && cat ${disk.root}/*/[a-e] 2>&- > vendor/seen; true`;
   const repo = makeRepo({ ...config({ setup, share: ['vendor'] }), 'deps.lock': 'one' });
   repoAt(repo.env.HOME!, {}).write({
     '.config/pip/pip.conf': `[global]\nextra-index-url = file://${disk.root}/index\n  file://${disk.root}/more/\n`,
   });
   const here = repoAt(repo.root, { ...repo.env, PIP_FIND_LINKS: disk.path('wheels') });
-  expect(await inside(here, `cat vendor/seen; test ! -e ${disk.root}/index && echo .`)).toBe('abc.');
+  expect(await inside(here, `cat vendor/seen; test ! -e ${disk.root}/index && echo .`)).toBe('eabc.');
 });
 
 test("what a build adds to Go's cache reaches that version's probes, on top of the user's cache", async () => {

@@ -12,7 +12,7 @@ import { writeFiles } from '../../exec/box.ts';
 import { SECRET_SETTING } from '../../exec/bubblewrap.ts';
 import { mayLend } from '../../exec/lent-tools.ts';
 import { noteOrigin } from '../../exec/plain-box.ts';
-import { isWithin, statOf } from '../../exec/programs.ts';
+import { entriesOf, isWithin, statOf } from '../../exec/programs.ts';
 import { sandbox } from '../../exec/sandbox.ts';
 import { withScratch } from '../../exec/scratch.ts';
 import { withSession } from '../../exec/session.ts';
@@ -27,6 +27,7 @@ import { toolchainOf } from './toolchain.ts';
 import { checkOut } from './tree.ts';
 
 export const PREPARE_MS = 30 * 60_000;
+const PAGES_READ = 10;
 
 const CERTIFICATES =
   /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(CURL|REQUESTS)_CA_BUNDLE|PIP_CERT|(GIT_SSL|CARGO_HTTP)_CAINFO)$/;
@@ -157,7 +158,19 @@ function localIndexes(env: Record<string, string>): string[] {
           ? [place]
           : [],
     )
-    .map((path) => resolve(path));
+    .flatMap((path) => [resolve(path), ...filesBeside(path)]);
+}
+
+/** An index's pages link to a folder such as ../../packages. They all link alike, so a few are enough to read. */
+function filesBeside(index: string): string[] {
+  return entriesOf(index)
+    .filter((entry) => entry.isDirectory())
+    .slice(0, PAGES_READ)
+    .flatMap(({ name }) => {
+      const page = readIfPresent(join(index, name, 'index.html'))?.toString() ?? '';
+      const folder = /href=["']\.\.\/\.\.\/(\w[\w.-]*)\//.exec(page)?.[1];
+      return folder === undefined ? [] : [resolve(index, '..', folder)];
+    });
 }
 
 /** The machine's and the user's settings for npm and pip, less each line that holds a secret. */
