@@ -76,3 +76,15 @@ test("what a build adds to Go's cache reaches that version's probes, on top of t
   expect(await inside(repo, 'cat ~/.cache/go-build/*/*')).toBe('two+');
   expect(home.has('.cache/go-build/00')).toBe(false);
 });
+
+test("a copy in the machine's Python counts only if it was made from this tree", async () => {
+  const prefix = repoAt(scratchDir(), {});
+  writeProgram(prefix.path('bin/python3'), '');
+  const repo = withPath(makeRepo({ 'pyproject.toml': 'calc' }), prefix.path('bin'));
+  const from = async (dir: string) => {
+    const origin = JSON.stringify({ url: `file://${dir}`, dir_info: {} });
+    prefix.write({ 'lib/python3/site-packages/calc-1.dist-info/direct_url.json': origin });
+    return (await probe(repo, [prints('cat pyproject.toml', 'calc')])).result;
+  };
+  expect([await from('/elsewhere'), await from(repo.root)]).toEqual(['held', 'unavailable']);
+});

@@ -2,11 +2,14 @@
 import * as fs from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import type { Project } from '../../config/project.ts';
 import { MachineError } from '../../core/errors.ts';
 import { listFiles, readIfPresent } from '../../core/files.ts';
 import { entriesOf, isWithin, statOf } from '../../exec/programs.ts';
+import { perProject } from '../memo.ts';
 import { foldersOf, parentOf, type Manifest } from '../versions/manifest.ts';
 import type { Store } from '../versions/store.ts';
+import { bareBox } from './bare-box.ts';
 import type { Installed } from './installed.ts';
 import { jsonObject, type Ecosystem } from './lockfiles.ts';
 
@@ -31,11 +34,15 @@ export function copiesIn(store: Store, manifest: Manifest, folders: Installed[])
   ];
 }
 
-/** For a project with no virtual environment. `prefixes` are the installations that its probes see. */
-export function refuseMachineCopy(root: string, prefixes: string[]): void {
-  const copy = prefixes
+const machineCopies = perProject((project) =>
+  ['/usr/local', ...bareBox(project).readOnly]
     .flatMap(distributionsIn)
-    .find(({ url, isEditable }) => url === pathToFileURL(root).href && !isEditable);
+    .filter(({ url, isEditable }) => url === pathToFileURL(project.root).href && !isEditable),
+);
+
+/** For a project with no virtual environment, whose probes see the machine's installations. */
+export function refuseMachineCopy(project: Project): void {
+  const [copy] = machineCopies(project);
   if (copy) throw notEditable(copy.name, copy.site, 'python3 -m pip install -e .');
 }
 

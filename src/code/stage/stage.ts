@@ -106,8 +106,7 @@ async function prepare(project: Project, version: Version): Promise<Ready> {
     dependenciesOf(project, version),
   ]);
   const isPython = ['pyproject.toml', 'setup.py'].some((file) => manifest.has(file));
-  if (isPython && !folders.some(({ ecosystem }) => ecosystem === 'python'))
-    refuseMachineCopy(root, ['/usr/local', ...bare.readOnly]);
+  if (isPython && !folders.some(({ ecosystem }) => ecosystem === 'python')) refuseMachineCopy(project);
   const shims = shimsIn(storeOf(project), manifest, folders);
   for (const shim of shims.filter((path) => !warned(project).has(path))) {
     warned(project).add(shim);
