@@ -2,6 +2,7 @@
 // The law runs in a child process, so that an exit, a crash or a hang cannot pass for a return.
 import { fork } from 'node:child_process';
 import { resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 
 const [law, seconds, role] = process.argv.splice(2);
@@ -26,15 +27,22 @@ if (role === 'child') {
     const frames = String(error?.stack).match(/^ +at (?!.*(node:|call-law\.mjs|typescript-loader)).*$/gm) ?? [];
     send({ threw: [String(error).slice(0, 2000).trimEnd(), ...frames.slice(0, 4)].join('\n') });
   };
-  process.on('uncaughtException', fail).on('disconnect', () => process.exit());
+  process.on('uncaughtException', fail).on('unhandledRejection', fail).on('disconnect', () => process.exit());
   try {
     const { default: calls } = await import('./input.mjs');
     const exports = await load();
     const call = exports[name] ?? exports.default?.[name];
     if (typeof call !== 'function') throw new Error(`It exports no function named ${name}.`);
     await new Promise((sent) => send({ loaded: true }, sent));
-    for (const args of calls) await call(...args);
-    send({ returned: true });
+    const work = () => process.getActiveResourcesInfo().length;
+    const idle = work();
+    let result;
+    for (const args of calls) result = await call(...args);
+    // An assertion that the law did not await may still fail.
+    await sleep(0);
+    send({ returned: true, isFalse: result === false });
+    while (work() > idle) await sleep(5);
+    send({ settled: true });
   } catch (error) {
     fail(error);
   }
@@ -43,6 +51,8 @@ if (role === 'child') {
   const child = fork(fileURLToPath(import.meta.url), [law, seconds, 'child'], options);
   const endless = `The law ran out of time (${seconds} s) or memory.`;
   let loaded = false;
+  let timer;
+  let verdict = [0, 'The law returned.'];
   const end = (exit, text) => {
     child.kill('SIGKILL');
     console[exit ? 'error' : 'log'](loaded ? text : `The law did not load. ${text}`);
@@ -51,8 +61,13 @@ if (role === 'child') {
   child.on('message', (message) => {
     if (message?.loaded) {
       loaded = true;
-      setTimeout(end, seconds * 1000, 1, endless);
-    } else if (message?.returned) end(0, 'The law returned.');
+      timer = setTimeout(end, seconds * 1000, 1, endless);
+    } else if (message?.returned) {
+      if (message.isFalse) verdict = [2, 'The law gave false, which is no verdict. It must throw, or return nothing.'];
+      clearTimeout(timer);
+      // A timer or a server that the target leaves behind is no hang.
+      setTimeout(end, 2000, ...verdict);
+    } else if (message?.settled) end(...verdict);
     else if (message?.threw !== undefined) end(1, message.threw);
   });
   child.on('close', (code, signal) => end(1, signal ? endless : `The process exited with ${code} before the law returned.`));

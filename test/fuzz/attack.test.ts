@@ -82,7 +82,7 @@ test('with no rule to attack, it says how to add one and exits 3', async () => {
 test.each([
   ['is missing', null, 'does not exist'],
   ['does not parse', 'export function law( {', 'does not load'],
-  ['is not exported', 'export function other() {}', 'exports no function named law'],
+  ['is not exported', "export * from './target.mjs';", 'exports no function named law'],
   ['exits while it loads', 'process.exit(0);', 'exited while loading'],
 ])('a law that %s gives no verdict', async (_, source, reason) => {
   const repo = planted({ body: '' });
@@ -98,7 +98,7 @@ test('a law that turns away every input, its example too, gives no verdict', asy
 
 test('an example that breaks its law is the finding', async () => {
   const { exit, json } = await planted({ body: "throw new Error('always');" }).run('attack', '--tries', '9', '--json');
-  expect([exit, json.findings]).toMatchObject([1, [{ category: 'smoke' }]]);
+  expect([exit, json.findings]).toMatchObject([1, [{ category: 'smoke', title: 'law fails on its own examples' }]]);
 });
 
 test("an agent's misfit reply is sent back, and its record names no part of its command line", async () => {

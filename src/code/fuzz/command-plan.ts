@@ -48,13 +48,13 @@ export function commandPlan(project: Project, id: string, rule: CommandRule): Pl
     expect: { exit: 0 },
   });
   return {
-    smoke: {
-      hypothesis: `The command of ${id} accepts its examples`,
+    smoke: (fails) => ({
+      hypothesis: `The command of ${id} ${fails ? 'fails on its own' : 'accepts its'} examples`,
       category: 'smoke',
       rule: id,
       files: Object.fromEntries(examples.map(({ name, bytes }) => [name, probeContent(bytes)])),
       steps: examples.map(({ name }) => accepts(name)),
-    },
+    }),
     job: (limits) => ({
       ...limits,
       kind: 'command',

@@ -52,7 +52,8 @@ export function lawPlan(project: Project, id: string, rule: LawRule): Plan<LawFi
   const patience = Math.max(PATIENT_SECONDS, timeout * examples.length);
 
   return {
-    smoke: probe(`${name} holds on its examples`, 'smoke', examples, patience),
+    smoke: (fails) =>
+      probe(`${name} ${fails ? 'fails on its own' : 'holds on its'} examples`, 'smoke', examples, patience),
     job: (limits) => ({
       ...limits,
       kind: 'law',

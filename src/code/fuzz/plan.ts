@@ -3,7 +3,7 @@ import type { Job, Limits, Report } from './engine/job.ts';
 
 /** How one rule is attacked, whether it has a law or a command. */
 export interface Plan<Finding = unknown> {
-  smoke: Probe;
+  smoke(fails: boolean): Probe;
   job(limits: Omit<Limits, 'timeout'>): Job;
   probeFor(finding: Finding): Probe;
   /** Keeps what a later search can start from. */

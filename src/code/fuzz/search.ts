@@ -92,7 +92,8 @@ export async function searchCode(
         `${id}: ${count(report.tries, 'try', 'tries')}, ${count(report.findings.length, 'distinct failure')}`,
       );
     }
-    return { attacks: [plan.smoke, ...report.findings.map((finding) => plan.probeFor(finding))] as Json[], gaps };
+    const smoke = report.smoke === 'unusable' ? [] : [plan.smoke(report.smoke === 'fails')];
+    return { attacks: [...smoke, ...report.findings.map((finding) => plan.probeFor(finding))] as Json[], gaps };
   };
 
   const results: { attacks: Json[]; gaps: Gap[] }[] = [];

@@ -11,6 +11,11 @@ export class Budget {
     this.#end = Date.now() + this.#milliseconds;
   }
 
+  /** Shrinking goes on past the limit, and that is not counted. */
+  get tries(): number {
+    return Math.min(this.used, this.#tries);
+  }
+
   get triesLeft(): number {
     return this.#tries - this.used;
   }

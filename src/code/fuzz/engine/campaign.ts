@@ -8,6 +8,7 @@ import type { Budget } from './budget.ts';
 import { Causes, SMALL_INPUT } from './causes.ts';
 import { Corpus } from './corpus.ts';
 import type { LawProcess } from './law-process.ts';
+import type { LawReview } from './law-review.ts';
 import { shrink, type Failing } from './shrink.ts';
 
 const BATCH = 256;
@@ -30,28 +31,25 @@ function workOf(input: Input, { steps, failure }: Outcome): number {
 export class Campaign {
   readonly corpus: Corpus;
   readonly causes: Causes;
-  /** Whether any call has run code outside the law's file. */
-  reachesTarget = false;
-  /** An input on which the law itself threw, before it called the target. */
-  misfit: Input | undefined;
+  #review: LawReview;
   #random: Random;
   #worker: LawProcess;
   #budget: Budget;
   #mutator: Mutator;
   #work = { exploring: 0, shrinking: 0 };
 
-  constructor(worker: LawProcess, dictionary: Dictionary, budget: Budget, seed: number) {
+  constructor(worker: LawProcess, dictionary: Dictionary, budget: Budget, review: LawReview, seed: number) {
     const random = new Random(seed);
     this.#random = random;
     this.#worker = worker;
     this.#budget = budget;
+    this.#review = review;
     this.corpus = new Corpus(random);
     this.causes = new Causes(random);
     this.#mutator = new Mutator(random, dictionary, this.corpus);
   }
 
   addExample(input: Input, outcome: Outcome): void {
-    this.reachesTarget ||= outcome.reached;
     this.corpus.add(input, outcome, true);
   }
 
@@ -90,11 +88,11 @@ export class Campaign {
     this.#budget.used++;
     const work = workOf(input, outcome);
     this.#work.exploring += work;
-    this.reachesTarget ||= reached;
-    const fits = reached || !this.reachesTarget;
+    this.#review.see(input, outcome);
+    const fits = reached || !this.#review.reachesTarget;
     this.#mutator.learn(mutant, fits, work);
     if (failure && fits) this.causes.offer({ input, failure });
-    else if (failure) this.misfit ??= input;
+    else if (failure) this.#review.misfit ??= input;
     else if (features) this.corpus.add(input, outcome, false, fits);
   }
 
@@ -126,7 +124,8 @@ export class Campaign {
           this.#budget.used++;
           this.#work.shrinking += workOf(input, outcome);
           const { features, failure, reached } = outcome;
-          if (features) this.corpus.add(input, outcome, false, reached || !this.reachesTarget);
+          this.#review.see(input, outcome);
+          if (features) this.corpus.add(input, outcome, false, reached || !this.#review.reachesTarget);
           else if (failure && reached && failure.signature !== start.failure.signature)
             causes.offer({ input, failure });
         }

@@ -60,9 +60,11 @@ export interface Report<Finding> {
   /** What kept the search from being complete. */
   shortfalls: { blocker: string; blocking: boolean }[];
   corpus?: Input[];
+  /** Set where an example fails, or where the law is at fault, so that its smoke probe would blame the target. */
+  smoke?: 'fails' | 'unusable';
 }
 
 /** The report of a search that could not be made. */
-export function stopped(blocker: string): Report<never> {
-  return { findings: [], tries: 0, unreported: 0, shortfalls: [{ blocker, blocking: true }] };
+export function stopped(blocker: string, smoke?: Report<never>['smoke']): Report<never> {
+  return { findings: [], tries: 0, unreported: 0, shortfalls: [{ blocker, blocking: true }], smoke };
 }

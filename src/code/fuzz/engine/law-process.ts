@@ -8,6 +8,7 @@ import {
   MAX_STEPS,
   type Batch,
   type Harvest,
+  type ImportCall,
   type Outcome,
   type WorkerMessage,
   type WorkerSetup,
@@ -33,6 +34,8 @@ export class Unloadable extends Error {}
 export class LawProcess {
   limits: Pick<Batch, 'steps' | 'milliseconds'>;
   hasTarget = false;
+  /** By callee, over all workers so far. */
+  readonly importCalls = new Map<string, ImportCall>();
   #interrupted = false;
   #setup: WorkerSetup;
   #onHarvest: (harvest: Harvest) => void;
@@ -55,6 +58,14 @@ export class LawProcess {
     const answer = await this.#answer(longest + PATIENCE_MS);
     if (answer.kind === 'done') {
       for (const harvest of answer.harvests) this.#onHarvest(harvest);
+      for (const { callee, isCertain, wasMade } of answer.importCalls) {
+        const known = this.importCalls.get(callee);
+        this.importCalls.set(callee, {
+          callee,
+          isCertain: known?.isCertain || isCertain,
+          wasMade: known?.wasMade || wasMade,
+        });
+      }
       const outcomes = answer.outcomes.map((outcome) =>
         typeof outcome === 'number' ? { reached: outcome >= 0, steps: Math.max(0, outcome) } : outcome,
       );

@@ -59,7 +59,8 @@ export async function searchCommand(job: CommandJob): Promise<Report<CommandFind
   for (const [at, { name }] of job.examples.entries()) {
     const began = performance.now();
     const { exit, stderr } = await runOn(withFile(job.command, name), name, examples[at]!, Math.max(60, job.timeout));
-    if (exit !== 0) return stopped(`The command does not accept its example ${name}. ${oneLine(stderr.toString())}`);
+    if (exit !== 0)
+      return stopped(`The command does not accept its example ${name}. ${oneLine(stderr.toString())}`, 'fails');
     slowest = Math.max(slowest, (performance.now() - began) / 1000);
   }
   const timeout = Math.max(job.timeout, Math.ceil(slowest * HEADROOM));
@@ -105,5 +106,5 @@ export async function searchCommand(job: CommandJob): Promise<Report<CommandFind
     const steps = await shrink({ input: [finding.content], failure }, shrinking);
     findings.push({ ...finding, content: steps.at(-1)!.input[0] as string });
   }
-  return { findings, tries: budget.used, unreported: found.size - findings.length, shortfalls: [] };
+  return { findings, tries: budget.tries, unreported: found.size - findings.length, shortfalls: [] };
 }

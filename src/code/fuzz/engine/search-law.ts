@@ -1,6 +1,6 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { count, oneLine } from '../../../core/text.ts';
+import { oneLine } from '../../../core/text.ts';
 import { printCall } from '../input/print.ts';
 import { Dictionary } from '../mutate/dictionary.ts';
 import { HANG, MAX_STEPS } from '../worker/protocol.ts';
@@ -10,6 +10,7 @@ import type { Cause } from './causes.ts';
 import { confirm } from './confirm.ts';
 import { stopped, type LawFinding, type LawJob, type Report } from './job.ts';
 import { LawProcess, Unloadable } from './law-process.ts';
+import { LawReview } from './law-review.ts';
 import { rank } from './ranking.ts';
 
 /** A call is a suspected hang past these, or past `HEADROOM` times the slowest example. Only `confirm` decides. */
@@ -36,7 +37,7 @@ export async function searchLaw(job: LawJob, scratch: string): Promise<LawReport
     return await searchLoaded(job, worker, dictionary, scratch);
   } catch (error) {
     if (!(error instanceof Unloadable)) throw error;
-    return stopped(`${job.file} does not load. ${oneLine(error.message, 400)}`);
+    return stopped(`${job.file} does not load. ${oneLine(error.message, 400)}`, 'unusable');
   } finally {
     worker.stop();
   }
@@ -49,8 +50,11 @@ async function searchLoaded(
   scratch: string,
 ): Promise<LawReport> {
   const outcomes = await worker.run(job.examples, Number.MAX_SAFE_INTEGER);
+  const review = new LawReview(job);
+  for (const [at, outcome] of outcomes.entries()) review.see(job.examples[at]!, outcome, true);
+  if (review.fault) return stopped(review.fault, 'unusable');
   const failed = job.examples.find((_, at) => outcomes[at]?.failure);
-  if (failed) return stopped(`Its own example breaks it: ${oneLine(printCall(job.name, failed))}`);
+  if (failed) return stopped(`Its own example breaks it: ${oneLine(printCall(job.name, failed))}`, 'fails');
   // The first calls were slowed by compiling and tracing.
   const began = performance.now();
   await worker.run(job.examples, Number.MAX_SAFE_INTEGER);
@@ -62,7 +66,7 @@ async function searchLoaded(
   };
 
   const budget = new Budget(job);
-  const campaign = new Campaign(worker, dictionary, budget, job.seed);
+  const campaign = new Campaign(worker, dictionary, budget, review, job.seed);
   for (const [at, outcome] of outcomes.entries()) campaign.addExample(job.examples[at]!, outcome);
   await campaign.search(job.corpus);
   worker.stop();
@@ -79,16 +83,9 @@ async function searchLoaded(
       !lost.failure.afterInterruption,
     );
   }
-  if (campaign.misfit) {
-    const call = oneLine(printCall(job.name, campaign.misfit));
-    note(`The law throws before it calls the target on ${call}. Such inputs were skipped: return early on them.`);
-  }
-  const tries = count(budget.used, 'try', 'tries');
-  if (!campaign.reachesTarget && worker.hasTarget) {
-    note(`In ${tries} the law never called the code that it imports. Check that the examples are in its domain.`, true);
-  } else if (!campaign.reachesTarget) note(`${job.file} imports no JavaScript, so the search had no guidance.`);
+  shortfalls.push(...review.shortfalls(worker, budget.tries));
   const corpus = [...findings.flatMap(({ calls, outlasts }) => (outlasts ? [] : calls)), ...campaign.corpus.inputs()];
-  return { findings, tries: budget.used, unreported, shortfalls, corpus: corpus.slice(0, MAX_STORED) };
+  return { findings, tries: budget.tries, unreported, shortfalls, corpus: corpus.slice(0, MAX_STORED) };
 }
 
 async function confirmBest(

@@ -2,10 +2,11 @@
 import { createContext, Script } from 'node:vm';
 import { buildInput } from '../input/build.ts';
 import { sizeOf, type Input } from '../input/value.ts';
+import { Leftovers } from './leftovers.ts';
 import type { Law } from './load-law.ts';
 import { HANG, type Batch, type Outcome } from './protocol.ts';
 import { beginCall, claimFeatures, endCall, failedPath } from './sensors.ts';
-import { signatureOf } from './signature.ts';
+import { mistakeOf, signatureOf } from './signature.ts';
 
 /** How a call ended, unless it returned. */
 type Ending = { thrown: unknown } | { signature: string };
@@ -35,11 +36,17 @@ export function lawCaller(law: Law, lawFile: string): (batch: Batch) => Promise<
   const inherited = PROTOTYPES.map((prototype) => new Set(Object.keys(prototype)));
   let interruption: Ending | undefined;
   let interrupt: ((ending: Ending) => void) | undefined;
+  let returnedFalse = false;
+  const leftovers = new Leftovers();
   const stop = (ending: Ending): void => {
     interruption ??= ending;
     interrupt?.(ending);
   };
-  process.on('uncaughtException', (thrown) => stop({ thrown }));
+  const onUncaught = (thrown: unknown): void => {
+    leftovers.noteFailure();
+    stop({ thrown });
+  };
+  process.on('uncaughtException', onUncaught).on('unhandledRejection', onUncaught);
   process.exit = (code) => {
     stop({ signature: `exit ${code ?? 0}` });
     throw new Error('process.exit was called.');
@@ -47,13 +54,17 @@ export function lawCaller(law: Law, lawFile: string): (batch: Batch) => Promise<
 
   const start = (input: Input, batch: Batch, traced: boolean): Ending | PromiseLike<unknown> | undefined => {
     const args = buildInput(input);
-    interruption = undefined;
+    returnedFalse = leftovers.isPossible = false;
     beginCall(batch.steps, traced);
     try {
-      const result = law(...args) as PromiseLike<unknown> | undefined;
-      return typeof result?.then === 'function' ? result : undefined;
+      const result = law(...args);
+      if (typeof (result as PromiseLike<unknown> | undefined)?.then === 'function' || leftovers.isPossible) {
+        return Promise.resolve(result);
+      }
+      returnedFalse = result === false;
+      return undefined;
     } catch (thrown) {
-      return { thrown };
+      return leftovers.isPossible ? Promise.reject(thrown) : { thrown };
     }
   };
 
@@ -63,11 +74,15 @@ export function lawCaller(law: Law, lawFile: string): (batch: Batch) => Promise<
       interrupt = resolve;
       timer = setTimeout(resolve, milliseconds, { signature: HANG });
       pending.then(
-        () => resolve(undefined),
+        (result) => {
+          returnedFalse = result === false;
+          resolve(undefined);
+        },
         (thrown: unknown) => resolve({ thrown }),
       );
     });
     clearTimeout(timer);
+    await leftovers.finish();
     return ending;
   };
 
@@ -82,17 +97,22 @@ export function lawCaller(law: Law, lawFile: string): (batch: Batch) => Promise<
     const { steps, exhausted, reached, trace } = endCall();
     cleanPrototypes();
     const ending = exhausted ? { signature: HANG } : (interruption ?? ended);
+    // One that comes between two calls is charged to the next. No probe will confirm it, and that is reported.
+    interruption = undefined;
     // Tracing is slow, so running out of time shows nothing. Any other failure of a second call does.
     if (trace && (!ending || ('signature' in ending && ending.signature === HANG))) return { reached, steps, trace };
-    if (!ending) return { reached, steps, features: claimFeatures(sizeOf(input)) };
+    if (!ending) return { reached, steps, features: claimFeatures(sizeOf(input)), returnedFalse };
     const { signature, inLaw } =
       'thrown' in ending ? signatureOf(ending.thrown, lawFile, import.meta.url) : { ...ending, inLaw: true };
+    const mistake = inLaw && 'thrown' in ending ? mistakeOf(ending.thrown) : undefined;
+    if (mistake) return { reached, steps, mistake };
     const charged = signature === HANG && !exhausted ? TIMEOUT_STEPS : steps;
     return { reached: reached || !inLaw, steps: charged, failure: { signature, ...failedPath(), byTarget: !inLaw } };
   };
 
   return async (batch) => {
     const outcomes: Outcome[] = [];
+    leftovers.disown();
     // An input with new features is called once more, to trace it.
     const owesTrace = (): boolean => outcomes.at(-1)?.features !== undefined && !outcomes.at(-1)?.trace;
     const next = (): Input | undefined => {
@@ -129,7 +149,11 @@ export function lawCaller(law: Law, lawFile: string): (batch: Batch) => Promise<
       else if (input && pending) finish(input, await settle(pending, batch.milliseconds));
     }
     return outcomes.map((outcome) =>
-      outcome.features || outcome.failure ? outcome : outcome.reached ? outcome.steps : -1,
+      outcome.features || outcome.failure || outcome.mistake || outcome.returnedFalse
+        ? outcome
+        : outcome.reached
+          ? outcome.steps
+          : -1,
     );
   };
 }

@@ -4,7 +4,8 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AnyNode, BinaryExpression, CallExpression, Program } from 'acorn';
 import { constantOf, harvestNode, isProse, trimHarvest } from './harvest.ts';
-import type { Harvest, WorkerSetup } from './protocol.ts';
+import { findImportCalls } from './import-calls.ts';
+import type { Harvest, ImportCall, WorkerSetup } from './protocol.ts';
 import { LAW_SITES, SENSORS, SITES } from './sites.ts';
 import { childrenOf, nameOf, parseProgram } from './syntax.ts';
 
@@ -28,7 +29,7 @@ export function instrument(source: string, file: string, setup: WorkerSetup): st
   if (existsSync(cached)) return readFileSync(cached, 'utf8');
   const program = parseProgram(source);
   if (!program) return source;
-  const result = addSensors(source, program, digest.readUInt32LE(), file === setup.file);
+  const result = addSensors(source, program, digest.readUInt32LE(), file === setup.file ? setup.name : undefined);
   writeFileSync(cached, result);
   return result;
 }
@@ -49,7 +50,11 @@ function isTelling(comparison: BinaryExpression, parent: AnyNode | undefined): b
   return !countsRounds && !isProse(comparison) && !isBlank(comparison.left) && !isBlank(comparison.right);
 }
 
-function addSensors(source: string, program: Program, firstSite: number, isLaw: boolean): string {
+function addSensors(source: string, program: Program, firstSite: number, law: string | undefined): string {
+  const isLaw = law !== undefined;
+  const importCalls = isLaw ? findImportCalls(program, law) : undefined;
+  const announced: [within: number, call: ImportCall][] = [];
+  const functions = new Map<AnyNode, number>();
   const insertions: { at: number; text: string; closes: boolean }[] = [];
   const wrappers = new Map<AnyNode, [open: string, close: string][]>();
   const harvests = new Map<number, Harvest>();
@@ -146,7 +151,14 @@ function addSensors(source: string, program: Program, firstSite: number, isLaw: 
   };
 
   const visit = (node: AnyNode, parent: AnyNode | undefined, harvest: Harvest | undefined, inChain: boolean): void => {
+    const call = importCalls?.get(node);
+    if (call && !inChain) {
+      const { callee, isCertain, within } = call;
+      announced.push([functions.get(within)!, { callee, isCertain }]);
+      wrap(node, ` ${SENSORS}.calling(${announced.length - 1})((`, '))');
+    }
     const owner = plan(node, parent, inChain);
+    if (owner !== undefined && isLaw) functions.set(node, owner);
     const around = wrappers.get(node) ?? [];
     for (const [text] of around) insertions.push({ at: node.start, text, closes: false });
     let below = isProse(node) ? undefined : harvest;
@@ -163,7 +175,7 @@ function addSensors(source: string, program: Program, firstSite: number, isLaw: 
   const outside: Harvest = {};
   visit(program, undefined, outside, false);
   const inside = [...harvests].map(([id, harvest]) => [id, trimHarvest(harvest)]);
-  const words = oneLineLiteral([trimHarvest(outside), inside]);
+  const words = oneLineLiteral([trimHarvest(outside), inside, announced]);
 
   let result = '';
   let done = 0;

@@ -4,7 +4,7 @@ import { explain } from '../../../core/errors.ts';
 import { lawCaller } from './calls.ts';
 import { loadLaw } from './load-law.ts';
 import type { Batch, WorkerMessage, WorkerSetup } from './protocol.ts';
-import { hasTarget, sensors, takeHarvests } from './sensors.ts';
+import { hasTarget, importCallsSoFar, sensors, takeHarvests } from './sensors.ts';
 import { SENSORS } from './sites.ts';
 
 // Inlining a sensor at every branch makes V8 spend a short search compiling. This saves a quarter on large targets.
@@ -22,7 +22,7 @@ try {
   Error.stackTraceLimit = 6;
   process.on('message', (batch: Batch) => {
     call(batch).then(
-      (outcomes) => send({ kind: 'done', outcomes, harvests: takeHarvests() }),
+      (outcomes) => send({ kind: 'done', outcomes, harvests: takeHarvests(), importCalls: importCallsSoFar() }),
       // The target broke this process itself, and the search starts another.
       () => exit(1),
     );

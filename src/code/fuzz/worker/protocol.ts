@@ -50,6 +50,17 @@ export interface Outcome {
   features?: number[];
   trace?: Trace;
   failure?: Failure;
+  /** An error that shows a slip in the law's own code. It is no failure of the target. */
+  mistake?: string;
+  returnedFalse?: boolean;
+}
+
+/** A place where a function of the law's file calls something that the file imports. */
+export interface ImportCall {
+  callee: string;
+  /** It stands in the law itself, under no condition, so only an early end can skip it. */
+  isCertain: boolean;
+  wasMade?: boolean;
 }
 
 export interface WorkerSetup {
@@ -76,4 +87,4 @@ export type WorkerMessage =
   | { kind: 'ready'; hasTarget: boolean }
   | { kind: 'unloadable'; reason: string }
   /** A bare number is the steps of a pass with nothing new, and -1 a call that did not reach the target. */
-  | { kind: 'done'; outcomes: (Outcome | number)[]; harvests: Harvest[] };
+  | { kind: 'done'; outcomes: (Outcome | number)[]; harvests: Harvest[]; importCalls: ImportCall[] };

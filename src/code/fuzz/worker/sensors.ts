@@ -1,6 +1,6 @@
 // What instrumented code calls. Each sensor returns the value it was given, and reads nothing that could run code.
 import { types } from 'node:util';
-import { MAX_STEPS, type Harvest, type Trace } from './protocol.ts';
+import { MAX_STEPS, type Harvest, type ImportCall, type Trace } from './protocol.ts';
 import { BUCKETS, LAW_SITES, SITES } from './sites.ts';
 
 /** Branches, and above them as many counters for what was seen of values. */
@@ -22,6 +22,9 @@ const lefts: unknown[] = Array.from({ length: 1024 });
 const unreleased = new Map<number, Harvest[][]>();
 const patterns = new Set<string>();
 const entered = new Uint8Array(SITES);
+const importCalls: [within: number, call: ImportCall][] = [];
+const made = new Set<number>();
+const unchanged = (value: unknown): unknown => value;
 let harvests: Harvest[] = [];
 let touchedCount = 0;
 let allowed = 0;
@@ -168,9 +171,16 @@ export const sensors = {
     return value;
   },
 
+  /** The law is about to call an import. What runs while it loads does not count. */
+  calling(call: number): typeof unchanged {
+    if (allowed > 0) made.add(call);
+    return unchanged;
+  },
+
   /** A module's words. They count in full only once a call has run their code, which keeps the rest of a large library out of the way. */
   words(json: string): void {
-    const [outside, inside] = JSON.parse(json) as [Harvest, [number, Harvest][]];
+    const [outside, inside, calls] = JSON.parse(json) as [Harvest, [number, Harvest][], typeof importCalls];
+    importCalls.push(...calls);
     const loaded = [outside, ...inside.flatMap(([site, harvest]) => (counts[site] ? [harvest] : []))];
     harvests.push(...loaded.map((harvest) => ({ ...harvest, isIdle: true })));
     for (const [site, harvest] of inside) unreleased.set(site, [...(unreleased.get(site) ?? []), [harvest], loaded]);
@@ -224,6 +234,11 @@ export function failedPath(): { path: number[]; suspects: number[] } {
 
 export function hasTarget(): boolean {
   return [...unreleased.keys()].some((site) => site >= LAW_SITES);
+}
+
+/** Those in functions that have run. The others belong to the file's other laws. */
+export function importCallsSoFar(): ImportCall[] {
+  return importCalls.flatMap(([within, call], at) => (entered[within] ? [{ ...call, wasMade: made.has(at) }] : []));
 }
 
 export function takeHarvests(): Harvest[] {

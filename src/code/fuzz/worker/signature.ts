@@ -25,6 +25,15 @@ export function placeOf(signature: string): string {
   return signature.split('\n', 1)[0]!;
 }
 
+/** Of an error from the law's file: its words, if it is a slip in writing the law, which no target can cause. */
+export function mistakeOf(error: unknown): string | undefined {
+  const { name, message, stack = '' } = error as Error;
+  // The law may evaluate text that the target wrote.
+  if (/^ +at .*eval at /m.test(stack)) return undefined;
+  const isSlip = name === 'ReferenceError' || (name === 'TypeError' && /^assert\.\w+ is not a function/.test(message));
+  return isSlip ? `${name}: ${message}` : undefined;
+}
+
 /** `inLaw` says that the law's own code threw, or a built-in that it called. */
 export function signatureOf(error: unknown, lawFile: string, ownFile: string): { signature: string; inLaw: boolean } {
   // Older libraries derive their errors from `Error.prototype` by hand.
