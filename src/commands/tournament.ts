@@ -64,8 +64,8 @@ export async function tournament(options: TournamentOptions & Context): Promise<
   const run = newRunId(new Date());
   const warnings = tunableWarnings(kernel, rules);
   for (const warning of warnings) progress.warn(warning);
-  const inForce = currentFile(workingTree(project), subject);
-  if (options.kernel === undefined && inForce !== subject.file)
+  const inForce = options.kernel === undefined ? currentFile(workingTree(project), subject) : subject.file;
+  if (inForce !== subject.file)
     progress.warn(
       `${rules.name} names ${edition.name}, but the current version is ${inForce}. Play that with --kernel.`,
     );

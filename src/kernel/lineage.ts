@@ -79,7 +79,12 @@ export function pointsAt({ pointer, ...tree }: Tree, { name, file }: KernelSubje
 export function currentFile(tree: Tree, subject: KernelSubject): string {
   if (tree.pointer !== undefined && pointsAt(tree, subject)) return tree.pointer;
   const { dir, stem } = partsOf(subject.file);
-  const siblings = tree.list(dir).flatMap((name) => (name.startsWith(stem) ? [posix.join(dir, name)] : []));
+  const siblings = tree
+    .list(dir)
+    .flatMap((name) => (name.startsWith(`${stem && `${stem}-`}v`) ? [posix.join(dir, name)] : []))
+    .filter((file) => file !== subject.file);
+  // Reading a header means parsing the whole file, which shows in the time of a short search.
+  if (siblings.length === 0) return subject.file;
   const versions = [subject.file, ...siblings].flatMap((file) => {
     const header = headerOf(tree.read(file));
     const belongs =
