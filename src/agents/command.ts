@@ -1,8 +1,9 @@
 // `cmd:COMMAND`: any program that reads a brief and writes a reply.
-import { closeSync, constants, fstatSync, lstatSync, openSync, readFileSync, rmSync } from 'node:fs';
+import { closeSync, fstatSync, lstatSync, openSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { decodeText } from '../config/decode.ts';
 import { explain } from '../core/errors.ts';
+import { READ_PLAIN } from '../core/files.ts';
 import { oneLine } from '../core/text.ts';
 import type { Agent, Role, TurnResult } from '../core/turn.ts';
 import { workdirOf } from '../exec/agent-sandbox.ts';
@@ -48,7 +49,7 @@ function readReply(file: string): TurnResult | undefined {
   const stat = lstatSync(file, { throwIfNoEntry: false });
   if (!stat) return undefined;
   if (!stat.isFile()) return { kind: 'failed', reason: 'its reply is not a plain file' };
-  const descriptor = openSync(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  const descriptor = openSync(file, READ_PLAIN);
   try {
     if (fstatSync(descriptor).size > MAX_REPLY_BYTES) return { kind: 'failed', reason: 'its reply is over 16 MB' };
     const reply = decodeText(readFileSync(descriptor), 'its reply');

@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
+import { unlessNone } from '../config/own-files.ts';
 import { openProject, type Project } from '../config/project.ts';
 import type { Runner } from '../config/sections/ledger.ts';
 import type { Context } from '../core/context.ts';
@@ -52,7 +53,7 @@ export async function generateTests(options: GenerateTestsOptions & Context): Pr
   // The changelog tells of the project's own ledger, and of no other folder.
   const isOwn = folder.name === project.config.exploits;
   const file = project.config.changelog;
-  const kept = isOwn && file !== 'none';
+  const kept = isOwn && unlessNone(file) !== undefined;
   const message = kept && folder.ids.length > 0 && changelogObstacle(project.root, file);
   if (isOwn && folder.ids.length > 0) writeFolderFiles(folder.dir, targetsOf(project));
   const exploits = kept && !message ? await mapChangelog(project, folder) : [];

@@ -6,6 +6,9 @@ import { systemCode } from './errors.ts';
 /** Marks a half-written file that a kill left behind. Such files belong to no version. */
 export const PARTIAL_SUFFIX = '.proofhouse-partial';
 
+/** For opening a file that anyone may have planted: it follows no link, and waits on no pipe. */
+export const READ_PLAIN: number = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK;
+
 /** The file's bytes, or `undefined` where there is no file. */
 export function readIfPresent(file: string): Buffer | undefined {
   try {
@@ -50,6 +53,11 @@ function viaPartial(
   } finally {
     fs.rmSync(partial, { force: true });
   }
+}
+
+/** The names in a folder, sorted. A missing folder has none. */
+export function namesIn(dir: string): string[] {
+  return fs.statSync(dir, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(dir).toSorted() : [];
 }
 
 /** Files and links below a folder, relative to it, sorted. Links are not followed; a missing folder is empty. */

@@ -4,8 +4,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { PRIVATE_GIT } from '../code/versions/repository.ts';
 import { readIfPresent, writeAtomic } from '../core/files.ts';
-import { commitOf, currentBranch, git, gitEntries, tryGit } from '../exec/git.ts';
-import { gitPath } from './tree.ts';
+import { commitOf, currentBranch, git, gitEntries, gitPath, tryGit } from '../exec/git.ts';
 
 /** Settings that change what `git status` says. Hooks, filters and credentials stay behind. */
 const KEPT_SETTINGS =

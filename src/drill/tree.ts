@@ -1,11 +1,11 @@
 // The user's tree as a drill sees it: what is copied, what is lent, and a digest of both.
 import { createHash } from 'node:crypto';
 import { createReadStream, lstatSync, readdirSync, readlinkSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { sha256 } from '../core/digest.ts';
 import { listFiles, readIfPresent } from '../core/files.ts';
 import { home } from '../core/home.ts';
-import { git, tryGit, zeroSeparated } from '../exec/git.ts';
+import { git, gitPath, LIST_IGNORED, tryGit, zeroSeparated } from '../exec/git.ts';
 
 export interface Tree {
   /** Files, links and folders, each folder before what it holds. */
@@ -16,8 +16,7 @@ export interface Tree {
 
 /** Ignored files are in it too, since any gate may read them. No folder on the way to, or in, a `written` path is lent. */
 export function listTree(root: string, written: string[]): Tree {
-  const flags = ['-z', '--others', '--ignored', '--exclude-standard', '--directory'];
-  const ignored = zeroSeparated(git(root, ['ls-files', ...flags])).filter((path) => path.endsWith('/'));
+  const ignored = zeroSeparated(git(root, LIST_IGNORED)).filter((path) => path.endsWith('/'));
   const isWritten = (folder: string): boolean =>
     written.some((path) => `${path}/`.startsWith(folder) || folder.startsWith(`${path}/`));
   const lendable = new Set(ignored.filter((folder) => !isWritten(folder)));
@@ -74,9 +73,4 @@ export function treeDigest(state: TreeState): string {
 export function changedPaths(before: TreeState, after: TreeState): string[] {
   const paths = new Set([...before.keys(), ...after.keys()]);
   return [...paths].filter((path) => before.get(path) !== after.get(path)).toSorted();
-}
-
-/** Where git keeps one of its own files, in a worktree too. */
-export function gitPath(root: string, name: string): string {
-  return resolve(root, git(root, ['rev-parse', '--git-path', name]).toString().replace(/\n$/, ''));
 }

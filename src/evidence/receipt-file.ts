@@ -1,5 +1,6 @@
-import { closeSync, constants, fstatSync, lstatSync, openSync, readSync } from 'node:fs';
+import { closeSync, fstatSync, lstatSync, openSync, readSync } from 'node:fs';
 import { systemCode } from '../core/errors.ts';
+import { READ_PLAIN } from '../core/files.ts';
 import { MAX_RECEIPT_BYTES } from './format.ts';
 
 export interface FileRefusal {
@@ -14,7 +15,7 @@ export function readReceiptFile(file: string): Buffer | FileRefusal {
     const stat = lstatSync(file);
     if (stat.isSymbolicLink()) return { status: 'refused', code: 'linked', message: 'It is a link.' };
     if (!stat.isFile()) return { status: 'refused', code: 'not-a-file', message: 'It is not a regular file.' };
-    const descriptor = openSync(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    const descriptor = openSync(file, READ_PLAIN);
     try {
       const bytes = Buffer.alloc(Math.min(fstatSync(descriptor).size, MAX_RECEIPT_BYTES + 1));
       return bytes.subarray(0, readSync(descriptor, bytes));

@@ -8,7 +8,7 @@ import { MachineError } from '../core/errors.ts';
 import { lendByCopy } from './agent-sandbox-copy.ts';
 import { mountArguments, type AgentView } from './agent-sandbox-mounts.ts';
 import { startProcess, type Started } from './process.ts';
-import { sandbox } from './sandbox.ts';
+import { firstProcess, sandbox } from './sandbox.ts';
 
 const ISOLATION = ['--die-with-parent', '--unshare-pid', '--unshare-ipc', '--cap-drop', 'ALL'];
 const MACHINE = ['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'];
@@ -87,11 +87,11 @@ export function startAgent(argv: string[], view: AgentView, extra: NodeJS.Proces
 
 /** The kernel lets a namespace's first process finish only after all the others. */
 async function namespaceEmptied(info: string): Promise<void> {
-  const pid = /"child-pid":\s*(\d+)/.exec(info)?.[1];
+  const pid = firstProcess(info);
   for (let tries = 0; pid !== undefined && tries < 1000 && isRunning(pid); tries++) await sleep(5);
 }
 
-function isRunning(pid: string): boolean {
+function isRunning(pid: number): boolean {
   try {
     return /\(bwrap\) [^ZX]/.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
   } catch {

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
+import { resolve } from 'node:path';
 import { MachineError } from '../core/errors.ts';
 
 export interface GitOptions {
@@ -111,6 +112,9 @@ export function isIgnored(cwd: string, path: string): boolean {
   return tryGit(cwd, ['check-ignore', '--', path]) !== undefined;
 }
 
+/** What git ignores in a working tree. A wholly ignored folder is one entry, which ends in a slash. */
+export const LIST_IGNORED: string[] = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+
 /** `origin`, else the first remote. */
 export function mainRemote(cwd: string): string | undefined {
   const remotes = gitLines(cwd, ['remote']);
@@ -156,4 +160,9 @@ function spawnGit(
     );
   }
   return result;
+}
+
+/** Where git keeps one of its own files, in a worktree too. */
+export function gitPath(root: string, name: string): string {
+  return resolve(root, git(root, ['rev-parse', '--git-path', name]).toString().replace(/\n$/, ''));
 }

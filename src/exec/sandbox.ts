@@ -23,6 +23,11 @@ export function sandbox(): Sandbox {
   return known;
 }
 
+/** The first process of a box, from what bubblewrap wrote to its `--info-fd`. */
+export function firstProcess(info: string): number | undefined {
+  return Number(/"child-pid":\s*(\d+)/.exec(info)?.[1]) || undefined;
+}
+
 function detect(): Sandbox {
   if (process.platform === 'linux') return bubblewrap();
   if (process.platform === 'darwin') return seatbelt();

@@ -9,7 +9,7 @@ import { bubblewrapBox } from './bubblewrap.ts';
 import { capture, ensurePipes, returnPipes, takePipes, type Capture, type PipeFolder } from './pipes.ts';
 import { endStrays, plainBox } from './plain-box.ts';
 import { MAX_TIMER_MS, startProcess } from './process.ts';
-import { sandbox } from './sandbox.ts';
+import { firstProcess, sandbox } from './sandbox.ts';
 import { newScratch } from './scratch.ts';
 
 export const MAX_OUTPUT = 8 * 2 ** 20;
@@ -176,7 +176,7 @@ function startShell({ launch, namespace }: Built, signal: AbortSignal) {
     });
 
   const kill = (): void => {
-    const pid = Number(/"child-pid": *(\d+)/.exec(heard.info)?.[1]);
+    const pid = firstProcess(heard.info);
     if (!pid || started.child.exitCode !== null || started.child.signalCode !== null) return started.kill();
     try {
       // bubblewrap then exits by itself, and only once the namespace is empty.

@@ -2,7 +2,7 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfPresent, writeAtomic } from '../core/files.ts';
-import { commitOf, currentBranch, tryGit, zeroSeparated } from '../exec/git.ts';
+import { commitOf, currentBranch, LIST_IGNORED, tryGit, zeroSeparated } from '../exec/git.ts';
 import type { Session } from './session.ts';
 
 const ignoredList = (runDir: string): string => join(runDir, 'ignored');
@@ -13,8 +13,7 @@ export function headOf(root: string): string {
 }
 
 export function listIgnored({ project: { root }, runDir }: Session): void {
-  const listed = tryGit(root, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
-  writeAtomic(ignoredList(runDir), listed ?? '');
+  writeAtomic(ignoredList(runDir), tryGit(root, LIST_IGNORED) ?? '');
 }
 
 /** The ignored files and folders that were there at `listIgnored`, and are not now. */

@@ -1,9 +1,9 @@
 // The folders of runs, outside the repository.
 import { randomBytes } from 'node:crypto';
-import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { UsageError } from '../core/errors.ts';
-import { readIfPresent } from '../core/files.ts';
+import { namesIn, readIfPresent } from '../core/files.ts';
 import { home } from '../core/home.ts';
 import type { Version } from '../core/words.ts';
 import { journalFile, readJournal, replayJournal } from './journal.ts';
@@ -23,7 +23,7 @@ export function newRunId(now: Date): string {
 
 export const runDir = (run: string): string => join(home().runs, run);
 
-const allRuns = (): string[] => (existsSync(home().runs) ? readdirSync(home().runs).toSorted() : []);
+const allRuns = (): string[] => namesIn(home().runs);
 
 /** The loops that were started in this tree, oldest first. */
 export function runsOf(root: string): string[] {

@@ -4,6 +4,7 @@ import { join, relative } from 'node:path';
 import { isOwnFile } from '../../config/own-files.ts';
 import type { Project } from '../../config/project.ts';
 import { explain, systemCode, UsageError } from '../../core/errors.ts';
+import { READ_PLAIN } from '../../core/files.ts';
 import { home } from '../../core/home.ts';
 import type { Version } from '../../core/words.ts';
 import { isWithin } from '../../exec/programs.ts';
@@ -17,7 +18,6 @@ import { withoutOwnContent } from './own-content.ts';
 import { snapshotNote, storeOf, writeCached } from './store.ts';
 
 const MAX_FILE_BYTES = 2 ** 30;
-const READ_FLAGS = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK;
 
 const lastSeen = perProject((): { manifest?: Manifest; version?: Version } => ({}));
 
@@ -92,7 +92,7 @@ export function readFromDisk(root: string, path: string): { mode: Mode; bits: nu
   const file = `${root}/${path}`;
   let fd: number | undefined;
   try {
-    fd = fs.openSync(file, READ_FLAGS);
+    fd = fs.openSync(file, READ_PLAIN);
     const stat = fs.fstatSync(fd);
     if (!stat.isFile()) return undefined;
     if (stat.size > MAX_FILE_BYTES)
