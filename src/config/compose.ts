@@ -37,11 +37,20 @@ const LINE_HINTS: [RegExp, string][] = [
   [/[“”‘’]/, 'Curly quotes are not quotes: type straight ones.'],
 ];
 
+/** For a law's examples: see sections/example.ts. */
+const BIGINT: YAML.ScalarTag = {
+  tag: 'tag:yaml.org,2002:bigint',
+  resolve(digits, onError) {
+    if (!/^-?\d+$/.test(digits)) onError('!!bigint takes a whole number in decimal digits');
+    return { '!!bigint': digits };
+  },
+};
+
 export function compose(text: string, lines: YAML.LineCounter, atOffset: (offset: number) => string): YAML.Document {
   const fail: Fail = (offset, message, hint, code = 'bad-syntax') => {
     throw new UsageError(code, `${atOffset(offset)}: ${message}`, hint);
   };
-  const composer = new YAML.Composer({ uniqueKeys: false, merge: true, logLevel: 'error' });
+  const composer = new YAML.Composer({ uniqueKeys: false, merge: true, logLevel: 'error', customTags: [BIGINT] });
   let yaml: YAML.Document | undefined;
   for (const document of composer.compose(tokensOf(text, lines, fail), true, text.length)) {
     const fault = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');

@@ -1,7 +1,10 @@
+import { printText } from '../code/fuzz/input/print.ts';
 import type { AttackFinding, AttackResult } from '../code/fuzz/result.ts';
+import { bytesOf, type Probe } from '../code/probe/schema.ts';
 import { clip, count, indent, oneLine } from '../core/text.ts';
 
 const MAX_OBSERVED = 900;
+const MAX_FILE = 300;
 
 function headline({ verdict, attacks, findings, exploits }: AttackResult): string {
   const probes = count(attacks.length, 'probe');
@@ -12,9 +15,20 @@ function headline({ verdict, attacks, findings, exploits }: AttackResult): strin
   return `broke: ${count(findings.length, 'finding')} from ${probes}${kept}`;
 }
 
-function findingText({ id, rule, title, exploit, result, observed }: AttackFinding): string {
+/** A varied file is shown with the step that it broke, and without the step that ran its original. */
+function evidence({ probe, observed }: AttackFinding): string {
+  const { files = {} } = probe as Probe;
+  const [name, content] = Object.entries(files).find(([path]) => Object.hasOwn(files, `accepted/${path}`)) ?? [];
+  if (content === undefined) return clip(observed.trimEnd(), MAX_OBSERVED);
+  const bytes = printText(bytesOf(content).toString('latin1'));
+  const step = observed.slice(observed.lastIndexOf('\n$ ') + 1).trimEnd();
+  return `.probe/${name} holds ${clip(bytes, MAX_FILE)}\n${clip(step, MAX_OBSERVED)}`;
+}
+
+function findingText(finding: AttackFinding): string {
+  const { id, rule, title, exploit, result } = finding;
   const labels = [rule, exploit, result === 'claimed' && 'not reproduced'].filter(Boolean).join(', ');
-  return `${id} (${oneLine(labels)}) ${oneLine(title)}\n${indent(clip(observed.trimEnd(), MAX_OBSERVED), '    ')}`;
+  return `${id} (${oneLine(labels)}) ${oneLine(title)}\n${indent(evidence(finding), '    ')}`;
 }
 
 export function attackText(result: AttackResult): string {

@@ -32,6 +32,9 @@ test('a stack trace breaks the rule, and refusing the file cleanly closes the re
   expect(await titlesFound(repo, 5, '--record')).toEqual([
     'my people.csv with a blank line at the end crashes the program',
   ]);
+  const { stdout, stderr } = await repo.run('attack', '--tries', '5');
+  expect(stdout).toMatch(/people.csv holds '.*\\n\\n'\n[^]*\n +exit 1\n/);
+  expect(stderr).toContain(' 5 tries');
   repo.write({ 'import.py': reader.replace('row.split(",")[1]', '"," in row or sys.exit("Error: a short row")') });
   expect((await repo.run('replay', '--exploit', 'EXP-001', '--json')).json.status).toBe('closed');
 });
@@ -61,6 +64,8 @@ test.each([
   ['TypeError: x is null\n    at read (/p/read.js:3:9)\n    at /p/main.js:8:1', 'TypeError /p/read.js:3'],
   ['panic: index out of range\n\ngoroutine 1 [running]:\nmain.main()\n\t/p/main.go:12 +0x1d', 'crash /p/main.go:12'],
   ['Exception in thread "main" java.io.IOException\n\tat A.main(A.java:5)', 'java.io.IOException A.java:5'],
+  ['d.sh: line 2: 100 / n: division by 0 (error token is "n")', 'crash d.sh: line 2'],
+  ['d.sh: line 2: the row is short', undefined],
   ['error: unexpected end at line 3\nusage: import FILE', undefined],
   ['Error: cannot read the row\n  at line 4, column 2', undefined],
 ])('the crash in %j is %s', (output, signature) => {

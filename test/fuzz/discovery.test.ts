@@ -63,3 +63,16 @@ test.each([
 ])('$bug is found in $tries tries and shrunk', async ({ tries, found, ...target }) => {
   expect(await titlesFound(planted(target), tries)).toEqual([found]);
 });
+
+test('examples may hold what JSON lacks, and the search varies it from inside', async () => {
+  const repo = planted({
+    body: `if (BigInt(Number(a[0])) !== a[0]) throw new Error('lossy');
+      if (!Buffer.from(String(a[1])).equals(a[1])) throw new Error('not text');`,
+    domain: "typeof a?.[0] === 'bigint' && Buffer.isBuffer(a[1]) && b?.[0]?.getTime && b[1]?.has?.('x') && b[2]?.get",
+  });
+  const examples = '[[[!!bigint 5, !!binary aGk=], [!!timestamp 2020-01-01, !!set {x}, !!omap [k: .nan]]]]';
+  repo.write({ 'proofhouse.yaml': `rules: { calm: { text: Calm, law: "laws.mjs#law", examples: ${examples} } }` });
+  const titles = (await titlesFound(repo, 1500)).join();
+  expect(titles).toMatch(/\d{16}n, Buffer/);
+  expect(titles).toMatch(/\[1n, Buffer.from\(\[\d{3}\]\)/);
+});

@@ -4,7 +4,7 @@ import type { Project } from '../../config/project.ts';
 import { projectPath } from '../../config/sections/path.ts';
 import type { Json } from '../../core/digest.ts';
 import type { Probe } from '../probe/schema.ts';
-import { STACK_TRACE, toleratingRefusal, withFile } from './crashes.ts';
+import { CRASH, watched, WATCHER, withFile } from './crashes.ts';
 import type { CommandFinding } from './engine/job.ts';
 import { probeContent, type Plan } from './plan.ts';
 
@@ -64,19 +64,24 @@ export function commandPlan(project: Project, id: string, rule: CommandRule): Pl
     }),
     probeFor({ example, change, content, outlasts }) {
       const { path, name, bytes } = examples[example]!;
-      const calm = { not: { matches: STACK_TRACE } };
+      const calm = { not: { matches: CRASH } };
       return {
         hypothesis: `${path} with ${change} ${outlasts ? 'hangs' : 'crashes'} the program`,
         category: 'invalid-input',
         rule: id,
-        files: { [`accepted/${name}`]: probeContent(bytes), [name]: probeContent(Buffer.from(content, 'latin1')) },
+        files: {
+          [`accepted/${name}`]: probeContent(bytes),
+          [name]: probeContent(Buffer.from(content, 'latin1')),
+          [WATCHER.name]: WATCHER.text,
+        },
         // A program that refuses everything, or is gone, does not crash either: the first step shows that it works.
         steps: [
           accepts(`accepted/${name}`),
           {
-            run: toleratingRefusal(rule.command, name),
+            run: watched(rule.command, name),
             ...(outlasts && { timeout: outlasts }),
-            expect: { exit: 0, stderr: calm, stdout: calm },
+            // Any refusal will do. An expectation must name some exit, and this one is SIGSEGV.
+            expect: { exit: { not: 139 }, stderr: calm, stdout: calm },
           },
         ],
       };

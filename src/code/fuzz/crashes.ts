@@ -2,7 +2,7 @@
 import { shellWord } from '../../core/text.ts';
 
 /** A line that a runtime prints only for an error that nobody handled. */
-export const STACK_TRACE = [
+const STACK_TRACE = [
   '^Traceback \\(most recent call last\\)',
   '^\\s+at .*(\\.([cm]?[jt]sx?|java|kt|scala|cs)|node:[\\w/]+):(line )?\\d+',
   '^Node\\.js v\\d',
@@ -14,9 +14,14 @@ export const STACK_TRACE = [
   'Fatal error: +Uncaught',
   '^stack traceback:',
   'ERROR: \\w+Sanitizer',
+  // A shell script's own faults, as bash and dash word them.
+  '^\\S+: (line )?\\d+: .*(\\(error token is |unbound variable$|parameter not set$|arithmetic expression: |Illegal number: |integer (expression )?expected$|ary operator expected$)',
 ].join('|');
 
 const SIGNAL_TEXT = 'The program was ended by signal';
+
+/** Output that shows a crash of a watched command. */
+export const CRASH = `${STACK_TRACE}|${SIGNAL_TEXT}`;
 
 export const probePath = (name: string): string => `.probe/${name}`;
 
@@ -27,16 +32,21 @@ export function withFile(command: string, name: string): string {
   return line.includes('{}') ? line.replace(/(["']?)\{\}\1/g, () => path) : `(\n${line}\n) < ${path}`;
 }
 
-/** Exits 0 whether the program accepts the file or refuses it, and 1 if a signal ends it. */
-export function toleratingRefusal(command: string, name: string): string {
-  return [
-    `sh -c ${shellWord(withFile(command, name))}`,
-    'code=$?',
-    `if [ $code -gt 128 ] && [ $code -lt 160 ]; then echo "${SIGNAL_TEXT} $((code - 128))." >&2; exit 1; fi`,
-  ].join('\n');
-}
+/** A probe can expect text, but no range of exit codes, so this script puts a signal into words. */
+export const WATCHER = {
+  name: 'watch-signals.sh',
+  text: `sh -c "$1"
+code=$?
+if [ $code -gt 128 ] && [ $code -lt 160 ]; then echo "${SIGNAL_TEXT} $((code - 128))." >&2; fi
+exit $code
+`,
+};
 
-const LOCATION = /[^\s"'()]+\.(?:py|[cm]?[jt]sx?|java|kt|scala|cs|go|rs|rb|php|lua|c|cc|cpp)(?:", line |:line |:)\d+/g;
+export const watched = (command: string, name: string): string =>
+  `sh ${probePath(WATCHER.name)} ${shellWord(withFile(command, name))}`;
+
+const LOCATION =
+  /[^\s"'()]+\.(?:py|[cm]?[jt]sx?|java|kt|scala|cs|go|rs|rb|php|lua|c|cc|cpp|sh)(?:", line |: ?line |: ?)\d+/g;
 const RUNTIME = /\/(lib\/python[\d.]*|go[\d.-]*\/src|rustc)\//;
 
 /** The error's type and the innermost place in the program, or `undefined` where the output shows no crash. */

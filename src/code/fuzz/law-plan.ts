@@ -8,8 +8,9 @@ import { oneLine, shellWord } from '../../core/text.ts';
 import type { Probe } from '../probe/schema.ts';
 import { readCorpus, storeCorpus } from './corpus-store.ts';
 import type { LawFinding } from './engine/job.ts';
+import { fromJson } from './input/example.ts';
 import { printCall, printModule } from './input/print.ts';
-import { fromJson, type Input } from './input/value.ts';
+import type { Input } from './input/value.ts';
 import { probeContent, type Plan } from './plan.ts';
 
 const DEFAULT_TIMEOUT = 1;

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { example as exampleValue } from './example.ts';
 import { projectPath } from './path.ts';
 
 const text = z.string().min(1);
@@ -23,7 +24,7 @@ const rule = z
       .optional()
       .describe('A shell command that must not crash or hang on any file. {} is the file; without it, stdin is.'),
     examples: z
-      .array(z.json())
+      .array(exampleValue)
       .optional()
       .describe('For a law, argument lists. For a command, the paths or globs of files that it accepts.'),
     timeout: z.number().positive().max(600).optional().describe('Seconds after which one call counts as a hang.'),

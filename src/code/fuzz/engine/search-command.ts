@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { oneLine } from '../../../core/text.ts';
 import { runProcess } from '../../../exec/process.ts';
-import { crashSignature, probePath, toleratingRefusal, withFile } from '../crashes.ts';
+import { crashSignature, probePath, watched, WATCHER, withFile } from '../crashes.ts';
 import { cuts } from '../input/simpler.ts';
 import type { Input } from '../input/value.ts';
 import { fieldVariants, FILE_VARIANTS, randomVariant } from '../mutate/file-variants.ts';
@@ -22,6 +22,7 @@ const MAX_BYTES = 2 ** 20;
 async function runOn(script: string, name: string, content: string, seconds: number): ReturnType<typeof runProcess> {
   mkdirSync(dirname(probePath(name)), { recursive: true });
   writeFileSync(probePath(name), content, 'latin1');
+  writeFileSync(probePath(WATCHER.name), WATCHER.text);
   return runProcess({ argv: ['sh', '-c', script], env: process.env, timeoutMs: seconds * 1000 });
 }
 
@@ -72,7 +73,7 @@ export async function searchCommand(job: CommandJob): Promise<Report<CommandFind
     // Only one hang is reported, so later ones are not waited for.
     const limit = found.has(HANG) ? Math.max(0.2, slowest * HEADROOM) : timeout * HANG_MARGIN;
     budget.used++;
-    const run = await runOn(toleratingRefusal(job.command, name), name, content, limit);
+    const run = await runOn(watched(job.command, name), name, content, limit);
     // A loop that prints fills the output before it runs out of time.
     if (run.stopped) return HANG;
     return crashSignature(`${run.stderr.toString()}\n${run.stdout.toString()}`);

@@ -2,13 +2,22 @@
 //
 // Simpler is a lower `complexity`: fewer members and characters, then more ordinary ones. Shrinking moves toward
 // 'a' and 1, not toward '', [] and 0: those are edge cases with bugs of their own, and a failure would drift to them.
+import { bigintAtom, bigintOf, bytesAtom, bytesOf } from './atoms.ts';
 import { familyOf } from './ingredients.ts';
 import { atom, isAtom, isGroup, replaceAt, slotsOf, strideOf } from './value.ts';
-import type { Group, Input, Slot, Value } from './value.ts';
+import type { Atom, Group, Input, Slot, Value } from './value.ts';
 
 /** Tried in place of any other character, in this order. */
 const PLAIN_CHARS = ['a', 'b', '1', '0', '2', 'A', '-', ' ', 'é', '中', '😀'];
-const PLAIN_ATOMS = ['undefined', '1n', 'new Date(1000)', '/a/', 'new Uint8Array([1])', "new Error('a')"];
+const PLAIN_ATOMS = [
+  'undefined',
+  '1n',
+  'new Date(1000)',
+  '/a/',
+  'new Uint8Array([1])',
+  'Buffer.from([97])',
+  "new Error('a')",
+];
 /** How many places of a long text or list each size of cut is tried at. */
 const MAX_PLACES = 40;
 
@@ -110,6 +119,15 @@ function* simplerGroups(group: Group, isArgument: boolean): Generator<Value> {
   if (stride === 1 && items.length > 3) for (const plain of ['a', 1]) yield { kind, items: items.map(() => plain) };
 }
 
+function* simplerAtoms(value: Atom): Generator<Atom> {
+  const [big, binary] = [bigintOf(value), bytesOf(value)];
+  if (big !== undefined) yield* [-big, 2n ** 53n + 1n, big / 10n ** 10n, big / 10n].map(bigintAtom);
+  if (!binary) return;
+  const { kind, bytes } = binary;
+  for (const [start, end] of cuts(bytes.length)) yield bytesAtom(kind, bytes.toSpliced(start, end - start));
+  if (bytes.length <= MAX_PLACES) for (const at of bytes.keys()) yield bytesAtom(kind, bytes.with(at, 1));
+}
+
 function* simplerValues({ value, isKey, parent, path }: Slot): Generator<Value> {
   // After the first argument a flag is likely an option, which reads better as `true` than as 1.
   if (typeof value === 'boolean' && path[0] !== 0) return;
@@ -123,6 +141,7 @@ function* simplerValues({ value, isKey, parent, path }: Slot): Generator<Value> 
   else if (isGroup(value)) yield* simplerGroups(value, parent === undefined);
   else if (isAtom(value)) {
     yield* PLAIN_ATOMS.filter((plain) => value.source === '' || familyOf(plain) === familyOf(value.source)).map(atom);
+    yield* simplerAtoms(value);
   }
 }
 

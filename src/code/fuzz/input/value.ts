@@ -1,5 +1,4 @@
 // A searched input is plain JSON, so that it can cross a pipe, be stored, and be built afresh for each call.
-import type { Json } from '../../../core/digest.ts';
 
 /** A value that JSON cannot hold, as the JavaScript that makes it. The empty source is a hole in an array. */
 export type Atom = { kind: 'atom'; source: string };
@@ -38,14 +37,6 @@ export const strideOf = (group: Group): number => (isRecord(group) || group.kind
 export function fromNumber(number: number): Value {
   if (Object.is(number, -0)) return atom('-0');
   return Number.isFinite(number) ? number : atom(String(number));
-}
-
-export function fromJson(json: Json | undefined): Value {
-  if (json === undefined) return atom('undefined');
-  if (typeof json === 'number') return fromNumber(json);
-  if (json === null || typeof json !== 'object') return json;
-  if (Array.isArray(json)) return { kind: 'array', items: json.map(fromJson) };
-  return { kind: 'object', items: Object.entries(json).flatMap(([key, item]) => [key, fromJson(item)]) };
 }
 
 /** Parents come before their items. The inside of a shared value is left out, since its copies must stay equal. */

@@ -67,19 +67,24 @@ export const NUMBERS = [
 /** Lengths at which buffers, lines and tables commonly end. */
 export const SIZES = [8, 10, 16, 20, 32, 40, 64, 72, 76, 80, 100, 128, 255, 256];
 
+export const TIMES = [0, 1000, -1, 1709164800123, -62198755200000, -59011459200000, 253402300800000, 8.64e15, NaN];
+
+/** The edges of a byte, and of UTF-8. */
+export const BYTES = [0, 0, 1, 10, 13, 0x7f, 0x80, 0xbf, 0xc0, 0xc3, 0xed, 0xf0, 0xfe, 0xff, 0xff];
+
 /** JavaScript for the values that JSON lacks. */
 export const ATOMS = [
   ...words('undefined undefined undefined NaN Infinity -Infinity -0 0n 1n -1n 18446744073709551616n /a/ /a\\/"/gi'),
-  ...[0, 1000, -1, 1709164800123, -62198755200000, -59011459200000, 253402300800000, 8.64e15, NaN].map(
-    (time) => `new Date(${time})`,
-  ),
+  '9007199254740993n',
+  ...TIMES.map((time) => `new Date(${time})`),
   'new Uint8Array([])',
   'new Uint8Array([0, 255, 128])',
   'new Uint8Array([1, 2, 3, 4]).subarray(1, 3)',
   'new Float64Array([NaN, -0])',
   'new ArrayBuffer(2)',
   'new DataView(new ArrayBuffer(2))',
-  "Buffer.from('a')",
+  'Buffer.from([97])',
+  'Buffer.from([255, 0])',
   "new Error('a')",
   "new URL('https://a.example/')",
   "new String('a')",

@@ -18,6 +18,8 @@ export class Dictionary {
   readonly samplers: Sampler[] = [];
   /** Values that the source gives a property or compares it with. */
   readonly valuesOf = new Map<string, (string | number | boolean)[]>();
+  /** Types that JSON lacks, which the source expects of a property. */
+  readonly typesOf = new Map<string, string[]>();
   #known = new Set<string>();
 
   add(harvest: Harvest): void {
@@ -39,6 +41,9 @@ export class Dictionary {
     addTo(this.numbers, numbers);
     addTo(this.sizes, sizes);
     addTo(this.samplers, samplers);
+    for (const [name, type] of fresh('type', harvest.types)) {
+      this.typesOf.set(name, [...(this.typesOf.get(name) ?? []), type]);
+    }
     for (const [name, value] of fresh('setting', harvest.settings)) {
       this.valuesOf.set(name, [...(this.valuesOf.get(name) ?? []), value]);
     }

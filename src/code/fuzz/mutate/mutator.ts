@@ -1,6 +1,17 @@
-import { depthOf, fromNumber, isGroup, isRecord, replaceAt, sizeOf, slotsOf, strideOf } from '../input/value.ts';
+import {
+  depthOf,
+  fromNumber,
+  isAtom,
+  isGroup,
+  isRecord,
+  replaceAt,
+  sizeOf,
+  slotsOf,
+  strideOf,
+} from '../input/value.ts';
 import type { Input, Slot, Value } from '../input/value.ts';
 import type { Trace } from '../worker/protocol.ts';
+import { changeAtom } from './atoms.ts';
 import { MAX_LENGTH, type Dictionary } from './dictionary.ts';
 import { changeNumber } from './numbers.ts';
 import type { Random } from './random.ts';
@@ -171,13 +182,14 @@ function plan(slot: Slot, source: Source): Plan {
   if (source.trace.pairs.length > 0 && random.chance(0.12)) return ['compared', () => asCompared(value, source)];
   if (!isKey) {
     const name = parent && isRecord(parent) ? (parent.items[path.at(-1)! - 1] as string) : undefined;
-    if (name && source.dictionary.valuesOf.has(name) && random.chance(0.2)) {
+    if (name && (source.dictionary.valuesOf.has(name) || source.dictionary.typesOf.has(name)) && random.chance(0.2)) {
       return ['setting', () => settingFor(name, source)];
     }
     if (typeof value === 'boolean' && random.chance(0.7)) return ['flip', () => !value];
     if (typeof value === 'number' && random.chance(0.7)) {
       return ['number', () => fromNumber(changeNumber(value, source))];
     }
+    if (isAtom(value) && random.chance(0.6)) return ['inside', () => changeAtom(value, source)];
     if (isGroup(value) && value.kind !== 'shared' && random.chance(0.85)) {
       const [, change, make] = random.weighted(GROUP_CHANGES);
       return [`${value.kind} ${change}`, () => make(value, source)];

@@ -1,6 +1,7 @@
 // Changes to the shape of an input: members, keys, options, nesting and types.
 import { atom, fromNumber, HOLE, isGroup, isRecord, sizeOf, strideOf } from '../input/value.ts';
 import type { Group, Slot, Value } from '../input/value.ts';
+import { atomOf } from './atoms.ts';
 import { ATOMS, KEYS } from './awkward.ts';
 import { MAX_LENGTH } from './dictionary.ts';
 import { freshNumber, freshSize } from './numbers.ts';
@@ -62,6 +63,9 @@ function freshValue(source: Source): Value {
 /** A value for an option or a field: one that the source pairs with its name, or else a likely one. */
 export function settingFor(name: string, source: Source): Value {
   const { random, dictionary } = source;
+  const types = dictionary.typesOf.get(name);
+  const typed = types && random.chance(0.6) ? atomOf(random.pick(types), source) : undefined;
+  if (typed) return typed;
   const known = dictionary.valuesOf.get(name);
   if (known && random.chance(0.7)) {
     const value = random.pick(known);

@@ -56,6 +56,8 @@ const TOKENS: [number, (source: Source) => string][] = [
   [9, ({ random }) => random.pick(BLANKS)],
   [3, ({ random }) => random.pick(CONTROLS)],
   [7, ({ random }) => random.pick(UNICODE)],
+  // Any code that counts or cuts a JavaScript string can split a surrogate pair.
+  [2, () => '😀'],
   [6, ({ random }) => random.pick(WORDS)],
   [3, ({ random }) => random.pick(NUMERALS)],
   [2, ({ random }) => random.pick(KEYS)],
@@ -99,12 +101,18 @@ function weave(source: Source): string {
   return Array.from({ length: random.between(2, 8) }, () => random.pick(alphabet)).join('');
 }
 
+function marker(source: Source): string {
+  return source.random.pick([token, sampled, () => pickOr(source.dictionary.texts, SIGNS, source)])(source);
+}
+
 const FRESH: [number, (source: Source) => string][] = [
   [8, token],
   [6, (source) => token(source) + token(source)],
   [6, weave],
   [3, plainWord],
   [2, (source) => `a${token(source)}b`],
+  // A marker, a comment or a directive counts only at the start of a line, and before a blank.
+  [3, (source) => `${marker(source)} a`],
   [1.5, () => ''],
   [2, sampled],
   [1, prose],

@@ -10,6 +10,24 @@ const OPTIONS = /^_?(o|opts?|cfg|conf|params|flags)$|options?|config|settings|de
 /** Their text is for the loader or for people. */
 const NOT_DATA = /^(require|jitiImport|debug)$|Error$/;
 
+/** Members and checks that give away the type of a value. */
+const TELLS: [RegExp, string][] = [
+  [/^(isDate|getTime|(get|set)(UTC)?(FullYear|Month|Hours)|to(ISO|UTC|GMT|Date)String)$/, 'Date'],
+  [/^(isRegExp|test|exec)$/, 'RegExp'],
+  [/^(isBuffer|byteLength|subarray|readU?Int\w+)$/, 'Buffer'],
+];
+
+/** As in `options.since.getTime()`, `isDate(since)` and `since instanceof Date`. */
+function typeShownBy(node: AnyNode): [subject: AnyNode | undefined, type: string | undefined] {
+  const told = (name = ''): string | undefined => TELLS.find(([pattern]) => pattern.test(name))?.[1];
+  if (node.type === 'MemberExpression') return [node.object, told(nameOf(node))];
+  if (node.type === 'CallExpression' && nameOf(node.callee)?.startsWith('is')) {
+    return [node.arguments[0], told(nameOf(node.callee))];
+  }
+  const isCheck = node.type === 'BinaryExpression' && node.operator === 'instanceof';
+  return isCheck ? [node.left, nameOf(node.right)] : [undefined, undefined];
+}
+
 export function constantOf(node: AnyNode | null | undefined): string | number | boolean | undefined {
   if (node?.type === 'Literal') {
     const { value } = node;
@@ -50,6 +68,9 @@ export function harvestNode(node: AnyNode, parent: AnyNode | undefined, into: Ha
     (into.names ??= []).push(key);
     if (isOption) (into.options ??= []).push(key);
   };
+  const [subject, type] = typeShownBy(node);
+  const typed = subject && type && nameOf(subject);
+  if (typed) (into.types ??= []).push([typed, type]);
   const constant = constantOf(node);
   if (typeof constant === 'string') text(constant);
   if (typeof constant === 'number' && Number.isFinite(constant)) (into.numbers ??= []).push(constant);

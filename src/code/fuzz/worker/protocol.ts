@@ -12,6 +12,8 @@ export interface Harvest {
   names?: string[];
   options?: string[];
   settings?: [name: string, value: string | number | boolean][];
+  /** Properties that it treats as a `Date`, a `RegExp` and the like. */
+  types?: [name: string, type: string][];
 }
 
 /** What the target did with one input. */
