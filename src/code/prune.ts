@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { systemCode } from '../core/errors.ts';
 import type { Version } from '../core/words.ts';
 import { removeTree } from '../exec/box.ts';
+import { isRunning } from '../exec/process.ts';
 import { entriesOf } from '../exec/programs.ts';
 import { newScratch, scratchRoot } from '../exec/scratch.ts';
 import { packsOf, shelf, type Shelf } from './versions/store.ts';
@@ -43,13 +44,5 @@ function sweep(dir: string, days: number, isNeeded: (name: string) => boolean): 
       if (systemCode(error) !== 'ENOENT') throw error;
     }
     removeTree(bin);
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return systemCode(error) === 'EPERM';
   }
 }

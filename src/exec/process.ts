@@ -119,3 +119,12 @@ export async function runProcess(options: RunOptions): Promise<Finished> {
     options.signal?.removeEventListener('abort', kill);
   }
 }
+
+/** Also where the process is another user's. */
+export function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return systemCode(error) === 'EPERM';
+  }
+}

@@ -3,12 +3,12 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../config/project.ts';
 import { MachineError, UsageError } from '../core/errors.ts';
-import { storedJson, writeAtomic } from '../core/files.ts';
+import { namesIn, storedJson, writeAtomic } from '../core/files.ts';
 import type { Targets } from '../core/target.ts';
 import { shellWord } from '../core/text.ts';
-import { tryGit } from '../exec/git.ts';
+import { gitLine } from '../exec/git.ts';
 import { eventPath } from '../ledger/event.ts';
-import { namesIn, readVersionFile, standingNow, type Entry, type Folder } from '../ledger/folder.ts';
+import { readVersionFile, standingNow, type Entry, type Folder } from '../ledger/folder.ts';
 import { whileLocked } from '../ledger/lock.ts';
 import { fingerprint, type ExploitRecord } from '../ledger/record.ts';
 import { entriesIn, ledgerAt } from './base-ledger.ts';
@@ -66,7 +66,7 @@ export async function repack(project: Project, folder: Folder, base: Base, targe
     if (lasts === undefined)
       throw new MachineError('missing-base', 'This clone is too shallow to repack in.', 'Run "git fetch --unshallow".');
     if (lasts) continue;
-    const onto = tryGit(project.root, ['merge-base', base.files.commit, 'HEAD'])?.toString().trim();
+    const onto = gitLine(project.root, ['merge-base', base.files.commit, 'HEAD']);
     const read = (name: string): Uint8Array | undefined => readVersionFile(folder, name);
     const made = await targets.of(record.target).history?.repack(record.version, read, onto);
     if (made) repacked.push({ old: record, record: { ...record, version: made.packed }, events, files: made.files });

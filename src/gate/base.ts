@@ -4,7 +4,17 @@ import { join } from 'node:path';
 import type { Project } from '../config/project.ts';
 import { explain, MachineError } from '../core/errors.ts';
 import { forkPoint, openBase } from '../exec/base-policy.ts';
-import { commitOf, defaultBranch, git, tryGit, upstreamBranch } from '../exec/git.ts';
+import {
+  commitOf,
+  defaultBranch,
+  git,
+  gitLine,
+  gitLines,
+  isShallow,
+  mainRemote,
+  tryGit,
+  upstreamBranch,
+} from '../exec/git.ts';
 import { openRevision, type Revision } from '../exec/revision.ts';
 
 export interface Base {
@@ -51,8 +61,7 @@ export function findBase(project: Project, given: string | undefined): Base | un
 
 /** A backport's record is built on the default branch, which lasts too. So does an upstream's, but not its fork's. */
 function lastingTips(root: string, base: string): string[] {
-  const remotes = tryGit(root, ['remote'])?.toString().split('\n') ?? [];
-  const remote = remotes.find((name) => name && base.replace(/^refs\/remotes\//, '').startsWith(`${name}/`));
+  const remote = gitLines(root, ['remote']).find((name) => base.replace(/^refs\/remotes\//, '').startsWith(`${name}/`));
   const branch = defaultBranch(root);
   const trunk = !remote || branch?.startsWith(`refs/remotes/${remote}/`) ? branch : undefined;
   return [trunk, upstreamBranch(root)].flatMap((ref) => (ref && commitOf(root, ref)) || []);
@@ -62,15 +71,6 @@ function isAncestor(project: Project, commit: string, tip: string): boolean | un
   const ask = () => tryGit(project.root, ['merge-base', '--is-ancestor', '--end-of-options', commit, tip]);
   if (inHistory(project, tip, ask)) return true;
   return isShallow(project.root) ? undefined : false;
-}
-
-function isShallow(root: string): boolean {
-  return tryGit(root, ['rev-parse', '--is-shallow-repository'])?.toString().trim() === 'true';
-}
-
-function remoteOf(root: string): string | undefined {
-  const remotes = tryGit(root, ['remote'])?.toString().split('\n').filter(Boolean) ?? [];
-  return remotes.includes('origin') ? 'origin' : remotes[0];
 }
 
 /** Where git refuses a repository it finds no commit in it, which would pass for having no history. */
@@ -86,11 +86,11 @@ function requireReadable(root: string): void {
 /** The default branch by its own name, where the remote's `HEAD` stands for it. */
 export function namedDefaultBranch(root: string): string | undefined {
   const ref = defaultBranch(root);
-  return (ref?.endsWith('/HEAD') && tryGit(root, ['symbolic-ref', '--quiet', ref])?.toString().trim()) || ref;
+  return (ref?.endsWith('/HEAD') && gitLine(root, ['symbolic-ref', '--quiet', ref])) || ref;
 }
 
 function defaultBase(root: string, requested: string | undefined): string | undefined {
-  const remote = remoteOf(root);
+  const remote = mainRemote(root);
   if (requested && remote) return `refs/remotes/${remote}/${requested}`;
   const branch = namedDefaultBranch(root);
   if (branch || !commitOf(root, 'HEAD')) return branch;
@@ -109,7 +109,7 @@ const DEPTHS = ['--deepen=64', '--deepen=2048', '--unshallow'];
 function inHistory<T>({ root, progress }: Project, tip: string, find: () => T | undefined): T | undefined {
   let found = find();
   for (const depth of DEPTHS) {
-    const remote = found === undefined && isShallow(root) && remoteOf(root);
+    const remote = found === undefined && isShallow(root) && mainRemote(root);
     if (!remote) break;
     progress.status('Fetching history, to compare this branch with the base');
     const flags = ['--quiet', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head', '--refmap=', depth];

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfPresent } from '../core/files.ts';
 import { packageFile } from '../core/home.ts';
-import { tryGit } from '../exec/git.ts';
+import { currentBranch, tryGit } from '../exec/git.ts';
 import { namedDefaultBranch } from './base.ts';
 
 export interface Workflow {
@@ -16,7 +16,7 @@ export interface Workflow {
 /** The GitHub workflow that runs the gate for the repository at `root`. Nothing is written. */
 export function githubWorkflow(root: string): Workflow {
   const path = '.github/workflows/proofhouse.yml';
-  const named = namedDefaultBranch(root) ?? tryGit(root, ['symbolic-ref', '--quiet', 'HEAD'])?.toString().trim() ?? '';
+  const named = namedDefaultBranch(root) ?? currentBranch(root) ?? '';
   const branch = /^refs\/(?:heads|remotes\/[^/]+)\/(?!HEAD$)([\w./-]+)$/.exec(named)?.[1] ?? 'main';
   const template = readFileSync(packageFile('templates/github-workflow.yml'), 'utf8');
   const locked = readIfPresent(join(root, 'package-lock.json'))?.includes('"node_modules/proofhouse"');

@@ -1,10 +1,11 @@
 // Reads a ledger's folder. A file that cannot be read is a fault beside the others, never in place of them.
-import { lstatSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ZodType } from 'zod';
 import { decodeText } from '../config/decode.ts';
 import { checkValue, showPath } from '../config/schema-errors.ts';
 import { explain, UsageError } from '../core/errors.ts';
+import { namesIn } from '../core/files.ts';
 import { oneLine } from '../core/text.ts';
 import type { Problem, Reproduction } from '../core/words.ts';
 import { eventSchema, standingOf, today, type LedgerEvent, type Standing } from './event.ts';
@@ -66,11 +67,6 @@ function readStored<T>(file: string, schema: ZodType<T>): Parsed<T> {
   return lstatSync(file).isFile()
     ? parseStored(readFileSync(file), schema)
     : { fault: 'it is a link or a folder, not a file.' };
-}
-
-/** The names in a folder. A missing folder has none. */
-export function namesIn(dir: string): string[] {
-  return statSync(dir, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(dir).toSorted() : [];
 }
 
 /** Whatever a reader could take for a record, such as `EXP-7.json`, is looked at. */

@@ -2,6 +2,7 @@ import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PARTIAL_SUFFIX, readIfPresent } from '../core/files.ts';
 import { systemCode } from '../core/errors.ts';
+import { isRunning } from '../exec/process.ts';
 
 /** A holder only writes a few small files, so a lock this old was left by a kill. */
 const STALE_MS = 30_000;
@@ -38,12 +39,6 @@ function isStale(lock: string): boolean {
   const holder = readIfPresent(lock)?.toString();
   const since = lstatSync(lock, { throwIfNoEntry: false })?.mtimeMs;
   if (since !== undefined && Math.abs(Date.now() - since) > STALE_MS) return true;
-  if (!holder) return false;
-  try {
-    process.kill(Number(holder), 0);
-    return false;
-  } catch (error) {
-    // The holder may have ended in good order, and the lock may be another's by now.
-    return systemCode(error) !== 'EPERM' && readIfPresent(lock)?.toString() === holder;
-  }
+  // The holder may have ended in good order, and the lock may be another's by now.
+  return Boolean(holder) && !isRunning(Number(holder)) && readIfPresent(lock)?.toString() === holder;
 }

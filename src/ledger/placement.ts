@@ -7,25 +7,22 @@ import type { Project } from '../config/project.ts';
 import { UsageError } from '../core/errors.ts';
 import { readIfPresent } from '../core/files.ts';
 import { shellWord } from '../core/text.ts';
-import { tryGit, zeroSeparated } from '../exec/git.ts';
+import { gitEntries, tryGit } from '../exec/git.ts';
+import { isWithin } from '../exec/programs.ts';
 import { eventSchema } from './event.ts';
 import { parseStored, type Fault, type Folder } from './folder.ts';
 import { completeRecord, fingerprint, idOf, numberOf } from './record.ts';
-
-function listed(root: string, args: string[]): string[] {
-  return zeroSeparated(tryGit(root, args) ?? Buffer.alloc(0));
-}
 
 /** A file that a sparse checkout left out would be taken for one that was never written, or was deleted. */
 export function requireCheckedOut({ root, config }: Project): void {
   const files = [CONFIG_FILE, unlessNone(config.changelog)];
   const places = [config.exploits, unlessNone(config.tests), ...files].filter((place) => place !== undefined);
-  const absent = listed(root, ['--literal-pathspecs', 'ls-files', '-z', '-t', '--', ...places])
+  const absent = gitEntries(root, ['--literal-pathspecs', 'ls-files', '-z', '-t', '--', ...places])
     .flatMap((entry) => (entry.startsWith('S ') ? entry.slice(2) : []))
     .filter((path) => files.includes(path) || isOwnFile(config, path, () => Buffer.from(GENERATED_MARK)))
     .filter((path) => !lstatSync(join(root, path), { throwIfNoEntry: false }));
   if (absent.length === 0) return;
-  const lacking = places.filter((place) => absent.some((path) => place === '.' || `${path}/`.startsWith(`${place}/`)));
+  const lacking = places.filter((place) => absent.some((path) => place === '.' || isWithin(path, place)));
   // In cone mode only folders can be added.
   const cone = tryGit(root, ['config', '--bool', 'core.sparseCheckoutCone'])?.includes('true');
   const added = lacking.map((place) => (cone ? (files.includes(place) ? posix.dirname(place) : place) : `/${place}`));
@@ -42,7 +39,7 @@ export function nextNumber({ root }: Project, folder: Folder): number {
     ['ls-files', '-z'],
     ['ls-tree', '-z', '--name-only', 'HEAD'],
   ]
-    .flatMap((args) => listed(root, ['--literal-pathspecs', ...args, '--', `${folder.name}/`]))
+    .flatMap((args) => gitEntries(root, ['--literal-pathspecs', ...args, '--', `${folder.name}/`]))
     .filter((path) => posix.dirname(path) === folder.name)
     .flatMap((path) => /^EXP-\d{3,9}(?=\.json$)/.exec(posix.basename(path)) ?? []);
   return Math.max(0, ...[...folder.ids, ...known].map(numberOf)) + 1;
@@ -57,7 +54,7 @@ const STORED = ['EXP-*.json', 'events/supersede-*.json', 'events/accept-*.json']
 export function strandedFaults(project: Project, folder: Folder): Fault[] {
   const { root } = project;
   const patterns = [CONFIG_FILE, ...STORED].map((name) => `:(glob)**/${name}`);
-  const entries = listed(root, [
+  const entries = gitEntries(root, [
     'ls-files',
     '-z',
     '-t',

@@ -2,8 +2,8 @@
 import { join, posix } from 'node:path';
 import picomatch from 'picomatch';
 import type { Runner } from '../config/sections/ledger.ts';
-import { readIfPresent } from '../core/files.ts';
-import { namesIn } from './folder.ts';
+import { namesIn, readIfPresent } from '../core/files.ts';
+import { foldersAbove } from '../core/paths.ts';
 
 const textOf = (root: string, name: string): string => readIfPresent(join(root, name))?.toString() ?? '';
 
@@ -61,8 +61,7 @@ export function whyNotCollected(root: string, runner: Runner, path: string): str
 
 const plain = (path: string): string => posix.normalize(path.replace('<rootDir>', '.')).replace(/\/$/, '');
 const matches = (path: string, glob: string): boolean => picomatch.isMatch(path, plain(glob), { dot: true });
-const folders = (path: string): string[] =>
-  path === '.' ? [] : [posix.dirname(path), ...folders(posix.dirname(path))];
+const folders = (path: string): string[] => ['.', ...foldersAbove(path)];
 const isBelow = (path: string, dir: string): boolean =>
   folders(path).some((folder) => folder === plain(dir) || matches(folder, dir));
 
