@@ -6,8 +6,7 @@ import { explain, MachineError, UsageError } from '../core/errors.ts';
 import { runGate, type GateRequest } from '../gate/gate.ts';
 import type { GateResult } from '../gate/verdict.ts';
 import { gaugeFindings } from './gate-gauges.ts';
-import { kernelFindings } from './gate-kernel.ts';
-import { policyFiles, targetsOf } from './targets.ts';
+import { policyFiles, targetFindings, targetsOf } from './targets.ts';
 
 export type { GateResult };
 
@@ -41,7 +40,7 @@ export async function gate(options: GateOptions & Context): Promise<GateResult> 
     requireWritable(`--${kind}`, file);
     return [{ kind, file }];
   });
-  const result = await runGate(project, request, { targetsOf, policyFiles, checks: [kernelFindings, gaugeFindings] });
+  const result = await runGate(project, request, { targetsOf, policyFiles, checks: [targetFindings, gaugeFindings] });
   for (const { kind, file } of reports) {
     const text = (await REPORTS[kind]())(result);
     try {

@@ -4,11 +4,14 @@ import { pruneCache } from '../code/prune.ts';
 import { codeFormat, codeTarget } from '../code/target.ts';
 import { CONFIG_FILE } from '../config/config.ts';
 import type { Project } from '../config/project.ts';
+import type { GateFindings } from '../core/gate-check.ts';
 import type { Target, Targets } from '../core/target.ts';
 import { shellWord } from '../core/text.ts';
 import type { Version } from '../core/words.ts';
 import { gaugePolicyFiles } from '../gauge/policy-files.ts';
+import { kernelFindings } from '../kernel/gate-findings.ts';
 import { kernelFormat, kernelPolicyFiles, kernelTarget, kernelTargetOf } from '../kernel/target.ts';
+import { standingNow, type Entry } from '../ledger/folder.ts';
 import { openLedger } from '../ledger/ledger.ts';
 
 export interface TargetChoice {
@@ -78,6 +81,12 @@ export function targetsOf(project: Project, kernel?: string): Targets {
 export function policyFiles(project: Project): string[] {
   const named = [...codeTarget(project).policyFiles(), ...kernelPolicyFiles(project), ...gaugePolicyFiles(project)];
   return [...new Set([CONFIG_FILE, ...named])].toSorted();
+}
+
+/** What the targets ask of a change, beyond the replay of their records. `entries` has the events that the gate trusts. */
+export function targetFindings(project: Project, base: string | undefined, entries: Entry[]): Promise<GateFindings> {
+  const live = entries.filter((entry) => standingNow(entry).kind === 'live').map(({ record }) => record);
+  return kernelFindings(project, base, live);
 }
 
 /** Removes what the targets have cached and not used for a while. */

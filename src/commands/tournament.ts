@@ -8,6 +8,7 @@ import { digestOf } from '../core/digest.ts';
 import { UsageError } from '../core/errors.ts';
 import { readIfPresent, writeAtomic } from '../core/files.ts';
 import type { Target } from '../core/target.ts';
+import { publicName } from '../core/turn.ts';
 import type { Trial } from '../core/words.ts';
 import { signReceipt } from '../evidence/receipt.ts';
 import { choose } from '../kernel/choice.ts';
@@ -161,8 +162,7 @@ async function exploitOf(
   if (open[0]) return { exploit: open[0].id, otherPath: true };
   if (!record) return {};
   const version = await target.restore({ digest: edition.version }, () => edition.content);
-  // A command line may hold paths of this machine, or a key. A record is public.
-  const foundBy = moves === undefined ? attacker.split(':')[0]! : 'tournament --moves';
+  const foundBy = moves === undefined ? publicName(attacker) : 'tournament --moves';
   return { exploit: (await ledger.record({ target, version, trial, foundBy })).id };
 }
 

@@ -31,3 +31,13 @@ export function explain(error: unknown): string {
 export function systemCode(error: unknown): string | undefined {
   return error instanceof Error && 'errno' in error && 'code' in error ? String(error.code) : undefined;
 }
+
+/** `undefined` where the user's file is at fault. Whoever needs that file reports it. */
+export function unlessMistaken<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof UsageError) return undefined;
+    throw error;
+  }
+}

@@ -2,7 +2,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../config/project.ts';
-import { MachineError, UsageError } from '../core/errors.ts';
+import { MachineError, unlessMistaken } from '../core/errors.ts';
 import { namesIn, storedJson, writeAtomic } from '../core/files.ts';
 import type { Targets } from '../core/target.ts';
 import { shellWord } from '../core/text.ts';
@@ -18,13 +18,8 @@ import type { GateProblem } from './verdict.ts';
 /** The commit that a record is built on, unless it is superseded and so is never rebuilt. */
 function anchorOf(targets: Targets, entry: Entry): string | undefined {
   if (standingNow(entry).kind === 'superseded') return undefined;
-  try {
-    return targets.of(entry.record.target).history?.baseOf(entry.record.version);
-  } catch (error) {
-    // Its replay reports a target that does not load.
-    if (error instanceof UsageError) return undefined;
-    throw error;
-  }
+  // Its replay reports a target that does not load.
+  return unlessMistaken(() => targets.of(entry.record.target).history?.baseOf(entry.record.version));
 }
 
 /** `added` is records that the base lacks. Once one is merged, nothing can be done about it. */

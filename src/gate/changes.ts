@@ -3,7 +3,7 @@ import { CONFIG_FILE, parseConfig, type Config } from '../config/config.ts';
 import { parseSource } from '../config/document.ts';
 import type { PolicySource, Project } from '../config/project.ts';
 import { canonicalJson, digestOf } from '../core/digest.ts';
-import { UsageError } from '../core/errors.ts';
+import { unlessMistaken } from '../core/errors.ts';
 import { comparable, configIn, runSettingsOf, underPolicy, type RunSettings } from '../exec/base-policy.ts';
 import type { LedgerEvent } from '../ledger/event.ts';
 import type { Base } from './base.ts';
@@ -34,12 +34,8 @@ export interface Changes {
 function substance(source: PolicySource, path: string): string | undefined {
   const content = source.read(path);
   if (path !== CONFIG_FILE || !content) return comparable(content);
-  try {
-    return canonicalJson({ ...(parseSource(content, path).value as object), kernel: undefined });
-  } catch (error) {
-    if (error instanceof UsageError) return comparable(content);
-    throw error;
-  }
+  const parsed = unlessMistaken(() => parseSource(content, path));
+  return parsed ? canonicalJson({ ...(parsed.value as object), kernel: undefined }) : comparable(content);
 }
 
 /** Those of `paths` that this branch changed. One that is as it was at the fork is only behind. */
@@ -99,12 +95,9 @@ export function policiesOf(
       differs && !trusted ? { ...project, config: { ...project.config, ...defaults } } : project;
     return { changed: differs ? [CONFIG_FILE] : [], judged };
   }
-  try {
-    for (const path of policyFiles(underPolicy(project, base.files) ?? project)) named.add(path);
-  } catch (error) {
-    // A base whose policy does not load can still be mended, by a trusted change.
-    if (!(error instanceof UsageError)) throw error;
-  }
+  // A base whose policy does not load can still be mended, by a trusted change.
+  const inBase = unlessMistaken(() => policyFiles(underPolicy(project, base.files) ?? project));
+  for (const path of inBase ?? []) named.add(path);
   const changed = changedFiles(project.policy, base, named);
   const judged = (trusted: boolean): Project => {
     const policy = underPolicy(project, trusted ? patched(base.files, project.policy, changed) : base.files) ?? project;

@@ -7,7 +7,7 @@ import { checkSource, parseSource } from '../config/document.ts';
 import type { Project } from '../config/project.ts';
 import type { Gauge } from '../config/sections/evidence.ts';
 import { digestOf } from '../core/digest.ts';
-import { UsageError } from '../core/errors.ts';
+import { unlessMistaken, UsageError } from '../core/errors.ts';
 import { runSettingsOf } from '../exec/base-policy.ts';
 import { commitOf } from '../exec/git.ts';
 import { behaviourDigest } from './behaviour.ts';
@@ -43,12 +43,7 @@ function define(project: Project, name: string, gauge: Gauge): Definition {
 
 /** Whether this project's policy defines the gauge in the same way. */
 export function definesAlike(project: Project, { name, digest }: Definition): boolean {
-  try {
-    return definitions(project, name)[0]?.digest === digest;
-  } catch (error) {
-    if (error instanceof UsageError) return false;
-    throw error;
-  }
+  return unlessMistaken(() => definitions(project, name))?.[0]?.digest === digest;
 }
 
 function readProbe(project: Project, path: string): GaugeProbe {

@@ -4,7 +4,7 @@ import { decodeText } from '../config/decode.ts';
 import { readUserFile } from '../config/document.ts';
 import type { Project } from '../config/project.ts';
 import { sha256 } from '../core/digest.ts';
-import { UsageError } from '../core/errors.ts';
+import { unlessMistaken, UsageError } from '../core/errors.ts';
 import type { Version } from '../core/words.ts';
 import { loadKernel } from './language/kernel.ts';
 import type { Kernel } from './language/model.ts';
@@ -31,16 +31,6 @@ export function editionOf(bytes: Uint8Array | string, name: string): Edition {
 export function readEdition(project: Project, file: string): Edition {
   const name = shownPath(project, resolve(project.root, file));
   return editionOf(readUserFile(resolve(project.root, file), name), name);
-}
-
-/** `undefined` where the user's file is at fault. Whoever needs that file reports it. */
-export function unlessMistaken<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof UsageError) return undefined;
-    throw error;
-  }
 }
 
 /** Of a root-relative path. */

@@ -4,10 +4,11 @@ import { join, posix, resolve } from 'node:path';
 import * as z from 'zod';
 import { parseSource } from '../config/document.ts';
 import type { Project } from '../config/project.ts';
+import { unlessMistaken } from '../core/errors.ts';
 import { readIfPresent } from '../core/files.ts';
 import type { Revision } from '../exec/revision.ts';
 import { configIn } from '../exec/base-policy.ts';
-import { isInside, unlessMistaken } from './files.ts';
+import { isInside } from './files.ts';
 
 export const subjectSchema = z.strictObject({
   kind: z.literal('kernel'),

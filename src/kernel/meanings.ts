@@ -1,8 +1,8 @@
 // What a tournament's goals meant on an earlier version. The kernel gives them their words and their start, so an
 // amendment could otherwise silence an objective, or satisfy a `must_allow`, without changing what anyone may do.
 import { digestOf } from '../core/digest.ts';
-import { UsageError } from '../core/errors.ts';
-import { unlessMistaken, type Edition } from './files.ts';
+import { unlessMistaken, UsageError } from '../core/errors.ts';
+import type { Edition } from './files.ts';
 import { rollOf } from './language/earlier-sets.ts';
 import { gameOf, namesUsed } from './language/game.ts';
 import { contains, type Kernel, type Param } from './language/model.ts';

@@ -1,5 +1,5 @@
 // `must_allow` on an amendment: as it reads now, and as it was meant on the version before.
-import { unlessMistaken } from './files.ts';
+import { unlessMistaken } from '../core/errors.ts';
 import { cooperativeGame } from './language/game.ts';
 import type { Kernel } from './language/model.ts';
 import type { Tournament } from './language/tournament.ts';

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join, posix, relative } from 'node:path';
 import { checkData } from '../config/schema-errors.ts';
 import type { Project } from '../config/project.ts';
-import { explain, MachineError, UsageError } from '../core/errors.ts';
+import { explain, MachineError, unlessMistaken, UsageError } from '../core/errors.ts';
 import { writeAtomic } from '../core/files.ts';
 import { packageFile } from '../core/home.ts';
 import type { RecordFormat, Subject, Target } from '../core/target.ts';
@@ -28,7 +28,6 @@ import {
   readEdition,
   shownPath,
   tournamentFiles,
-  unlessMistaken,
   type Edition,
 } from './files.ts';
 import type { Tournament } from './language/tournament.ts';

@@ -1,7 +1,7 @@
 // Judges one candidate amendment, cheapest test first: the known paths, then `must_allow`, then the searches.
-import { UsageError } from '../../core/errors.ts';
+import { unlessMistaken, UsageError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
-import { editionOf, unlessMistaken, type Edition } from '../files.ts';
+import { editionOf, type Edition } from '../files.ts';
 import { cooperativeGame, gameOf } from '../language/game.ts';
 import type { Game, Kernel, Move } from '../language/model.ts';
 import type { Tournament } from '../language/tournament.ts';

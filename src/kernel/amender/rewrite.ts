@@ -2,8 +2,7 @@
 import * as YAML from 'yaml';
 import { parseSource, type Source } from '../../config/document.ts';
 import { canonicalJson } from '../../core/digest.ts';
-import { UsageError } from '../../core/errors.ts';
-import { unlessMistaken } from '../files.ts';
+import { unlessMistaken, UsageError } from '../../core/errors.ts';
 import { adopt } from './adopt.ts';
 import { untied } from './aliases.ts';
 import { applied, commentsIn, inkEnd, type Splice } from './splices.ts';

@@ -1,33 +1,25 @@
 // What the gate asks of a kernel that changed: replay alone would miss a variant, and a kernel that forbids everything.
 import { relative } from 'node:path';
 import type { Project } from '../config/project.ts';
-import { explain, UsageError } from '../core/errors.ts';
+import type { Json } from '../core/digest.ts';
+import { explain, unlessMistaken, UsageError } from '../core/errors.ts';
 import type { GateFindings } from '../core/gate-check.ts';
+import type { Subject } from '../core/target.ts';
 import { count, indent, shellWord } from '../core/text.ts';
 import { forkPoint } from '../exec/base-policy.ts';
 import { openRevision } from '../exec/revision.ts';
-import { blindSpots } from '../kernel/blind-spots.ts';
-import {
-  configuredTournaments,
-  editionOf,
-  readEdition,
-  readTournament,
-  shownPath,
-  unlessMistaken,
-  type Edition,
-} from '../kernel/files.ts';
-import { showMoves } from '../kernel/language/model.ts';
-import type { Tournament } from '../kernel/language/tournament.ts';
-import { committedTree, currentFile, headerOf, pointsAt, subjectSchema, workingTree } from '../kernel/lineage.ts';
-import type { KernelSubject, Tree } from '../kernel/lineage.ts';
-import { pinsOn, recordedPin, WAY_FORWARD, withPins } from '../kernel/meanings.ts';
-import { detectorSchema, type Detector } from '../kernel/referee/detector.ts';
-import { stillAllowed } from '../kernel/still-allowed.ts';
-import { isAbout } from '../kernel/target.ts';
-import { playTournament, titleOf, type Played } from '../kernel/tournaments.ts';
-import { tallyVotes } from '../kernel/votes.ts';
-import { standingNow, type Entry } from '../ledger/folder.ts';
-import { readLedger } from '../ledger/ledger.ts';
+import { blindSpots } from './blind-spots.ts';
+import { configuredTournaments, editionOf, readEdition, readTournament, shownPath, type Edition } from './files.ts';
+import { showMoves } from './language/model.ts';
+import type { Tournament } from './language/tournament.ts';
+import { committedTree, currentFile, headerOf, pointsAt, subjectSchema, workingTree } from './lineage.ts';
+import type { KernelSubject, Tree } from './lineage.ts';
+import { pinsOn, recordedPin, WAY_FORWARD, withPins } from './meanings.ts';
+import { detectorSchema, type Detector } from './referee/detector.ts';
+import { stillAllowed } from './still-allowed.ts';
+import { isAbout } from './target.ts';
+import { playTournament, titleOf, type Played } from './tournaments.ts';
+import { tallyVotes } from './votes.ts';
 
 const REDEFINED = `The kernel changed a define, a parameter, a set or an \`init\` that this objective uses, so its earlier meaning is played too.\n${WAY_FORWARD} Supersede any record that froze the old one.`;
 
@@ -36,16 +28,20 @@ interface Governed {
   tournaments: Tournament[];
 }
 
-/** `project` holds the policy that the gate trusts, and `entries` the events that it trusts. */
+/** What is needed of a record, whatever its target. */
+interface Recorded {
+  target: Subject;
+  detector: Json;
+}
+
+/** `project` holds the policy that the gate trusts, and `live` the records that no trusted event has superseded. */
 export async function kernelFindings(
   project: Project,
   base: string | undefined,
-  entries: Entry[] = readLedger(project).entries,
+  live: Recorded[],
 ): Promise<GateFindings> {
   const findings: GateFindings = { counted: [], problems: [], undecided: [] };
-  const records = entries.filter(
-    (entry) => entry.record.target.kind === 'kernel' && standingNow(entry).kind === 'live',
-  );
+  const records = live.filter(({ target }) => target.kind === 'kernel');
   const { tournaments, ratification } = project.config;
   if (tournaments.length === 0 && !ratification && records.length === 0) return findings;
 
@@ -66,13 +62,13 @@ export async function kernelFindings(
         findings.counted.push(`kernel ${file} is unchanged`);
         continue;
       }
-      const own = records.filter(({ record }) => isAbout(subject, record.target));
+      const own = records.filter(({ target }) => isAbout(subject, target));
       if (edition.load().name !== subject.name && own.length > 0) {
         const message = `${file} renames the kernel ${subject.name}, whose records go by that name. Keep the name.`;
         findings.problems.push({ code: 'kernel-renamed', message });
       }
       checkVotes(project, edition, findings);
-      const detectors = own.flatMap(({ record }) => detectorSchema.safeParse(record.detector).data ?? []);
+      const detectors = own.flatMap(({ detector }) => detectorSchema.safeParse(detector).data ?? []);
       await checkTournaments(project, edition, governed.tournaments, { start: before[0], detectors }, findings);
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
@@ -83,7 +79,7 @@ export async function kernelFindings(
 }
 
 /** The kernel in force, and any other that a tournament or a record names. */
-function governedKernels(project: Project, now: Tree, base: Tree | undefined, records: Entry[]): Governed[] {
+function governedKernels(project: Project, now: Tree, base: Tree | undefined, records: Recorded[]): Governed[] {
   const all: Governed[] = [];
   const add = (subject: KernelSubject): Governed => {
     const known = all.find((one) => isAbout(one.subject, subject));
@@ -102,8 +98,8 @@ function governedKernels(project: Project, now: Tree, base: Tree | undefined, re
       throw new UsageError('no-kernel', `${shownPath(project, file)} names no kernel, and nor does the config.`);
     add(subjectAt(played)).tournaments.push(tournament);
   }
-  for (const { record } of records) {
-    const subject = subjectSchema.safeParse(record.target).data;
+  for (const { target } of records) {
+    const subject = subjectSchema.safeParse(target).data;
     if (subject) add(subject);
   }
   return all;
