@@ -1,11 +1,12 @@
 // One turn of an agent program that talks to a model: a new process, with proofhouse's two tools.
 import { delimiter } from 'node:path';
 import { explain } from '../core/errors.ts';
+import { isWithin } from '../core/paths.ts';
 import { MAX_SENT_BACK } from '../core/replies.ts';
 import { oneLine } from '../core/text.ts';
 import type { Agent, Turn, TurnResult, Usage } from '../core/turn.ts';
 import { workdirOf } from '../exec/agent-sandbox.ts';
-import { findProgram, isWithin, searchPath } from '../exec/programs.ts';
+import { findProgram, searchPath } from '../exec/programs.ts';
 import type { Driver, Session, Watch } from './driver.ts';
 import { resultOfFault, type Fault } from './fault.ts';
 import { sandboxLimits } from './limits.ts';

@@ -1,6 +1,6 @@
 // The file of the project that an agent's command runs, which a builder could otherwise rewrite.
 import { relative, resolve } from 'node:path';
-import { isWithin } from '../exec/programs.ts';
+import { isWithin } from '../core/paths.ts';
 
 const INTERPRETER = /(^|\/)(node|tsx|bun|deno|(ba|da|z)?sh|python[\d.]*|ruby|perl|php)$/;
 

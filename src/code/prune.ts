@@ -2,10 +2,9 @@
 import { lstatSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { systemCode } from '../core/errors.ts';
+import { entriesOf, removeTree } from '../core/files.ts';
 import type { Version } from '../core/words.ts';
-import { removeTree } from '../exec/box.ts';
 import { isRunning } from '../exec/process.ts';
-import { entriesOf } from '../exec/programs.ts';
 import { newScratch, scratchRoot } from '../exec/scratch.ts';
 import { packsOf, shelf, type Shelf } from './versions/store.ts';
 

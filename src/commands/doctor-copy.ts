@@ -5,7 +5,7 @@ import { codeTarget } from '../code/target.ts';
 import { detectEcosystems } from '../config/ecosystems.ts';
 import type { Project } from '../config/project.ts';
 import { MachineError } from '../core/errors.ts';
-import { clip, shellWord } from '../core/text.ts';
+import { clip, shellWord, versionNumberIn } from '../core/text.ts';
 import { runProcess } from '../exec/process.ts';
 import type { Diagnosis } from '../report/doctor.ts';
 import { importsCheck, type Ask } from './doctor-imports.ts';
@@ -49,14 +49,13 @@ export async function copyChecks(project: Project, runChecks = false): Promise<D
 /** A probe must get the program that the user gets, and not silently another. */
 async function toolCheck({ root, signal }: Project, ask: Ask, program: string): Promise<Diagnosis> {
   const command = program === 'go' ? 'go version' : `${program} --version`;
-  const numberIn = (output: string): string | undefined => /\d+(\.\d+)+/.exec(output)?.[0];
   const inside = await ask(command);
   // The project's own programs run only in the sandbox, so where it has one there is nothing to compare it with.
   const isOwn = (await ask(`case $(command -v ${shellWord(program)}) in "$PWD"/*) ;; *) exit 1; esac`)).exit === 0;
   const argv = ['/bin/sh', '-c', command];
   const outside = isOwn ? inside : await runProcess({ argv, cwd: root, env: process.env, timeoutMs: ASK_MS, signal });
   const [probes, users] = [inside, outside].map(({ exit, stdout }) =>
-    exit === 0 ? numberIn(stdout.toString()) : undefined,
+    exit === 0 ? versionNumberIn(stdout.toString()) : undefined,
   );
   const failed = (detail: string, fix: string): Diagnosis => ({ name: program, status: 'failed', detail, fix });
   if (users === undefined) {

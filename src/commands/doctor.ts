@@ -1,11 +1,12 @@
 import { existsSync, mkdirSync, mkdtempSync, rmdirSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import { CONFIG_FILE, parseConfig } from '../config/config.ts';
 import { locate, openProject, type Project } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import { explain, ProofhouseError, systemCode } from '../core/errors.ts';
 import { home } from '../core/home.ts';
-import { count } from '../core/text.ts';
+import { isWithin } from '../core/paths.ts';
+import { count, versionNumberIn } from '../core/text.ts';
 import { keyStatus } from '../evidence/keys.ts';
 import { whyUnconfined } from '../exec/agent-sandbox.ts';
 import { git, tryGit } from '../exec/git.ts';
@@ -99,7 +100,7 @@ function configCheck(project: Project): Diagnosis {
 }
 
 function gitCheck(root: string, needsRepository: boolean): Diagnosis {
-  const version = /\d+(\.\d+)+/.exec(git(root, ['--version']).toString())?.[0] ?? '0';
+  const version = versionNumberIn(git(root, ['--version']).toString()) ?? '0';
   const failed = (detail: string, fix: string): Diagnosis => ({ name: 'git', status: 'failed', detail, fix });
   if (version.localeCompare(MIN_GIT, 'en', { numeric: true }) < 0) {
     return failed(`git ${version} is too old.`, `Install git ${MIN_GIT} or later.`);
@@ -114,7 +115,7 @@ function gitCheck(root: string, needsRepository: boolean): Diagnosis {
 
 function homeCheck(root: string): Diagnosis {
   const folders = home();
-  const inside = Object.values(folders).find((dir: string) => !relative(root, dir).startsWith('..'));
+  const inside = Object.values(folders).find((dir: string) => isWithin(dir, root));
   if (inside && existsSync(join(root, '.git'))) {
     const detail = `${inside} is inside the repository, where a key could be committed.`;
     return { name: 'home', status: 'failed', detail, fix: 'Set PROOFHOUSE_HOME to a folder outside it.' };

@@ -12,7 +12,7 @@ import { explain, ProofhouseError } from '../core/errors.ts';
 import { createAtomic, readIfPresent, storedJson } from '../core/files.ts';
 import { shellWord } from '../core/text.ts';
 import { keyStatus, type KeyStatus } from '../evidence/keys.ts';
-import { tryGit } from '../exec/git.ts';
+import { isIgnored } from '../exec/git.ts';
 import { githubWorkflow } from '../gate/workflow.ts';
 
 export interface InitOptions {
@@ -81,11 +81,6 @@ export async function init(options: InitOptions & Context = {}): Promise<InitRes
     'Run `proofhouse doctor` to check this machine.',
   ].filter((step) => typeof step === 'string');
   return { root, detected: ecosystems.map(({ name }) => name), written, kept, key, next };
-}
-
-/** A file that git tracks is not ignored, whatever the patterns say. */
-function isIgnored(root: string, name: string): boolean {
-  return tryGit(root, ['check-ignore', '--', name]) !== undefined;
 }
 
 function subfolderHint({ root, cwd }: Project): string | undefined {

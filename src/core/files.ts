@@ -75,3 +75,37 @@ export function listFiles(dir: string): string[] {
 export function storedJson(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`;
 }
+
+/** Follows links. A path that is missing, loops or may not be read has no stat. */
+export function statOf(path: string): fs.Stats | undefined {
+  try {
+    return fs.statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** The entries of a folder, or none where it cannot be listed. */
+export function entriesOf(dir: string): fs.Dirent[] {
+  try {
+    return fs.readdirSync(dir, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+/** Also removes folders that a program made read-only, as Go does. */
+export function removeTree(path: string): void {
+  try {
+    fs.rmSync(path, { recursive: true, force: true });
+  } catch {
+    unlock(path);
+    fs.rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+function unlock(dir: string): void {
+  if (!fs.lstatSync(dir, { throwIfNoEntry: false })?.isDirectory()) return;
+  fs.chmodSync(dir, 0o700);
+  for (const name of fs.readdirSync(dir)) unlock(join(dir, name));
+}

@@ -9,3 +9,8 @@ export function foldersAbove(path: string): string[] {
 export function stepsTo(path: string): string[] {
   return path.split('/').map((_, depth, parts) => parts.slice(0, depth + 1).join('/'));
 }
+
+/** Whether `path` is `dir` or lies below it. Both are normalised, and both absolute or both relative. */
+export function isWithin(path: string, dir: string): boolean {
+  return path === dir || path.startsWith(dir.endsWith('/') ? dir : `${dir}/`);
+}

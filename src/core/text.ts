@@ -72,3 +72,8 @@ export function listed(names: string[], limit = 10): string {
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
   return `${grouped(amount)} ${amount === 1 ? noun : plural}`;
 }
+
+/** `20.1.3`, from what a program prints for `--version`. */
+export function versionNumberIn(output: string): string | undefined {
+  return /\d+(\.\d+)+/.exec(output)?.[0];
+}

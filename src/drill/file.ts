@@ -11,10 +11,9 @@ import { projectPath } from '../config/sections/path.ts';
 import { timeout } from '../config/sections/runtime.ts';
 import type { Json } from '../core/digest.ts';
 import { UsageError } from '../core/errors.ts';
-import { storedJson } from '../core/files.ts';
-import { stepsTo } from '../core/paths.ts';
+import { statOf, storedJson } from '../core/files.ts';
+import { isWithin, stepsTo } from '../core/paths.ts';
 import { linkOnPath } from '../evidence/links.ts';
-import { isWithin, statOf } from '../exec/programs.ts';
 import { edited, reach, type Edit } from './variables.ts';
 
 /** Each one doubles the runs: ten make 1,024 forgeries. */

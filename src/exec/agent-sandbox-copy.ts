@@ -1,8 +1,8 @@
 // Lends dependency folders to a disposable copy where no overlay can.
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isWithin } from '../core/paths.ts';
 import type { LentFolder } from '../core/target.ts';
-import { isWithin } from './programs.ts';
 
 /** The files of a Python environment that name the project's path: its scripts and its editable installs. */
 const NAMES_THE_PROJECT = /\/(bin\/[^/]+|[^/]+\.(pth|egg-link)|__editable__[^/]*\.py)$/;

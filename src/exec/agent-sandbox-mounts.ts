@@ -3,10 +3,10 @@ import * as fs from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join, relative, resolve } from 'node:path';
 import { home } from '../core/home.ts';
+import { isWithin } from '../core/paths.ts';
 import type { LentFolder } from '../core/target.ts';
 import { lendByCopy } from './agent-sandbox-copy.ts';
 import { gitLine } from './git.ts';
-import { isWithin } from './programs.ts';
 
 /** An agent program's own files, as absolute paths. Those that do not exist are passed over. */
 export interface OwnFiles {

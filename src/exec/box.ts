@@ -2,6 +2,7 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { MachineError } from '../core/errors.ts';
+import { removeTree } from '../core/files.ts';
 import { runProcess, type Launch } from './process.ts';
 
 /** A folder that a box may write, and whose changes are thrown away. */
@@ -61,22 +62,6 @@ function clearWay(layer: string, dir: string): void {
     if (merges) clearWay(join(layer, entry.name), path);
     else removeTree(path);
   }
-}
-
-/** Also removes folders that a program made read-only, as Go does. */
-export function removeTree(path: string): void {
-  try {
-    fs.rmSync(path, { recursive: true, force: true });
-  } catch {
-    unlock(path);
-    fs.rmSync(path, { recursive: true, force: true, maxRetries: 3 });
-  }
-}
-
-function unlock(dir: string): void {
-  if (!fs.lstatSync(dir, { throwIfNoEntry: false })?.isDirectory()) return;
-  fs.chmodSync(dir, 0o700);
-  for (const name of fs.readdirSync(dir)) unlock(join(dir, name));
 }
 
 /** Writes files below a folder that holds no links. */

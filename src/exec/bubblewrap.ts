@@ -2,11 +2,11 @@
 import * as fs from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { readIfPresent } from '../core/files.ts';
+import { entriesOf, readIfPresent, statOf } from '../core/files.ts';
 import { home } from '../core/home.ts';
+import { isWithin } from '../core/paths.ts';
 import { flatten, type Box, type Built, type Layered } from './box.ts';
 import { outermost, SYSTEM_FOLDERS } from './lent-tools.ts';
-import { entriesOf, isWithin, statOf } from './programs.ts';
 import { ISOLATION } from './sandbox.ts';
 
 const PIPES = '/run/proofhouse/pipes';

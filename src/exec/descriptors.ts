@@ -1,8 +1,7 @@
 // What proofhouse's caller left open, such as a log, a lock or a socket, would pass through any sandbox to its programs.
 import type { StdioOptions } from 'node:child_process';
 import { openSync } from 'node:fs';
-import { readIfPresent } from '../core/files.ts';
-import { entriesOf } from './programs.ts';
+import { entriesOf, readIfPresent } from '../core/files.ts';
 
 const CLOSE_ON_EXEC = 0o2000000;
 

@@ -2,7 +2,9 @@
 import * as fs from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { entriesOf, isProgram, isWithin, searchPath, statOf } from './programs.ts';
+import { entriesOf, statOf } from '../core/files.ts';
+import { isWithin } from '../core/paths.ts';
+import { isProgram, searchPath } from './programs.ts';
 
 export const SYSTEM_FOLDERS: string[] = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store', '/snap'];
 

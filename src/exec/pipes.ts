@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { Socket } from 'node:net';
 import { join } from 'node:path';
 import { MachineError } from '../core/errors.ts';
-import { removeTree } from './box.ts';
+import { removeTree } from '../core/files.ts';
 import { runProcess } from './process.ts';
 import { newScratch, scratchRoot } from './scratch.ts';
 

@@ -2,10 +2,10 @@
 import * as fs from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { readIfPresent } from '../core/files.ts';
+import { entriesOf, readIfPresent, statOf } from '../core/files.ts';
 import { home } from '../core/home.ts';
+import { isWithin } from '../core/paths.ts';
 import { flatten, type Box, type Built } from './box.ts';
-import { entriesOf, isWithin, statOf } from './programs.ts';
 import type { Sandbox } from './sandbox.ts';
 
 /** Names the path at which a virtual environment was made, once that is not the project's. */

@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import { removeTree } from '../core/files.ts';
 import { home } from '../core/home.ts';
-import { removeTree } from './box.ts';
 
 /** In the cache, which no sandbox sees, and on its file system, so that a finished folder can be renamed into place. */
 export function scratchRoot(): string {

@@ -3,8 +3,9 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { MachineError } from '../core/errors.ts';
+import { removeTree } from '../core/files.ts';
 import { shellWord } from '../core/text.ts';
-import { removeTree, writeFiles, type Box, type Built } from './box.ts';
+import { writeFiles, type Box, type Built } from './box.ts';
 import { bubblewrapBox } from './bubblewrap.ts';
 import { capture, ensurePipes, returnPipes, takePipes, type Capture, type PipeFolder } from './pipes.ts';
 import { endStrays, plainBox } from './plain-box.ts';

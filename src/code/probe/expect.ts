@@ -1,5 +1,6 @@
 // Expectations, each as words for a person and a test of what was seen.
 import { isDeepStrictEqual } from 'node:util';
+import { parseJson, isMap } from '../../core/json.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Output } from '../../exec/session.ts';
 import { matchesPattern } from './pattern.ts';
@@ -53,7 +54,7 @@ export function httpChecks({ expect = {} }: HttpStep, reply: Reply): Check[] {
     checks.push(...textChecks(`header ${name}`, matcher, reply.headers[name.toLowerCase()] ?? ''));
   checks.push(...textChecks('body', body, reply.body));
   if (json !== undefined)
-    checks.push({ text: `JSON with ${quote(json)}`, met: () => includesJson(parsed(reply.body), json) });
+    checks.push({ text: `JSON with ${quote(json)}`, met: () => includesJson(parseJson(reply.body), json) });
   return checks.length > 0 ? checks : [{ text: 'a status below 400', met: () => reply.status < 400 }];
 }
 
@@ -124,22 +125,12 @@ function slashesHint(pattern: string): string | undefined {
   return `The slashes are part of the pattern. If they only enclose it, write ${oneLine(`${kept && `(?${kept})`}${inner}`, 300)} without them.`;
 }
 
-function parsed(body: string): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return undefined;
-  }
-}
-
 function includesJson(seen: unknown, wanted: unknown): boolean {
   if (Array.isArray(wanted))
     return (
       Array.isArray(seen) && seen.length === wanted.length && wanted.every((item, at) => includesJson(seen[at], item))
     );
   if (wanted === null || typeof wanted !== 'object') return isDeepStrictEqual(seen, wanted);
-  if (seen === null || typeof seen !== 'object' || Array.isArray(seen)) return false;
-  return Object.entries(wanted).every(
-    ([key, item]) => Object.hasOwn(seen, key) && includesJson((seen as Record<string, unknown>)[key], item),
-  );
+  if (!isMap(seen)) return false;
+  return Object.entries(wanted).every(([key, item]) => Object.hasOwn(seen, key) && includesJson(seen[key], item));
 }

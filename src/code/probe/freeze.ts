@@ -1,17 +1,18 @@
 // A record must not depend on a test or fixture that a later change can gut, so its probe carries a copy.
-import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
 import type { Project } from '../../config/project.ts';
 import { canonicalJson } from '../../core/digest.ts';
 import { MachineError } from '../../core/errors.ts';
 import { listed } from '../../core/text.ts';
 import type { Version } from '../../core/words.ts';
+import { probeContent } from '../fuzz/plan.ts';
 import { ruleFiles } from '../fuzz/search.ts';
 import { remember } from '../memo.ts';
+import { matching } from '../versions/manifest.ts';
 import { hasSecretName, secretIn } from '../versions/secrets.ts';
-import { matching, storeOf, versionFile } from '../versions/store.ts';
+import { storeOf, versionFile } from '../versions/store.ts';
 import { reachedBy } from './reach.ts';
-import { bytesOf, type Content, type Probe } from './schema.ts';
+import { bytesOf, type Probe } from './schema.ts';
 import { testFilesOf } from './test-files.ts';
 
 /** A record has to stay small enough to read, and each replay writes these files. */
@@ -59,7 +60,7 @@ export function freezing(project: Project, probe: Probe, version: Version): Free
       else if (!asked && (hasSecretName(path) || secretIn(content))) leave('it looks like a secret');
       else {
         room -= content.length;
-        frozen.set(path, contentOf(content));
+        frozen.set(path, probeContent(content));
       }
     }
   }
@@ -70,10 +71,6 @@ export function freezing(project: Project, probe: Probe, version: Version): Free
       ([why, paths]) => `Not frozen, because ${why}: ${listed(paths, 5)}. A later edit there could close a record.`,
     ),
   };
-}
-
-function contentOf(bytes: Buffer): Content {
-  return isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : { base64: bytes.toString('base64') };
 }
 
 /** The frozen files that the version has in another form, or lacks. */
@@ -96,7 +93,7 @@ export function refreshed(project: Project, probe: Probe, old: Probe, version: V
     const content = versionFile(project, version, posix.normalize(path));
     // The record may hold the only copy of a file that the probe still names.
     if (!content && text.includes(path)) continue;
-    if (content) frozen.set(path, contentOf(content));
+    if (content) frozen.set(path, probeContent(content));
     else frozen.delete(path);
     changes[content ? 'refreshed' : 'dropped'].push(path);
   }

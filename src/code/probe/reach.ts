@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import * as z from 'zod';
-import { isWithin } from '../../exec/programs.ts';
+import { isWithin } from '../../core/paths.ts';
 import { foldersOf, type Manifest } from '../versions/manifest.ts';
 import type { Store } from '../versions/store.ts';
 import type { Probe } from './schema.ts';

@@ -4,11 +4,12 @@ import { dirname, join, relative } from 'node:path';
 import type { Config } from '../../config/config.ts';
 import type { Project } from '../../config/project.ts';
 import { variablesOf } from '../../config/sections/runtime.ts';
-import { readIfPresent } from '../../core/files.ts';
+import { readIfPresent, statOf } from '../../core/files.ts';
 import { packageFile } from '../../core/home.ts';
+import { isWithin } from '../../core/paths.ts';
 import type { Box } from '../../exec/box.ts';
 import { behindProgram, lentTools } from '../../exec/lent-tools.ts';
-import { isWithin, searchPath, statOf } from '../../exec/programs.ts';
+import { searchPath } from '../../exec/programs.ts';
 import { sandbox } from '../../exec/sandbox.ts';
 import { perProject } from '../memo.ts';
 

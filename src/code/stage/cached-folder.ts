@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import { dirname } from 'node:path';
-import { removeTree } from '../../exec/box.ts';
+import { removeTree } from '../../core/files.ts';
 import { withScratch } from '../../exec/scratch.ts';
 import { touch } from '../versions/store.ts';
 

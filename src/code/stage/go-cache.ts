@@ -1,9 +1,10 @@
 // Go keeps what it compiles outside the project. Unless a build's part of that is kept, every probe compiles it again.
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import { statOf } from '../../core/files.ts';
+import { isWithin } from '../../core/paths.ts';
 import { shellWord } from '../../core/text.ts';
 import type { Box, Layered } from '../../exec/box.ts';
-import { isWithin, statOf } from '../../exec/programs.ts';
 import type { Output, Session } from '../../exec/session.ts';
 
 /** In the built tree, where neither Go nor git looks. It is that version's alone, so no build can poison another's. */

@@ -3,8 +3,8 @@ import * as fs from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import type { Project } from '../../config/project.ts';
-import { readIfPresent } from '../../core/files.ts';
-import { statOf } from '../../exec/programs.ts';
+import { readIfPresent, statOf } from '../../core/files.ts';
+import { stepsTo } from '../../core/paths.ts';
 import { DEPENDENCY_FOLDERS, ignoredAmong } from '../versions/listing.ts';
 import { foldersOf, type Manifest } from '../versions/manifest.ts';
 import { jsonObject, type Ecosystem } from './lockfiles.ts';
@@ -46,7 +46,7 @@ export function installedIn(project: Project, dir: string, manifest: Manifest): 
       // A link that a change plants must not open any folder of the machine to its probes.
       .filter(({ path, from }) => {
         if (from === join(dir, path) || basename(from) === 'node_modules' || isEnvironment(path)) return true;
-        return shared.includes(path) && ![...foldersOf([path]), path].some((step) => manifest.has(step));
+        return shared.includes(path) && !stepsTo(path).some((step) => manifest.has(step));
       })
   );
 }

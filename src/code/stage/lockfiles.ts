@@ -1,6 +1,7 @@
 // What a version says about its dependencies.
 import { basename } from 'node:path';
 import { digestOf } from '../../core/digest.ts';
+import { parseJson } from '../../core/json.ts';
 import { shellWord } from '../../core/text.ts';
 import type { Manifest } from '../versions/manifest.ts';
 import type { Store } from '../versions/store.ts';
@@ -45,11 +46,7 @@ function dependencyPart(name: string, read: () => Buffer): unknown[] | undefined
 
 /** A file that is missing or is no JSON object says nothing. */
 export function jsonObject(content: Buffer | undefined): Record<string, unknown> {
-  try {
-    return Object(JSON.parse(String(content).replace(/^\ufeff/, ''))) as Record<string, unknown>;
-  } catch {
-    return {};
-  }
+  return Object(parseJson(String(content).replace(/^\ufeff/, ''))) as Record<string, unknown>;
 }
 
 /** Install scripts are left out: nobody asked for this command, and it has the network. */

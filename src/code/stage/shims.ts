@@ -1,7 +1,7 @@
 // A project's own program folders come first on PATH, so a change could put a `node` there that only exits 0.
 import { readlinkSync } from 'node:fs';
 import { basename, isAbsolute, join } from 'node:path';
-import { entriesOf } from '../../exec/programs.ts';
+import { entriesOf } from '../../core/files.ts';
 import type { Manifest } from '../versions/manifest.ts';
 import type { Store } from '../versions/store.ts';
 import type { Installed } from './installed.ts';

@@ -1,6 +1,7 @@
 // The versions of the runtimes that a project's probes get. They are asked inside a box, where shims pick as they will for probes.
 import { join } from 'node:path';
 import type { Project } from '../../config/project.ts';
+import { versionNumberIn } from '../../core/text.ts';
 import { withScratch } from '../../exec/scratch.ts';
 import { withSession } from '../../exec/session.ts';
 import { perProject } from '../memo.ts';
@@ -46,7 +47,7 @@ export const toolchainOf: (project: Project) => Promise<Record<string, string>> 
       for (const [name, , command] of RUNTIMES.filter(([, files]) => paths.some((path) => files.test(path)))) {
         const { exit, stdout, stopped } = await session.run({ command }, ASK_MS);
         if (stopped) break;
-        const version = /\d+(\.\d+)+/.exec(stdout)?.[0];
+        const version = versionNumberIn(stdout);
         if (exit === 0 && version) toolchain[name] = version;
       }
       return toolchain;

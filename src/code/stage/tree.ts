@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import type { Project } from '../../config/project.ts';
 import { sha256 } from '../../core/digest.ts';
 import { listFiles } from '../../core/files.ts';
+import { isWithin, stepsTo } from '../../core/paths.ts';
 import type { Version } from '../../core/words.ts';
-import { isWithin } from '../../exec/programs.ts';
 import { perProject, remember } from '../memo.ts';
 import { changedPaths, foldersOf, only, SETTINGS_NOTE, type Manifest } from '../versions/manifest.ts';
 import { importCommits, initRepository, type Import } from '../versions/repository.ts';
@@ -95,6 +95,6 @@ function withoutProbeFolder(manifest: Manifest): Manifest {
 function wholeFolders(removed: string[], manifest: Manifest): string[] {
   if (removed.length === 0) return [];
   const folders = foldersOf(manifest.keys());
-  const highest = removed.flatMap((path) => [...foldersOf([path]), path].find((step) => !folders.has(step)) ?? []);
+  const highest = removed.flatMap((path) => stepsTo(path).find((step) => !folders.has(step)) ?? []);
   return [...new Set(highest)].filter((path) => !manifest.has(path));
 }

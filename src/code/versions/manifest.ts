@@ -1,5 +1,7 @@
 // A version as a list of files.
+import picomatch from 'picomatch';
 import { sha256 } from '../../core/digest.ts';
+import { isWithin } from '../../core/paths.ts';
 import type { Version } from '../../core/words.ts';
 
 /** git's modes: a file, a program, a symbolic link. */
@@ -79,4 +81,11 @@ export function foldersOf(paths: Iterable<string>): Set<string> {
 /** Whether a path stays inside a copy, and out of its repository. */
 export function isSafePath(path: string): boolean {
   return !/(^|\/)(\.{0,2}|\.git)(\/|$)|\0/i.test(path);
+}
+
+/** The paths that any of these files, folders or globs name. */
+export function matching(manifest: Manifest, patterns: string[]): string[] {
+  const plain = patterns.map((pattern) => pattern.replace(/^\.\/|\/$/g, '')).filter(Boolean);
+  const isMatch = picomatch([...plain, ...plain.map((pattern) => `${pattern}/**`)], { dot: true });
+  return [...manifest.keys()].filter((path) => plain.some((dir) => isWithin(path, dir)) || isMatch(path));
 }

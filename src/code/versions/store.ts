@@ -3,14 +3,13 @@
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import picomatch from 'picomatch';
+
 import type { Project } from '../../config/project.ts';
 import { sha256 } from '../../core/digest.ts';
 import { MachineError } from '../../core/errors.ts';
 import { readIfPresent } from '../../core/files.ts';
 import { home } from '../../core/home.ts';
 import type { Version } from '../../core/words.ts';
-import { isWithin } from '../../exec/programs.ts';
 import { perProject, recent } from '../memo.ts';
 import { digestOfManifest, type Blob, type Entry, type Manifest, type Mode } from './manifest.ts';
 
@@ -173,11 +172,4 @@ export function packsOf(version: Version): string[] {
 export function versionFile(project: Project, version: Version, path: string): Buffer | undefined {
   const entry = storeOf(project).load(version).get(path);
   return entry && storeOf(project).read(entry.blob);
-}
-
-/** The paths that any of these files, folders or globs name. */
-export function matching(manifest: Manifest, patterns: string[]): string[] {
-  const plain = patterns.map((pattern) => pattern.replace(/^\.\/|\/$/g, '')).filter(Boolean);
-  const isMatch = picomatch([...plain, ...plain.map((pattern) => `${pattern}/**`)], { dot: true });
-  return [...manifest.keys()].filter((path) => plain.some((dir) => isWithin(path, dir)) || isMatch(path));
 }
