@@ -49,17 +49,17 @@ describe('tournament', () => {
   });
 
   test('`extends` shares the honest players, and paths are relative to the file that names them', async () => {
-    const child = 'extends: ../shared/base.yaml\nobjectives: { twice: spent == 2 && quorum > 0 }';
+    const child = 'extends: ../common/base.yaml\nobjectives: { twice: spent == 2 && quorum > 0 }';
     const repo = kernelRepo(QUORUM_2, CLUB_T1, {
       'configs/T2.yaml': child,
-      'shared/base.yaml': `${CLUB_T1}kernel: club.yaml\n`,
-      'shared/club.yaml': CLUB,
+      'common/base.yaml': `${CLUB_T1}kernel: club.yaml\n`,
+      'common/club.yaml': CLUB,
     });
     const { json, stderr } = await repo.run('tournament', '--config', 'configs/T2.yaml', '--json');
     expect(json.objectives).toMatchObject({ drain_treasury: { length: 12 }, twice: { length: 8 } });
-    expect(stderr).toContain('T2 names shared/club.yaml, but the current version is rules.yaml');
+    expect(stderr).toContain('T2 names common/club.yaml, but the current version is rules.yaml');
     expect(stderr).toContain('T2 uses the tunable parameter quorum');
-    repo.write({ 'shared/base.yaml': 'extends: ../configs/T2.yaml' });
+    repo.write({ 'common/base.yaml': 'extends: ../configs/T2.yaml' });
     expect(await repo.run('tournament', '--config', 'configs/T2.yaml')).toMatchObject({
       exit: 2,
       stderr: expect.stringMatching(/base.yaml:1:10: `extends` goes round/),

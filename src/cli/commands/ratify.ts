@@ -5,7 +5,7 @@ import { EXIT, respond } from '../respond.ts';
 export function register(program: Command): void {
   program
     .command('ratify')
-    .description('Replay the ledger against a kernel and, if it passes, sign your vote for that text')
+    .description('replay the ledger against a kernel and, if it passes, sign your vote for that text')
     .requiredOption('--kernel <FILE>', 'the kernel to vote for')
     .action((options: RatifyOptions, command: Command) =>
       respond(command, async (context) => {

@@ -9,7 +9,7 @@ export function register(program: Command): void {
   program
     .command('tournament')
     .alias('run')
-    .description('Search a kernel for legal moves that reach an objective')
+    .description('search a kernel for legal moves that reach an objective')
     .requiredOption('--config <FILE>', 'the tournament')
     .option('--kernel <FILE>', "the kernel (default: the tournament's own, else the config's)")
     .option('--no-record', 'leave the ledger as it is')
