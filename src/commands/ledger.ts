@@ -5,6 +5,7 @@ import { openProject, type Project } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import type { Json } from '../core/digest.ts';
 import { UsageError } from '../core/errors.ts';
+import { isMap } from '../core/json.ts';
 import type { Targets } from '../core/target.ts';
 import { oneLine } from '../core/text.ts';
 import type { Reproduction, Rule } from '../core/words.ts';
@@ -49,8 +50,7 @@ export function showRecord(options: { id: string } & Context): ShowResult {
   const entry = findEntry(openProject(options), options.id);
   const { record, events } = entry;
   const { transcript, rule } = currentReproduction(entry);
-  const isMap = typeof transcript === 'object' && !Array.isArray(transcript);
-  const probe = isMap
+  const probe = isMap(transcript)
     ? { hypothesis: record.title, rule: null, ...transcript }
     : { hypothesis: record.title, transcript };
   return { ...record, events: events.map(({ event }) => event), probe: { ...probe, rule: { ...rule } } };

@@ -13,3 +13,8 @@ export function parseJson(text: string): unknown {
     return undefined;
   }
 }
+
+/** A file that is missing or is no JSON object says nothing. */
+export function jsonObject(content: Buffer | undefined): Record<string, unknown> {
+  return Object(parseJson(String(content).replace(/^\ufeff/, ''))) as Record<string, unknown>;
+}

@@ -1,7 +1,6 @@
 // A gauge as policy defines it: its entry in the config, its probes, and the settings that they run under.
 import { posix } from 'node:path';
-import { probeContent } from '../code/fuzz/plan.ts';
-import { probeSchema, type Probe } from '../code/probe/schema.ts';
+import { probeContent, probeSchema, type Probe } from '../code/probe/schema.ts';
 import { codeTarget } from '../code/target.ts';
 import { checkSource, parseSource } from '../config/document.ts';
 import type { Project } from '../config/project.ts';

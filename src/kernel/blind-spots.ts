@@ -2,7 +2,7 @@
 import { digestOf, type Json } from '../core/digest.ts';
 import { listed } from '../core/text.ts';
 import { actorsOf, gameOf } from './language/game.ts';
-import { valuesOf, type Game, type Kernel } from './language/model.ts';
+import { variableOf, valuesOf, type Game, type Kernel } from './language/model.ts';
 import { startOf } from './meanings.ts';
 import type { Played } from './tournaments.ts';
 
@@ -47,7 +47,7 @@ function modelChanges(kernel: Kernel, earlier: Kernel): string[] {
   );
   return [
     ...sets.map(([name]) => `the set ${name}`),
-    ...new Set(restarted.map((cell) => `the init of ${cell.split('[')[0]}`)),
+    ...new Set(restarted.map((cell) => `the init of ${variableOf(cell)}`)),
     ...actions.map((name) => `the action ${name}`),
   ];
 }

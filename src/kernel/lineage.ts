@@ -1,13 +1,12 @@
 // The files that hold one kernel's versions, and which of them is current.
-import { existsSync, readdirSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
 import * as z from 'zod';
 import { parseSource } from '../config/document.ts';
 import type { Project } from '../config/project.ts';
 import { unlessMistaken } from '../core/errors.ts';
-import { readIfPresent } from '../core/files.ts';
-import type { Revision } from '../exec/revision.ts';
+import { namesIn, readIfPresent } from '../core/files.ts';
 import { configIn } from '../exec/base-policy.ts';
+import type { Revision } from '../exec/revision.ts';
 import { isInside } from './files.ts';
 
 export const subjectSchema = z.strictObject({
@@ -30,7 +29,7 @@ export function workingTree({ root, config }: Project): Tree {
   return {
     pointer: config.kernel,
     read: (path) => readIfPresent(resolve(root, path)),
-    list: (dir) => (existsSync(join(root, dir)) ? readdirSync(join(root, dir)) : []),
+    list: (dir) => namesIn(join(root, dir)),
   };
 }
 

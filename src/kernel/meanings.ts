@@ -5,7 +5,7 @@ import { unlessMistaken, UsageError } from '../core/errors.ts';
 import type { Edition } from './files.ts';
 import { rollOf } from './language/earlier-sets.ts';
 import { gameOf, namesUsed } from './language/game.ts';
-import { contains, type Kernel, type Param } from './language/model.ts';
+import { variableOf, contains, type Kernel, type Param } from './language/model.ts';
 import type { Frozen, Tournament } from './language/tournament.ts';
 import { frozenOf, meaningOf, type Detector } from './referee/detector.ts';
 import { initialState } from './referee/rulings.ts';
@@ -79,7 +79,7 @@ export async function pinsOn(
       const held = retuned && (await isUnreachable(start, tournament, objective, settings));
       // Any other variable may start elsewhere: that is one way to amend.
       const watched = namesUsed(earlier, { ...tournament, others: [] }, objective);
-      const init = Object.fromEntries(cells.filter(([cell]) => watched.has(cell.split('[')[0]!)));
+      const init = Object.fromEntries(cells.filter(([cell]) => watched.has(variableOf(cell))));
       const frozen = { ...frozenAt(earlier), init, ...(held && { params: tuned }) };
       pins.push({ tournament: tournament.name, objective, frozen });
     }

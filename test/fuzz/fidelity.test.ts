@@ -3,15 +3,15 @@ import { deepStrictEqual } from 'node:assert';
 import { runInNewContext, runInThisContext } from 'node:vm';
 import { expect, test } from 'vitest';
 import { buildInput } from '../../src/code/fuzz/input/build.ts';
-import { printModule } from '../../src/code/fuzz/input/print.ts';
 import { fromJson } from '../../src/code/fuzz/input/example.ts';
+import { printModule } from '../../src/code/fuzz/input/print.ts';
 import { slotsOf, type Input } from '../../src/code/fuzz/input/value.ts';
 import { Dictionary } from '../../src/code/fuzz/mutate/dictionary.ts';
 import { Mutator } from '../../src/code/fuzz/mutate/mutator.ts';
-import { Random } from '../../src/code/fuzz/mutate/random.ts';
 import { instrument } from '../../src/code/fuzz/worker/instrument.ts';
 import { sensors } from '../../src/code/fuzz/worker/sensors.ts';
 import { SENSORS } from '../../src/code/fuzz/worker/sites.ts';
+import { Random } from '../../src/core/random.ts';
 import { scratchDir } from '../support/repo.ts';
 
 test.each([

@@ -3,10 +3,10 @@ import { posix } from 'node:path';
 import type { Project } from '../../config/project.ts';
 import { projectPath } from '../../config/sections/path.ts';
 import type { Json } from '../../core/digest.ts';
-import type { Probe } from '../probe/schema.ts';
+import { probeContent, type Probe } from '../probe/schema.ts';
 import { CRASH, watched, WATCHER, withFile } from './crashes.ts';
 import type { CommandFinding } from './engine/job.ts';
-import { probeContent, type Plan } from './plan.ts';
+import type { Plan } from './plan.ts';
 
 const DEFAULT_TIMEOUT = 2;
 /** Each probe carries its example. */

@@ -5,13 +5,13 @@ import { splitLaw } from '../../config/sections/rules.ts';
 import type { Json } from '../../core/digest.ts';
 import { packageFile } from '../../core/home.ts';
 import { oneLine, shellWord } from '../../core/text.ts';
-import type { Probe } from '../probe/schema.ts';
+import { probeContent, type Probe } from '../probe/schema.ts';
 import { readCorpus, storeCorpus } from './corpus-store.ts';
 import type { LawFinding } from './engine/job.ts';
 import { fromJson } from './input/example.ts';
 import { printCall, printModule } from './input/print.ts';
 import type { Input } from './input/value.ts';
-import { probeContent, type Plan } from './plan.ts';
+import type { Plan } from './plan.ts';
 
 const DEFAULT_TIMEOUT = 1;
 /** A probe that is not about a hang must not fail on a busy machine. */

@@ -9,9 +9,3 @@ export interface Plan<Finding = unknown> {
   /** Keeps what a later search can start from. */
   keep?(report: Report<Finding>): void;
 }
-
-/** Text where the bytes are plain text, so that a person can read them in the probe. */
-export function probeContent(bytes: Buffer): string | { base64: string } {
-  const text = bytes.toString();
-  return Buffer.from(text).equals(bytes) && !text.includes('\0') ? text : { base64: bytes.toString('base64') };
-}

@@ -5,14 +5,13 @@ import { canonicalJson } from '../../core/digest.ts';
 import { MachineError } from '../../core/errors.ts';
 import { listed } from '../../core/text.ts';
 import type { Version } from '../../core/words.ts';
-import { probeContent } from '../fuzz/plan.ts';
 import { ruleFiles } from '../fuzz/search.ts';
 import { remember } from '../memo.ts';
 import { matching } from '../versions/manifest.ts';
 import { hasSecretName, secretIn } from '../versions/secrets.ts';
 import { storeOf, versionFile } from '../versions/store.ts';
 import { reachedBy } from './reach.ts';
-import { bytesOf, type Probe } from './schema.ts';
+import { probeContent, bytesOf, type Probe } from './schema.ts';
 import { testFilesOf } from './test-files.ts';
 
 /** A record has to stay small enough to read, and each replay writes these files. */

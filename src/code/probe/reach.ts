@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import * as z from 'zod';
+import { jsonObject } from '../../core/json.ts';
 import { isWithin } from '../../core/paths.ts';
 import { foldersOf, type Manifest } from '../versions/manifest.ts';
 import type { Store } from '../versions/store.ts';
@@ -50,12 +51,8 @@ export function reachedBy(probe: Probe, store: Store, manifest: Manifest, tests:
 
   const scriptOf = (dir: string, name: string): string | undefined => {
     const entry = manifest.get(below(dir, 'package.json'));
-    try {
-      const { scripts } = scriptsSchema.parse(entry && JSON.parse(store.read(entry.blob).toString()));
-      return Object.hasOwn(scripts, name) ? scripts[name] : undefined;
-    } catch {
-      return undefined;
-    }
+    const scripts = scriptsSchema.safeParse(jsonObject(entry && store.read(entry.blob))).data?.scripts ?? {};
+    return Object.hasOwn(scripts, name) ? scripts[name] : undefined;
   };
 
   const walk = (script: string, start: string, depth: number): void => {

@@ -144,6 +144,12 @@ export function bytesOf(given: Content): Buffer {
   return typeof given === 'string' ? Buffer.from(given) : Buffer.from(given.base64, 'base64');
 }
 
+/** Text where the bytes are plain text, so that a person can read them in the probe. */
+export function probeContent(bytes: Buffer): Content {
+  const text = bytes.toString();
+  return Buffer.from(text).equals(bytes) && !text.includes('\0') ? text : { base64: bytes.toString('base64') };
+}
+
 export const detectorSchema = z.strictObject({
   step: z.int().min(0).describe('From 1.'),
   expectation: z.string().describe('The expectation that failed.'),

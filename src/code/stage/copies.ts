@@ -5,13 +5,14 @@ import { pathToFileURL } from 'node:url';
 import type { Project } from '../../config/project.ts';
 import { MachineError } from '../../core/errors.ts';
 import { entriesOf, listFiles, readIfPresent, statOf } from '../../core/files.ts';
+import { jsonObject } from '../../core/json.ts';
 import { isWithin } from '../../core/paths.ts';
 import { perProject } from '../memo.ts';
 import { foldersOf, parentOf, type Manifest } from '../versions/manifest.ts';
 import type { Store } from '../versions/store.ts';
 import { bareBox } from './bare-box.ts';
 import type { Installed } from './installed.ts';
-import { jsonObject, type Ecosystem } from './lockfiles.ts';
+import { type Ecosystem } from './lockfiles.ts';
 
 export interface Copy {
   ecosystem: Ecosystem;

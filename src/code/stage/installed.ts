@@ -4,10 +4,11 @@ import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import type { Project } from '../../config/project.ts';
 import { readIfPresent, statOf } from '../../core/files.ts';
+import { jsonObject } from '../../core/json.ts';
 import { stepsTo } from '../../core/paths.ts';
 import { DEPENDENCY_FOLDERS, ignoredAmong } from '../versions/listing.ts';
 import { foldersOf, type Manifest } from '../versions/manifest.ts';
-import { jsonObject, type Ecosystem } from './lockfiles.ts';
+import { type Ecosystem } from './lockfiles.ts';
 
 export interface Installed {
   /** Root-relative. */

@@ -1,7 +1,7 @@
 // What a version says about its dependencies.
 import { basename } from 'node:path';
 import { digestOf } from '../../core/digest.ts';
-import { parseJson } from '../../core/json.ts';
+import { jsonObject } from '../../core/json.ts';
 import { shellWord } from '../../core/text.ts';
 import type { Manifest } from '../versions/manifest.ts';
 import type { Store } from '../versions/store.ts';
@@ -42,11 +42,6 @@ function dependencyPart(name: string, read: () => Buffer): unknown[] | undefined
   if (name !== 'package.json') return undefined;
   const fields = Object.entries(jsonObject(read())).filter(([field]) => DEPENDENCY_FIELDS.includes(field));
   return fields.filter(([, value]) => Object.keys(value ?? {}).length > 0).toSorted(([a], [b]) => (a < b ? -1 : 1));
-}
-
-/** A file that is missing or is no JSON object says nothing. */
-export function jsonObject(content: Buffer | undefined): Record<string, unknown> {
-  return Object(parseJson(String(content).replace(/^\ufeff/, ''))) as Record<string, unknown>;
 }
 
 /** Install scripts are left out: nobody asked for this command, and it has the network. */

@@ -2,9 +2,10 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
 import { suggest } from '../../config/schema-errors.ts';
 import { count } from '../../core/text.ts';
+import { branch, leaf, literal, localLeaf, pair, type Checked } from './checked.ts';
 import { checkLimit, lookUp, mistake } from './mistakes.ts';
 import { constant, sizeOf } from './model.ts';
-import type { Define, Expr, Kernel, Local, Quantifier, Relation, Snippet, Variable } from './model.ts';
+import type { Define, Expr, Kernel, Local, Quantifier, Snippet, Variable } from './model.ts';
 import { syntaxOf } from './syntax.ts';
 import { BOOL, either, fits, INT, showType, type Type } from './types.ts';
 
@@ -22,13 +23,6 @@ export interface Scope extends Pick<Kernel, 'params' | 'sets' | 'state' | 'defin
   used?: Set<string>;
   /** Operations so far in the whole file: `written` counts each once, and `played` once for every move. */
   tally: { written: number; played: number };
-}
-
-interface Checked {
-  expr: Expr;
-  type: Type;
-  size: number;
-  depth: number;
 }
 
 interface Place {
@@ -81,14 +75,7 @@ function charge({ expr, size }: Checked, { scope, snippet }: Place, locals: Loca
   return expr;
 }
 
-const leaf = (expr: Expr, type: Type): Checked => ({ expr, type, size: 1, depth: 1 });
-const localLeaf = (local: Local): Checked => leaf({ op: 'local', local, args: [] }, local.domain);
 const at = (node: ASTNode, place: Place): string => place.snippet.at(node.start);
-
-function branch(expr: Expr, type: Type, parts: Checked[], times = 1): Checked {
-  const size = 1 + times * parts.reduce((total, part) => total + part.size, 0);
-  return { expr, type, size, depth: 1 + Math.max(0, ...parts.map((part) => part.depth)) };
-}
 
 function expect(node: ASTNode, wanted: Type, place: Place): Checked {
   const checked = check(node, place);
@@ -160,20 +147,6 @@ function checkNode(node: ASTNode, place: Place, where: string): Checked {
     default:
       throw mistake(where, 'lists, maps and optional values are not part of the kernel language.');
   }
-}
-
-function pair(op: Relation | '&&' | '||' | 'min' | 'max', a: Checked, b: Checked, type: Type): Checked {
-  return branch({ op, args: [a.expr, b.expr] }, type, [a, b]);
-}
-
-function literal(value: unknown, where: string): Checked {
-  if (typeof value === 'boolean') return leaf(constant(value), BOOL);
-  if (typeof value !== 'bigint') {
-    const hint = typeof value === 'string' ? "Write a set's member as a bare name, with no quotes." : undefined;
-    throw mistake(where, 'a value must be a whole number, true, false or a member of a set.', hint);
-  }
-  if (!Number.isSafeInteger(Number(value))) throw mistake(where, 'whole numbers have a limit of 2^53 - 1.');
-  return leaf(constant(Number(value)), INT);
 }
 
 function unindexed(node: ASTNode): { root: ASTNode; indexes: ASTNode[] } {

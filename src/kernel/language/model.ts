@@ -205,6 +205,11 @@ export function cellName(variable: Variable, indexes: Value[]): string {
   return variable.name + indexes.map((index) => `[${index}]`).join('');
 }
 
+/** `ballot` for `ballot[first][ada]`. */
+export function variableOf(cell: string): string {
+  return cell.split('[')[0]!;
+}
+
 /** Visits an expression and all below it. */
 export function walk(expr: Expr, visit: (node: Expr) => void): void {
   visit(expr);

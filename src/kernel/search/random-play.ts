@@ -1,4 +1,5 @@
 // Past the budget: seeded walks, which can find a path but never rule one out.
+import { Random } from '../../core/random.ts';
 import { count } from '../../core/text.ts';
 import type { Game, Move } from '../language/model.ts';
 import { throwFaultAfter } from '../referee/play.ts';
@@ -19,20 +20,20 @@ export async function randomPlay(
   seed: number,
   pace: Pace,
 ): Promise<void> {
-  const random = generator(seed);
-  const pick = (choices: number[]): number => choices[Math.floor(random() * choices.length)]!;
+  const random = new Random(seed);
   const pending = new Set([...paths.keys()].filter((goal) => !paths[goal]));
   for (let steps = 0; steps < STEPS && pending.size > 0 && !pace.expired();) {
     if (pace.due()) await pace.pause(`random play, ${count(steps, 'move')}`);
     // Each walk favours some actions, or some moves, over others. Even odds would seldom get far in any direction.
-    const byAction = new Map([...game.kernel.actions.keys()].map((name) => [name, pick(WEIGHTS)]));
-    const weights =
-      random() < 0.5
-        ? machine.moves.map(() => pick(WEIGHTS))
-        : machine.moves.map(({ action }) => byAction.get(action)!);
-    const length = pick(LENGTHS);
+    const byAction = new Map([...game.kernel.actions.keys()].map((name) => [name, random.pick(WEIGHTS)]));
+    const weights = random.chance(0.5)
+      ? machine.moves.map(() => random.pick(WEIGHTS))
+      : machine.moves.map(({ action }) => byAction.get(action)!);
+    const length = random.pick(LENGTHS);
     const choose = (end: number, made: number): number | undefined =>
-      made < length && (made % 64 > 0 || !pace.expired()) ? weighted(machine, end, weights, random()) : undefined;
+      made < length && (made % 64 > 0 || !pace.expired())
+        ? weighted(machine, end, weights, random.fraction())
+        : undefined;
     const { taken, reached } = walk(game, machine, [...pending], choose);
     steps += taken.length + 1;
     if (reached === undefined) continue;
@@ -100,15 +101,4 @@ async function shrink(game: Game, machine: Machine, goal: number, path: number[]
     }
   }
   return best;
-}
-
-/** A counter put through MurmurHash3's finaliser: numbers from 0 up to 1. */
-function generator(seed: number): () => number {
-  let counter = seed | 0;
-  return () => {
-    counter = (counter + 0x9e3779b9) | 0;
-    let bits = Math.imul(counter ^ (counter >>> 16), 0x85ebca6b);
-    bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
-    return ((bits ^ (bits >>> 16)) >>> 0) / 2 ** 32;
-  };
 }

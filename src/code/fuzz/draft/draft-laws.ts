@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Project } from '../../../config/project.ts';
 import { readIfPresent } from '../../../core/files.ts';
+import { jsonObject } from '../../../core/json.ts';
 import { oneLine, shellWord } from '../../../core/text.ts';
 import type { Version } from '../../../core/words.ts';
 import { runCommand } from '../../command.ts';
@@ -23,14 +24,6 @@ export type Draft =
   | { kind: 'drafted'; text: string; rules: Record<string, DraftedRule> }
   | { kind: 'none'; reason: string };
 
-function manifestOf(root: string): Record<string, unknown> | undefined {
-  try {
-    return Object(JSON.parse(String(readIfPresent(join(root, 'package.json'))).trim())) as Record<string, unknown>;
-  } catch {
-    return undefined;
-  }
-}
-
 /** The ways in which a file at the root might import the package, the most faithful first. */
 function specifiersOf(root: string, { name, exports, main }: Record<string, unknown>): string[] {
   const mains = typeof main === 'string' ? [main, `${main}.js`, `${main}/index.js`] : [];
@@ -44,8 +37,8 @@ function specifiersOf(root: string, { name, exports, main }: Record<string, unkn
  */
 export async function draftLaws(project: Project, version: Version, file = 'laws.mjs'): Promise<Draft> {
   const none = (reason: string): Draft => ({ kind: 'none', reason: oneLine(reason, 300) });
-  const manifest = manifestOf(project.root);
-  const specifiers = manifest ? specifiersOf(project.root, manifest) : [];
+  const manifest = readIfPresent(join(project.root, 'package.json'));
+  const specifiers = manifest ? specifiersOf(project.root, jsonObject(manifest)) : [];
   if (specifiers.length === 0) return none('No package.json at the root names a module to import.');
   const result = await runCommand(project, version, {
     command: `node "$PROOFHOUSE_TOOLS/survey-exports.js" ${specifiers.map(shellWord).join(' ')}`,

@@ -1,7 +1,7 @@
 // Writes a survey as a file of laws, and the rules that name them.
 import type { Json } from '../../../core/digest.ts';
 import { printText } from '../input/print.ts';
-import type { Callable, Kind, RoundTrip, Survey } from './survey.ts';
+import { capital, type Callable, type Kind, type RoundTrip, type Survey } from './survey.ts';
 
 /** Enough to start from, and few enough to review. */
 const MAX_LAWS = 12;
@@ -49,7 +49,6 @@ const GUARDS: Record<Kind, [guard: keyof typeof DEFINITIONS, parameter: string, 
   options: ['isOptions', 'options', 'its default options'],
 };
 
-const capital = (name: string): string => name.charAt(0).toUpperCase() + name.slice(1);
 const callee = (name: string): string => (name === 'default' ? 'lib' : `lib.${name}`);
 const label = (name: string): string => (name === 'default' ? 'The default export' : name);
 

@@ -6,7 +6,7 @@ import { runInNewContext } from 'node:vm';
 import type { Json } from '../../../core/digest.ts';
 import { explain } from '../../../core/errors.ts';
 import { importModule } from '../worker/load-law.ts';
-import { SAMPLES, SURVEY_MARK, type Callable, type Kind, type RoundTrip, type Survey } from './survey.ts';
+import { capital, SAMPLES, SURVEY_MARK, type Callable, type Kind, type RoundTrip, type Survey } from './survey.ts';
 
 type Exported = (...args: unknown[]) => unknown;
 
@@ -73,7 +73,6 @@ async function examine(name: string, call: Exported, known?: [Kind, Json]): Prom
 }
 
 function inversesOf(name: string): string[] {
-  const capital = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
   return INVERSES.flatMap(([write, read]) => {
     if (name.startsWith(write)) return [read + name.slice(write.length)];
     return name.endsWith(capital(write)) ? [name.slice(0, -write.length) + capital(read)] : [];

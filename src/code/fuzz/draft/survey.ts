@@ -40,3 +40,5 @@ export interface Survey {
 
 /** Starts the one line of output that is the survey's own, since the package may print too. */
 export const SURVEY_MARK = 'proofhouse survey: ';
+
+export const capital = (name: string): string => name.charAt(0).toUpperCase() + name.slice(1);

@@ -1,8 +1,8 @@
 // The search itself: vary the corpus, keep what is new, and shrink what fails.
+import { Random } from '../../../core/random.ts';
 import { sizeOf, type Input } from '../input/value.ts';
 import type { Dictionary } from '../mutate/dictionary.ts';
 import { Mutator, type Mutant } from '../mutate/mutator.ts';
-import { Random } from '../mutate/random.ts';
 import { HANG, type Outcome } from '../worker/protocol.ts';
 import type { Budget } from './budget.ts';
 import { Causes, SMALL_INPUT } from './causes.ts';

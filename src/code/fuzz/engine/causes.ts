@@ -1,10 +1,10 @@
 // Sorts failures by cause, so that effort and the report go to different bugs and not to the loudest.
 //
 // A cause is a shrunk failure. It explains another failure that has its signature and all of its ingredients.
+import type { Random } from '../../../core/random.ts';
 import { ingredientsOf } from '../input/ingredients.ts';
 import { complexity } from '../input/simpler.ts';
 import { sizeOf, type Input } from '../input/value.ts';
-import type { Random } from '../mutate/random.ts';
 import { HANG } from '../worker/protocol.ts';
 import type { Failing } from './shrink.ts';
 

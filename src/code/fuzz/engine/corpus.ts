@@ -1,6 +1,6 @@
+import type { Random } from '../../../core/random.ts';
 import { sizeOf, slotsOf, type Input } from '../input/value.ts';
 import type { Parent } from '../mutate/mutator.ts';
-import type { Random } from '../mutate/random.ts';
 import type { Outcome } from '../worker/protocol.ts';
 import { isBranch } from '../worker/sites.ts';
 

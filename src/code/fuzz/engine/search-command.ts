@@ -1,13 +1,13 @@
 // The search for a rule with a command. A try costs a process, so the likeliest variants go first, with no guidance.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { Random } from '../../../core/random.ts';
 import { oneLine } from '../../../core/text.ts';
 import { runProcess } from '../../../exec/process.ts';
 import { crashSignature, probePath, watched, WATCHER, withFile } from '../crashes.ts';
 import { cuts } from '../input/simpler.ts';
 import type { Input } from '../input/value.ts';
 import { fieldVariants, FILE_VARIANTS, randomVariant } from '../mutate/file-variants.ts';
-import { Random } from '../mutate/random.ts';
 import { HANG, type Outcome } from '../worker/protocol.ts';
 import { Budget } from './budget.ts';
 import { HANG_MARGIN, stopped, type CommandFinding, type CommandJob, type Report } from './job.ts';

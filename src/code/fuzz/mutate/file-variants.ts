@@ -1,6 +1,6 @@
 // The ways in which real users' files differ from an example. Content is bytes, held as Latin-1 text.
+import type { Random } from '../../../core/random.ts';
 import { NUMERALS, UNICODE, WORDS } from './awkward.ts';
-import type { Random } from './random.ts';
 
 export type Variant = [name: string, vary: (content: string) => string];
 

@@ -1,24 +1,10 @@
-import {
-  depthOf,
-  fromNumber,
-  isAtom,
-  isGroup,
-  isRecord,
-  replaceAt,
-  sizeOf,
-  slotsOf,
-  strideOf,
-} from '../input/value.ts';
+import type { Random } from '../../../core/random.ts';
+import { depthOf, replaceAt, sizeOf, slotsOf } from '../input/value.ts';
 import type { Input, Slot, Value } from '../input/value.ts';
 import type { Trace } from '../worker/protocol.ts';
-import { changeAtom } from './atoms.ts';
+import { anyChange, optionChange } from './choose-change.ts';
 import { MAX_LENGTH, type Dictionary } from './dictionary.ts';
-import { changeNumber } from './numbers.ts';
-import type { Random } from './random.ts';
 import { Settings } from './settings.ts';
-import type { Source } from './source.ts';
-import { addOption, GROUP_CHANGES, settingFor, VALUE_CHANGES } from './structure.ts';
-import { TEXT_CHANGES } from './text.ts';
 
 /** Far below the depth at which honest recursion, in the target or the law, runs out of stack. */
 const MAX_DEPTH = 120;
@@ -59,8 +45,6 @@ export interface Mutant {
   habits: Habit[];
 }
 
-type Plan = [name: string, make: () => Value | undefined];
-
 /** Makes new inputs from old ones, and learns the law's domain from which of them reach the target. */
 export class Mutator {
   #random: Random;
@@ -96,7 +80,7 @@ export class Mutator {
         return others.length > 0 ? others : slots;
       };
       const source = { random, dictionary: this.#dictionary, slots, trace: parent.trace, donor };
-      const [name, make] = (wantsOption ? planOption : plan)(slot, source);
+      const [name, make] = (wantsOption ? optionChange : anyChange)(slot, source);
       const habit = this.#habit(`${slot.path[0]} ${Math.min(slot.path.length, 3)} ${slot.isKey} ${name}`);
       if (!random.chance(this.#acceptance(habit))) continue;
       const value = make();
@@ -167,67 +151,4 @@ function echo(input: Input, slots: Slot[], { value: old, path: origin }: Slot, f
         )
       : changed;
   }, input);
-}
-
-function planOption({ value }: Slot, source: Source): Plan {
-  return [
-    'option',
-    () => (isGroup(value) && isRecord(value) ? addOption(value, source) : { kind: 'object', items: [] }),
-  ];
-}
-
-function plan(slot: Slot, source: Source): Plan {
-  const { random } = source;
-  const { value, parent, path, isKey } = slot;
-  if (source.trace.pairs.length > 0 && random.chance(0.12)) return ['compared', () => asCompared(value, source)];
-  if (!isKey) {
-    const name = parent && isRecord(parent) ? (parent.items[path.at(-1)! - 1] as string) : undefined;
-    if (name && (source.dictionary.valuesOf.has(name) || source.dictionary.typesOf.has(name)) && random.chance(0.2)) {
-      return ['setting', () => settingFor(name, source)];
-    }
-    if (typeof value === 'boolean' && random.chance(0.7)) return ['flip', () => !value];
-    if (typeof value === 'number' && random.chance(0.7)) {
-      return ['number', () => fromNumber(changeNumber(value, source))];
-    }
-    if (isAtom(value) && random.chance(0.6)) return ['inside', () => changeAtom(value, source)];
-    if (isGroup(value) && value.kind !== 'shared' && random.chance(0.85)) {
-      const [, change, make] = random.weighted(GROUP_CHANGES);
-      return [`${value.kind} ${change}`, () => make(value, source)];
-    }
-    if (typeof value !== 'string' || random.chance(0.2)) {
-      const [, change, make] = random.weighted(VALUE_CHANGES);
-      return [change, () => make(slot, source)];
-    }
-  }
-  const [, change, make] = random.weighted(TEXT_CHANGES);
-  return [change, () => make(value as string, source)];
-}
-
-/** Where the target compared a part of this value with something else, puts that in its place. */
-function asCompared(value: Value, { random, trace }: Source): Value | undefined {
-  for (let tries = 0; tries < 8; tries++) {
-    const pair = random.pick(trace.pairs);
-    const [seen, wanted] = random.chance(0.7) ? pair : [pair[1], pair[0]];
-    const beside = typeof wanted === 'number' ? wanted + random.pick([0, 0, 1, -1]) : 0;
-    const isSize = typeof wanted === 'number' && Number.isInteger(beside) && beside >= 0 && beside < MAX_LENGTH;
-    if (typeof value === 'number' && typeof seen === 'number' && typeof wanted === 'number') {
-      // The code may have added to the value, or scaled it, before it compared.
-      if (value === seen || random.chance(0.2)) return fromNumber(value + beside - seen);
-      if (random.chance(0.1)) return fromNumber(Math.round((value * beside) / seen));
-    } else if (isGroup(value) && strideOf(value) === 1 && value.kind !== 'shared') {
-      const { kind, items } = value;
-      if (items.length !== seen || !isSize || !random.chance(200 / beside)) continue;
-      return { kind, items: Array.from({ length: beside }, (_, at) => items[at % items.length] ?? 1) };
-    } else if (typeof value === 'string') {
-      if (value.length === seen && isSize && random.chance(200 / beside)) {
-        return value.padEnd(beside, value.at(-1) ?? 'a').slice(0, beside);
-      }
-      const asChars = typeof seen === 'number' && random.chance(0.7);
-      const [from, to] = asChars ? [String.fromCharCode(seen), String.fromCharCode(beside)] : [`${seen}`, `${wanted}`];
-      const later = value.indexOf(from, random.below(value.length));
-      const at = later >= 0 ? later : value.indexOf(from);
-      if (at >= 0) return value.slice(0, at) + to + value.slice(at + from.length);
-    }
-  }
-  return undefined;
 }

@@ -1,7 +1,7 @@
 // Text that a regular expression of the target matches, or nearly does.
 import { parseRegExpLiteral, type AST } from '@eslint-community/regexpp';
+import type { Random } from '../../../core/random.ts';
 import { CONTROLS, SIGNS, UNICODE } from './awkward.ts';
-import type { Random } from './random.ts';
 
 export type Sampler = (random: Random) => string;
 

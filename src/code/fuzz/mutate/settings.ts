@@ -1,8 +1,8 @@
 // The options and modes of a law's arguments. Coverage keeps one input for each of them and none for a pair, so
 // bugs between two options would stay hidden unless they were drawn together, apart from the data.
+import type { Random } from '../../../core/random.ts';
 import { isGroup, isRecord, type Group, type Input, type Value } from '../input/value.ts';
 import type { Dictionary } from './dictionary.ts';
-import type { Random } from './random.ts';
 
 /** An argument with more distinct values than this is data, and not a mode. */
 const MAX_MODES = 12;

@@ -1,7 +1,7 @@
+import type { Random } from '../../../core/random.ts';
 import type { Slot } from '../input/value.ts';
 import type { Trace } from '../worker/protocol.ts';
 import type { Dictionary } from './dictionary.ts';
-import type { Random } from './random.ts';
 
 /** All that a mutation draws on. */
 export interface Source {
