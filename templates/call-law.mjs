@@ -2,7 +2,6 @@
 // The law runs in a child process, so that an exit, a crash or a hang cannot pass for a return.
 import { fork } from 'node:child_process';
 import { resolve } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 
 const [law, seconds, role] = process.argv.splice(2);
@@ -34,15 +33,15 @@ if (role === 'child') {
     const call = exports[name] ?? exports.default?.[name];
     if (typeof call !== 'function') throw new Error(`It exports no function named ${name}.`);
     await new Promise((sent) => send({ loaded: true }, sent));
-    const work = () => process.getActiveResourcesInfo().length;
-    const idle = work();
     let result;
     for (const args of calls) result = await call(...args);
-    // An assertion that the law did not await may still fail.
-    await sleep(0);
     send({ returned: true, isFalse: result === false });
-    while (work() > idle) await sleep(5);
-    send({ settled: true });
+    // An assertion that the law did not await may still fail, until Node has nothing left to do.
+    process.channel.unref();
+    process.once('beforeExit', () => {
+      process.channel.ref();
+      send({ settled: true });
+    });
   } catch (error) {
     fail(error);
   }

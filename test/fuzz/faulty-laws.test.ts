@@ -1,4 +1,5 @@
 // Laws as people first write them. None may hold by accident, or blame the target for its own slip.
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { makeRepo } from '../support/repo.ts';
 import { configOf } from './project.ts';
@@ -28,4 +29,22 @@ test.each([
     'proofhouse.yaml': configOf({ law: 'laws.mjs#law', examples: [['abc']] }),
   });
   expect(await repo.run('attack', '--tries', '400')).toMatchObject({ exit, stdout: expect.stringContaining(words) });
+});
+
+test.each([
+  ['a,b', 'broke'],
+  ['ab', 'held'],
+])('a probe of %s outwaits the work that loading left, and is %s', async (text, result) => {
+  const repo = makeRepo({
+    'laws.mjs': `setTimeout(() => {}, 100);
+      export function law(s) { setTimeout(() => { if (s.includes(',')) throw new Error('late'); }, 300); }`,
+    'probe.json': JSON.stringify({
+      files: {
+        'call-law.mjs': readFileSync(new URL('../../templates/call-law.mjs', import.meta.url), 'utf8'),
+        'input.mjs': `export default [['${text}']];`,
+      },
+      steps: [{ run: 'node .probe/call-law.mjs laws.mjs#law 20', expect: { exit: 0 } }],
+    }),
+  });
+  expect((await repo.run('probe', 'probe.json', '--json')).json.result).toBe(result);
 });
