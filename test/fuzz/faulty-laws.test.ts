@@ -40,7 +40,7 @@ test.each([
       export function law(s) { setTimeout(() => { if (s.includes(',')) throw new Error('late'); }, 300); }`,
     'probe.json': JSON.stringify({
       files: {
-        'call-law.mjs': readFileSync(new URL('../../templates/call-law.mjs', import.meta.url), 'utf8'),
+        'call-law.mjs': readFileSync(`${import.meta.dirname}/../../templates/call-law.mjs`, 'utf8'),
         'input.mjs': `export default [['${text}']];`,
       },
       steps: [{ run: 'node .probe/call-law.mjs laws.mjs#law 20', expect: { exit: 0 } }],
