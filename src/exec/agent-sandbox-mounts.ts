@@ -1,7 +1,7 @@
 // What an agent sees of the machine, as bubblewrap's arguments.
 import * as fs from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
-import { join, relative, resolve } from 'node:path';
+import { isAbsolute, join, relative, resolve } from 'node:path';
 import { home } from '../core/home.ts';
 import { isWithin } from '../core/paths.ts';
 import type { LentFolder } from '../core/target.ts';
@@ -49,6 +49,8 @@ const overlay = (at: string, from = at): Mount => ({ at, flags: ['--overlay-src'
 
 /** Where package managers write, in the home folder. */
 const CACHES = ['.cache', '.npm'];
+/** Variables that move those elsewhere. */
+const MOVES_CACHE = /^(npm_config_cache|XDG_CACHE_HOME|YARN_CACHE_FOLDER|(PIP|UV)_CACHE_DIR|GO(MOD)?CACHE)$/i;
 
 export function mountArguments(view: AgentView, machine: Machine): string[] {
   const { root, copy, scratch } = view;
@@ -57,11 +59,13 @@ export function mountArguments(view: AgentView, machine: Machine): string[] {
     fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
     return fs.realpathSync(folder);
   });
+  const history = gitFolders(root);
   const around = [
     ...tempFolder(root, machine),
     ...homeFolder(machine),
+    ...movedCaches([root, ...history, ...secrets, machine.turns], machine),
     ...ownFiles(view.own, machine),
-    ...gitFolders(root).map(copy ? hidden : readOnly),
+    ...history.map(copy ? hidden : readOnly),
     ...[...secrets, machine.turns].map(hidden),
   ];
   const mounts = [
@@ -99,6 +103,16 @@ function homeFolder(machine: Machine): Mount[] {
   });
   const caches = existing(CACHES.map((name) => join(user, name)));
   return [empty(user), ...shown, ...caches.map((at) => (machine.takesOverlay(at) ? overlay(at) : empty(at)))];
+}
+
+/** A cache inside a `guarded` folder keeps that folder's rule. */
+function movedCaches(guarded: string[], machine: Machine): Mount[] {
+  const named = Object.entries(process.env).flatMap(([name, at = '']) =>
+    MOVES_CACHE.test(name) && isAbsolute(at) ? [at] : [],
+  );
+  return [...new Set(existing(named))]
+    .filter((at) => !guarded.some((folder) => isWithin(at, folder)) && machine.takesOverlay(at))
+    .map((at) => overlay(at));
 }
 
 function ownFiles(own: OwnFiles | undefined, machine: Machine): Mount[] {

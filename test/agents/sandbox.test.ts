@@ -54,6 +54,16 @@ describe.each(['build', 'attack'] as const)('in a %s turn, an agent', (role) => 
     expect(await worked(repo, turnIn(repo, role), commands)).toEqual(['cache', 'settings']);
     expect(['.cache', '.toolrc'].filter((name) => existsSync(join(repo.env.HOME!, name)))).toEqual([]);
   });
+
+  test('can use a cache that was moved, unless it is among the hidden folders', async () => {
+    const repo = makeRepo();
+    const moved = plant(join(repo.root, '../npm-cache/index'), 'mine');
+    const hidden = plant(join(repo.home, 'keys/inner/test.key'), 'a test key');
+    Object.assign(repo.env, { npm_config_cache: dirname(moved), PIP_CACHE_DIR: dirname(hidden) });
+    const commands = { moved: `echo x > ${moved}`, hidden: `cat ${hidden}` };
+    expect(await worked(repo, turnIn(repo, role), commands)).toEqual(['moved']);
+    expect(readFileSync(moved, 'utf8')).toBe('mine');
+  });
 });
 
 test('a builder reads git history and cannot change it, in a linked worktree too', async () => {
