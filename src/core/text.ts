@@ -40,9 +40,12 @@ export function shellWord(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 
+/** About what it takes to say that something was left out. */
+const CLIP_SLACK = 40;
+
 /** Keeps the start and the end of a long text, and says how much is missing. */
 export function clip(text: string, limit: number): string {
-  if (text.length <= limit) return text;
+  if (text.length <= limit + CLIP_SLACK) return text;
   const half = Math.floor(limit / 2);
   const kept = `${text.slice(0, half)}\n[… ${text.length - 2 * half} characters left out …]\n${text.slice(-half)}`;
   return kept.toWellFormed();

@@ -54,7 +54,7 @@ export class Examiner {
         attacks: played.flatMap(({ tournament: { name }, search: { paths } }): Json[] => {
           const fresh = [...paths].filter(([objective]) => isNew(name, objective));
           if (fresh.length > 0) return fresh.map(([objective, { moves }]) => ({ tournament: name, objective, moves }));
-          const hypothesis = `A search of ${name} reaches an objective${paths.size > 0 ? ' with no open record' : ''}.`;
+          const hypothesis = `A search of ${name} for any objective${paths.size > 0 ? ' with no open record' : ''}`;
           return [{ tournament: name, moves: [], hypothesis }];
         }),
         gaps: played.flatMap(({ tournament, search: { unfinished } }) =>
