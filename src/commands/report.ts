@@ -7,6 +7,7 @@ import { sha256 } from '../core/digest.ts';
 import { explain, ProofhouseError, UsageError } from '../core/errors.ts';
 import { writeAtomic } from '../core/files.ts';
 import { home } from '../core/home.ts';
+import { isInside } from '../core/paths.ts';
 import { count } from '../core/text.ts';
 import type { Trial } from '../core/words.ts';
 import { isIgnored } from '../exec/git.ts';
@@ -138,6 +139,6 @@ async function gaugesOverview({
 
 function warnIfInVersion({ root, progress }: Project, file: string): void {
   const path = relative(root, file);
-  if (path.startsWith('../') || isIgnored(root, path)) return;
+  if (!isInside(path) || isIgnored(root, path)) return;
   progress.warn(`${path} is in the repository, so it changes the version. Ignore it in git, or write it elsewhere.`);
 }

@@ -1,4 +1,5 @@
 // Paths as text. Nothing here looks at the disk.
+import { isAbsolute } from 'node:path';
 
 /** The folders that hold a root-relative path, outermost first. The root is not among them. */
 export function foldersAbove(path: string): string[] {
@@ -13,4 +14,9 @@ export function stepsTo(path: string): string[] {
 /** Whether `path` is `dir` or lies below it. Both are normalised, and both absolute or both relative. */
 export function isWithin(path: string, dir: string): boolean {
   return path === dir || path.startsWith(dir.endsWith('/') ? dir : `${dir}/`);
+}
+
+/** Whether a root-relative path stays in the project. */
+export function isInside(path: string): boolean {
+  return !path.startsWith('../') && !isAbsolute(path);
 }

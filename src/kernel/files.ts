@@ -1,10 +1,11 @@
 // Kernels and tournaments as files of a project.
-import { isAbsolute, join, relative, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { decodeText } from '../config/decode.ts';
 import { readUserFile } from '../config/document.ts';
 import type { Project } from '../config/project.ts';
 import { sha256 } from '../core/digest.ts';
 import { unlessMistaken, UsageError } from '../core/errors.ts';
+import { isInside } from '../core/paths.ts';
 import type { Version } from '../core/words.ts';
 import { loadKernel } from './language/kernel.ts';
 import type { Kernel } from './language/model.ts';
@@ -32,9 +33,6 @@ export function readEdition(project: Project, file: string): Edition {
   const name = shownPath(project, resolve(project.root, file));
   return editionOf(readUserFile(resolve(project.root, file), name), name);
 }
-
-/** Of a root-relative path. */
-export const isInside = (path: string): boolean => !path.startsWith('../') && !isAbsolute(path);
 
 export function shownPath({ root }: Project, file: string): string {
   return isInside(relative(root, file)) ? relative(root, file) : file;

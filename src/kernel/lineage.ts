@@ -5,9 +5,9 @@ import { parseSource } from '../config/document.ts';
 import type { Project } from '../config/project.ts';
 import { unlessMistaken } from '../core/errors.ts';
 import { namesIn, readIfPresent } from '../core/files.ts';
+import { isInside } from '../core/paths.ts';
 import { configIn } from '../exec/base-policy.ts';
 import type { Revision } from '../exec/revision.ts';
-import { isInside } from './files.ts';
 
 export const subjectSchema = z.strictObject({
   kind: z.literal('kernel'),

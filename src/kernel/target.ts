@@ -1,11 +1,12 @@
 // A kernel as a Target.
 import { readFileSync } from 'node:fs';
 import { join, posix, relative } from 'node:path';
-import { checkData } from '../config/schema-errors.ts';
 import type { Project } from '../config/project.ts';
+import { checkData } from '../config/schema-errors.ts';
 import { explain, MachineError, unlessMistaken, UsageError } from '../core/errors.ts';
 import { writeAtomic } from '../core/files.ts';
 import { packageFile } from '../core/home.ts';
+import { isInside } from '../core/paths.ts';
 import type { RecordFormat, Subject, Target } from '../core/target.ts';
 import type { Replay, Reproduction, Rule } from '../core/words.ts';
 import { openBase } from '../exec/base-policy.ts';
@@ -21,15 +22,7 @@ import {
   type Amending,
 } from './editing.ts';
 import { Examiner } from './examiner.ts';
-import {
-  configuredTournaments,
-  editionOf,
-  isInside,
-  readEdition,
-  shownPath,
-  tournamentFiles,
-  type Edition,
-} from './files.ts';
+import { configuredTournaments, editionOf, readEdition, shownPath, tournamentFiles, type Edition } from './files.ts';
 import type { Tournament } from './language/tournament.ts';
 import { committedTree, currentFile, sameLineage, subjectSchema, workingTree, type KernelSubject } from './lineage.ts';
 import { detectorSchema, replayOn } from './referee/detector.ts';

@@ -3,6 +3,7 @@
 import { realpathSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { readIfPresent, storedJson, writeAtomic } from '../core/files.ts';
+import { isInside } from '../core/paths.ts';
 import { tryGit } from '../exec/git.ts';
 import type { Session } from './session.ts';
 
@@ -29,6 +30,7 @@ function untrackedPath(root: string, file: string): string | undefined {
     // A pipe, or a system with no /proc.
     return undefined;
   }
-  const isInside = !path.startsWith('../');
-  return isInside && tryGit(root, ['--literal-pathspecs', 'ls-files', '--', path])?.length === 0 ? path : undefined;
+  return isInside(path) && tryGit(root, ['--literal-pathspecs', 'ls-files', '--', path])?.length === 0
+    ? path
+    : undefined;
 }

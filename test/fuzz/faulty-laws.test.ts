@@ -1,7 +1,7 @@
 // Laws as people first write them. None may hold by accident, or blame the target for its own slip.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { makeRepo } from '../support/repo.ts';
+import { CHECKOUT, makeRepo } from '../support/repo.ts';
 import { configOf } from './project.ts';
 
 const TARGET = `export const strip = (s) => s.replaceAll(',', '');
@@ -40,7 +40,7 @@ test.each([
       export function law(s) { setTimeout(() => { if (s.includes(',')) throw new Error('late'); }, 300); }`,
     'probe.json': JSON.stringify({
       files: {
-        'call-law.mjs': readFileSync(`${import.meta.dirname}/../../templates/call-law.mjs`, 'utf8'),
+        'call-law.mjs': readFileSync(`${CHECKOUT}/templates/call-law.mjs`, 'utf8'),
         'input.mjs': `export default [['${text}']];`,
       },
       steps: [{ run: 'node .probe/call-law.mjs laws.mjs#law 20', expect: { exit: 0 } }],

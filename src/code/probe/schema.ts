@@ -1,4 +1,5 @@
 // The probe format. Parsing adds no defaults, so a parsed probe is its own transcript.
+import { isUtf8 } from 'node:buffer';
 import * as z from 'zod';
 import { projectPath } from '../../config/sections/path.ts';
 import { commandFields, port, serveStep, shellCommand, timeout } from '../../config/sections/runtime.ts';
@@ -146,8 +147,7 @@ export function bytesOf(given: Content): Buffer {
 
 /** Text where the bytes are plain text, so that a person can read them in the probe. */
 export function probeContent(bytes: Buffer): Content {
-  const text = bytes.toString();
-  return Buffer.from(text).equals(bytes) && !text.includes('\0') ? text : { base64: bytes.toString('base64') };
+  return isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : { base64: bytes.toString('base64') };
 }
 
 export const detectorSchema = z.strictObject({

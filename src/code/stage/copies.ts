@@ -12,7 +12,7 @@ import { foldersOf, parentOf, type Manifest } from '../versions/manifest.ts';
 import type { Store } from '../versions/store.ts';
 import { bareBox } from './bare-box.ts';
 import type { Installed } from './installed.ts';
-import { type Ecosystem } from './lockfiles.ts';
+import type { Ecosystem } from './lockfiles.ts';
 
 export interface Copy {
   ecosystem: Ecosystem;

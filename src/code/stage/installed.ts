@@ -8,7 +8,7 @@ import { jsonObject } from '../../core/json.ts';
 import { stepsTo } from '../../core/paths.ts';
 import { DEPENDENCY_FOLDERS, ignoredAmong } from '../versions/listing.ts';
 import { foldersOf, type Manifest } from '../versions/manifest.ts';
-import { type Ecosystem } from './lockfiles.ts';
+import type { Ecosystem } from './lockfiles.ts';
 
 export interface Installed {
   /** Root-relative. */

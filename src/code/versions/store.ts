@@ -3,7 +3,6 @@
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-
 import type { Project } from '../../config/project.ts';
 import { sha256 } from '../../core/digest.ts';
 import { MachineError } from '../../core/errors.ts';
