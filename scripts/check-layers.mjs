@@ -6,6 +6,7 @@ const layers = [
   ['commands'],
   ['report'],
   ['loop'],
+  ['review'],
   ['gate'],
   ['gauge', 'drill'],
   ['agents'],
@@ -13,11 +14,18 @@ const layers = [
   ['code'],
   ['kernel'],
   ['evidence'],
-  ['exec'],
+  ['fuzz'],
+  ['suite'],
+  ['probe'],
+  ['workspace'],
+  ['ecosystems'],
+  ['sandbox'],
+  ['git'],
   ['config'],
   ['core'],
 ];
-const targets = ['code', 'kernel'];
+// The two targets, and the folders that the code target is an adapter over.
+const targets = ['code', 'kernel', 'fuzz', 'suite', 'probe', 'workspace'];
 // The loop, the ledger and the gate are written against the Target interface alone.
 const blindToKind = ['loop', 'gate', 'ledger', 'agents'];
 

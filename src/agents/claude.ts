@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Usage } from '../core/turn.ts';
-import { whyUnconfined } from '../exec/agent-sandbox.ts';
+import { whyUnconfined } from '../sandbox/agent-sandbox.ts';
 import { readEvents, type Driver } from './driver.ts';
 
 const TOOLS = 'Bash,Edit,Write,NotebookEdit,Read,Glob,Grep,WebFetch,WebSearch,Agent,Skill';

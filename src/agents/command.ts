@@ -6,7 +6,7 @@ import { explain } from '../core/errors.ts';
 import { READ_PLAIN } from '../core/files.ts';
 import { oneLine } from '../core/text.ts';
 import type { Agent, Role, TurnResult } from '../core/turn.ts';
-import { workdirOf } from '../exec/agent-sandbox.ts';
+import { workdirOf } from '../sandbox/agent-sandbox.ts';
 import { sandboxLimits } from './limits.ts';
 import { writeBrief } from './prompt.ts';
 import type { AgentSettings } from './settings.ts';

@@ -4,7 +4,7 @@ import { writeAtomic } from '../core/files.ts';
 import { ownCommandLine } from '../core/home.ts';
 import { shellWord } from '../core/text.ts';
 import type { Agent } from '../core/turn.ts';
-import { lendByCopy } from '../exec/agent-sandbox-copy.ts';
+import { lendByCopy } from '../sandbox/agent-sandbox-copy.ts';
 import { writeBrief } from './prompt.ts';
 import type { AgentSettings } from './settings.ts';
 

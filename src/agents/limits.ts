@@ -1,6 +1,6 @@
 import { packageFile } from '../core/home.ts';
 import { isWithin } from '../core/paths.ts';
-import { whyUnconfined } from '../exec/agent-sandbox.ts';
+import { whyUnconfined } from '../sandbox/agent-sandbox.ts';
 
 /** What the agent sandbox does not enforce on this machine. */
 export function sandboxLimits(root: string): string[] {

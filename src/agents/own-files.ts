@@ -1,7 +1,7 @@
 // Where the known agent programs keep their settings, their logins and their earlier conversations.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { OwnFiles } from '../exec/agent-sandbox-mounts.ts';
+import type { OwnFiles } from '../sandbox/agent-sandbox-mounts.ts';
 
 function byProgram(env: NodeJS.ProcessEnv): Record<string, OwnFiles> {
   const folder = (variable: string, usual: string): string => env[variable] || join(homedir(), usual);

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { MachineError } from '../core/errors.ts';
-import { runProcess } from '../exec/process.ts';
+import { runProcess } from '../sandbox/process.ts';
 
 const OBEYED =
   /^(\.(agents|claude|codex|cursor|gemini|opencode|env|mcp\.json)|(AGENTS|CLAUDE|GEMINI)(\.\w+)?\.md|CONTEXT\.md|opencode\.jsonc?)$/i;

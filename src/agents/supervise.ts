@@ -4,8 +4,8 @@ import { basename, join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { count, oneLine, shellWord } from '../core/text.ts';
 import type { Turn } from '../core/turn.ts';
-import { startAgent } from '../exec/agent-sandbox.ts';
-import { MAX_TIMER_MS } from '../exec/process.ts';
+import { startAgent } from '../sandbox/agent-sandbox.ts';
+import { MAX_TIMER_MS } from '../sandbox/process.ts';
 import { ownFiles } from './own-files.ts';
 import type { AgentSettings } from './settings.ts';
 

@@ -10,7 +10,7 @@ import { packageFile } from '../core/home.ts';
 import { blockedReply, disputeReply, replySchema } from '../core/replies.ts';
 import { clip } from '../core/text.ts';
 import type { Turn } from '../core/turn.ts';
-import type { Trial } from '../core/words.ts';
+import type { Trial } from '../core/types.ts';
 import { mcpServer, type Tool } from './mcp-server.ts';
 
 /** How an agent starts its end of the server. */

@@ -1,10 +1,10 @@
 // Commands that must exit 0: the config's `checks`, and the user's `--stop-check`.
 import type { Project } from '../config/project.ts';
-import type { Authority, GuardResult, Trial, Version } from '../core/words.ts';
+import type { Authority, GuardResult, Trial, Version } from '../core/types.ts';
 import { indent } from '../core/text.ts';
-import { runCommand } from './command.ts';
-import { describeOutput, missingCommand } from './probe/describe.ts';
-import { stage } from './stage/stage.ts';
+import { runCommand } from '../workspace/command.ts';
+import { describeOutput, missingCommand } from '../sandbox/describe-output.ts';
+import { stage } from '../workspace/stage/stage.ts';
 
 const CHECK_SECONDS = 1800;
 

@@ -1,5 +1,5 @@
 import { pickAgent } from '../agents/pick.ts';
-import { gapsOf, runOf, verdictOf, type AttackFinding, type AttackResult } from '../code/fuzz/result.ts';
+import { gapsOf, runOf, verdictOf, type AttackFinding, type AttackResult } from '../fuzz/result.ts';
 import { codeTarget } from '../code/target.ts';
 import { openProject, type Project } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
@@ -8,7 +8,7 @@ import { UsageError } from '../core/errors.ts';
 import type { SearchOptions, Target } from '../core/target.ts';
 import { count } from '../core/text.ts';
 import { publicName } from '../core/turn.ts';
-import type { Gap, Version } from '../core/words.ts';
+import type { Gap, Version } from '../core/types.ts';
 import { openLedger } from '../ledger/ledger.ts';
 import { askAttacker, READ_ONLY } from '../loop/ask-attacker.ts';
 import type { TurnEnd } from '../loop/events.ts';

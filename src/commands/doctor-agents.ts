@@ -3,8 +3,8 @@ import { delimiter } from 'node:path';
 import { agentNeeds } from '../agents/pick.ts';
 import type { Project } from '../config/project.ts';
 import { oneLine } from '../core/text.ts';
-import { runProcess } from '../exec/process.ts';
-import { findProgram, searchPath } from '../exec/programs.ts';
+import { runProcess } from '../sandbox/process.ts';
+import { findProgram, searchPath } from '../sandbox/programs.ts';
 import type { Diagnosis } from '../report/doctor.ts';
 
 const VERSION_MS = 30_000;

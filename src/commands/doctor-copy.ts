@@ -1,12 +1,12 @@
 // What a probe would find in its copy of the working tree, asked in that very sandbox.
-import { runCommand } from '../code/command.ts';
-import { dependenciesOf } from '../code/stage/dependencies.ts';
+import { runCommand } from '../workspace/command.ts';
+import { dependenciesOf } from '../workspace/stage/dependencies.ts';
 import { codeTarget } from '../code/target.ts';
-import { detectEcosystems } from '../config/ecosystems.ts';
+import { detectEcosystems } from '../ecosystems/ecosystems.ts';
 import type { Project } from '../config/project.ts';
 import { MachineError } from '../core/errors.ts';
 import { clip, shellWord, versionNumberIn } from '../core/text.ts';
-import { runProcess } from '../exec/process.ts';
+import { runProcess } from '../sandbox/process.ts';
 import type { Diagnosis } from '../report/doctor.ts';
 import { importsCheck, type Ask } from './doctor-imports.ts';
 

@@ -1,11 +1,11 @@
 // A probe that imports the project from anywhere but its copy tests some other version, and could close a record falsely.
 import { readFileSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
-import type { Ecosystem } from '../config/ecosystems.ts';
+import type { Ecosystem } from '../ecosystems/ecosystems.ts';
 import type { Project } from '../config/project.ts';
 import { packageFile } from '../core/home.ts';
 import { clip, oneLine, shellWord } from '../core/text.ts';
-import type { Output } from '../exec/session.ts';
+import type { Output } from '../sandbox/session.ts';
 import type { Diagnosis } from '../report/doctor.ts';
 
 /** Runs a command in a fresh copy. */

@@ -1,7 +1,7 @@
 import { codeTarget } from '../code/target.ts';
 import type { Project } from '../config/project.ts';
 import type { GateFindings } from '../core/gate-check.ts';
-import type { Problem } from '../core/words.ts';
+import type { Problem } from '../core/types.ts';
 import { reproduce } from '../gauge/arms.ts';
 import { definitions } from '../gauge/definition.ts';
 import { isUndecided } from '../gauge/score.ts';

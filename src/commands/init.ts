@@ -1,18 +1,18 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { installSkill } from '../agents/skill.ts';
-import { draftLaws, type Draft } from '../code/fuzz/draft/draft-laws.ts';
+import { draftLaws, type Draft } from '../fuzz/draft/draft-laws.ts';
 import { codeTarget } from '../code/target.ts';
 import { CONFIG_FILE, parseConfig } from '../config/config.ts';
-import { detectEcosystems, type Ecosystem } from '../config/ecosystems.ts';
+import { detectEcosystems, type Ecosystem } from '../ecosystems/ecosystems.ts';
 import { openProject, type Project } from '../config/project.ts';
-import { configJsonSchema, SCHEMA_FILE, starterConfig } from '../config/starter.ts';
+import { configJsonSchema, SCHEMA_FILE, starterConfig } from '../ecosystems/starter-config.ts';
 import type { Context } from '../core/context.ts';
 import { explain, ProofhouseError } from '../core/errors.ts';
 import { createAtomic, readIfPresent, storedJson } from '../core/files.ts';
 import { shellWord } from '../core/text.ts';
 import { keyStatus, type KeyStatus } from '../evidence/keys.ts';
-import { isIgnored } from '../exec/git.ts';
+import { isIgnored } from '../git/git.ts';
 import { githubWorkflow } from '../gate/workflow.ts';
 
 export interface InitOptions {

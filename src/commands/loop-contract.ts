@@ -1,6 +1,6 @@
 // The contract has no invented defaults: what is missing or out of range is named before any work.
 import { UsageError } from '../core/errors.ts';
-import { AUTHORITIES, type Authority } from '../core/words.ts';
+import { AUTHORITIES, type Authority } from '../core/types.ts';
 import type { Limits } from '../loop/events.ts';
 import type { Contract } from '../loop/state.ts';
 

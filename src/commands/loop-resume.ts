@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import type { Context } from '../core/context.ts';
 import { UsageError } from '../core/errors.ts';
-import { setAside } from '../loop/asides.ts';
+import { setAside } from '../loop/run-files.ts';
 import { Driver } from '../loop/driver.ts';
 import type { Cast } from '../loop/events.ts';
 import { findRun, runsOf } from '../loop/runs.ts';

@@ -7,7 +7,7 @@ import { silent, type Context } from '../core/context.ts';
 import { MachineError } from '../core/errors.ts';
 import { storedJson, writeAtomic } from '../core/files.ts';
 import { openLedger } from '../ledger/ledger.ts';
-import { readAsides } from '../loop/asides.ts';
+import { readAsides } from '../loop/run-files.ts';
 import type { Driver, Surroundings } from '../loop/driver.ts';
 import { runDir } from '../loop/runs.ts';
 import type { Session } from '../loop/session.ts';

@@ -7,7 +7,7 @@ import * as z from 'zod';
 import { mcpServer, type Tool } from '../agents/mcp-server.ts';
 import { checkData } from '../config/schema-errors.ts';
 import type { Context, Progress } from '../core/context.ts';
-import { AUTHORITIES } from '../core/words.ts';
+import { AUTHORITIES } from '../core/types.ts';
 import type { LoopResult } from './loop-run.ts';
 import { loop } from './loop.ts';
 import { submit, tryInWaitingTurn } from './submit.ts';

@@ -5,7 +5,7 @@ import { suggest } from '../config/schema-errors.ts';
 import type { Context } from '../core/context.ts';
 import { UsageError } from '../core/errors.ts';
 import { oneLine } from '../core/text.ts';
-import type { Version } from '../core/words.ts';
+import type { Version } from '../core/types.ts';
 import { keyStatus } from '../evidence/keys.ts';
 import { runArms } from '../gauge/arms.ts';
 import { definitions, type Definition } from '../gauge/definition.ts';

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
-import { freezing, staleFiles } from '../code/probe/freeze.ts';
-import { servicesOf } from '../code/probe/run.ts';
-import { probeSchema, type Probe } from '../code/probe/schema.ts';
-import { openShell } from '../code/shell.ts';
+import { freezing, staleFiles } from '../probe/freeze.ts';
+import { servicesOf } from '../probe/run.ts';
+import { probeSchema, type Probe } from '../probe/schema.ts';
+import { openShell } from '../probe/shell.ts';
 import { codeTarget } from '../code/target.ts';
 import { readDocument } from '../config/document.ts';
 import { openProject, type Project } from '../config/project.ts';
@@ -12,9 +12,9 @@ import type { Json } from '../core/digest.ts';
 import { explain, UsageError } from '../core/errors.ts';
 import type { Target } from '../core/target.ts';
 import { listed } from '../core/text.ts';
-import type { Authority, Rule, Trial, TrialResult, Version } from '../core/words.ts';
-import { commitOf } from '../exec/git.ts';
-import { sandbox } from '../exec/sandbox.ts';
+import type { Authority, Rule, Trial, TrialResult, Version } from '../core/types.ts';
+import { commitOf } from '../git/git.ts';
+import { sandbox } from '../sandbox/sandbox.ts';
 import { openLedger } from '../ledger/ledger.ts';
 import { targetsOf } from './targets.ts';
 

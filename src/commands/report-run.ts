@@ -7,7 +7,7 @@ import { readIfPresent } from '../core/files.ts';
 import { publicName } from '../core/turn.ts';
 import { trustedKeys } from '../evidence/keys.ts';
 import { verifyReceipt } from '../evidence/verify.ts';
-import { readAsides } from '../loop/asides.ts';
+import { readAsides } from '../loop/run-files.ts';
 import { journalFile } from '../loop/journal.ts';
 import { loopIsRunning } from '../loop/lock.ts';
 import { findRun, runDir, runsOf } from '../loop/runs.ts';

@@ -1,13 +1,13 @@
 // The one place that picks a target.
 import { resolve } from 'node:path';
-import { pruneCache } from '../code/prune.ts';
+import { pruneCache } from '../workspace/prune.ts';
 import { codeFormat, codeTarget } from '../code/target.ts';
 import { CONFIG_FILE } from '../config/config.ts';
 import type { Project } from '../config/project.ts';
 import type { GateFindings } from '../core/gate-check.ts';
 import type { Target, Targets } from '../core/target.ts';
 import { shellWord } from '../core/text.ts';
-import type { Version } from '../core/words.ts';
+import type { Version } from '../core/types.ts';
 import { gaugePolicyFiles } from '../gauge/policy-files.ts';
 import { kernelFindings } from '../kernel/gate-findings.ts';
 import { kernelFormat, kernelPolicyFiles, kernelTarget, kernelTargetOf } from '../kernel/target.ts';

@@ -6,7 +6,7 @@ import { MachineError, UsageError } from '../core/errors.ts';
 import { MAX_SENT_BACK } from '../core/replies.ts';
 import type { Target } from '../core/target.ts';
 import { oneLine } from '../core/text.ts';
-import type { Version } from '../core/words.ts';
+import type { Version } from '../core/types.ts';
 import { askAttacker } from '../loop/ask-attacker.ts';
 
 export async function proposals(

@@ -9,7 +9,7 @@ import { UsageError } from '../core/errors.ts';
 import { readIfPresent, writeAtomic } from '../core/files.ts';
 import type { Target } from '../core/target.ts';
 import { publicName } from '../core/turn.ts';
-import type { Trial } from '../core/words.ts';
+import type { Trial } from '../core/types.ts';
 import { signReceipt } from '../evidence/receipt.ts';
 import { choose } from '../kernel/choice.ts';
 import type { Edition } from '../kernel/files.ts';

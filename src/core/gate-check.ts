@@ -1,4 +1,4 @@
-import type { Problem } from './words.ts';
+import type { Problem } from './types.ts';
 
 /** What a part of policy other than the ledger, such as the gauges, adds to the gate's verdict. */
 export interface GateFindings {

@@ -1,6 +1,6 @@
 import type { ZodType } from 'zod';
 import type { Json } from './digest.ts';
-import type { Authority, Gap, GuardResult, Replay, Reproduction, Rule, Trial, Version } from './words.ts';
+import type { Authority, Gap, GuardResult, Replay, Reproduction, Rule, Trial, Version } from './types.ts';
 
 /** Names a target inside a record. Only the targets, and the place that picks one, look inside. */
 export type Subject = { kind: string; [key: string]: Json | undefined };

@@ -1,7 +1,7 @@
 // The one interface between the loop and every agent.
 import type { Json } from './digest.ts';
 import type { LentFolder } from './target.ts';
-import type { Authority, Reproduction, Rule, Trial, Version } from './words.ts';
+import type { Authority, Reproduction, Rule, Trial, Version } from './types.ts';
 
 export type Role = 'build' | 'attack' | 'judge' | 'repair';
 

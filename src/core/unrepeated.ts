@@ -1,4 +1,4 @@
-import type { Gap, Trial } from './words.ts';
+import type { Gap, Trial } from './types.ts';
 
 /** An agent's attack that holds was a wrong guess. A search hands over only what it saw fail, so there it is a gap. */
 export function unrepeated(searched: Trial[]): Gap[] {

@@ -2,9 +2,9 @@
 // tracked, untracked or ignored as it is for the user. It shares no file with the user's repository.
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { PRIVATE_GIT } from '../code/versions/repository.ts';
+import { PRIVATE_GIT } from '../workspace/versions/repository.ts';
 import { readIfPresent, writeAtomic } from '../core/files.ts';
-import { commitOf, currentBranch, git, gitEntries, gitPath, tryGit } from '../exec/git.ts';
+import { commitOf, currentBranch, git, gitEntries, gitPath, tryGit } from '../git/git.ts';
 
 /** Settings that change what `git status` says. Hooks, filters and credentials stay behind. */
 const KEPT_SETTINGS =

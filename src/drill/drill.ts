@@ -1,5 +1,5 @@
 import type { Project } from '../config/project.ts';
-import { sandbox } from '../exec/sandbox.ts';
+import { sandbox } from '../sandbox/sandbox.ts';
 import { runBackstops, type Backstop } from './backstops.ts';
 import type { Drill } from './file.ts';
 import { withRange, type Range } from './range.ts';

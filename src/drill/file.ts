@@ -3,7 +3,7 @@ import { lstatSync, realpathSync } from 'node:fs';
 import { dirname, join, posix, relative, resolve } from 'node:path';
 import * as YAML from 'yaml';
 import * as z from 'zod';
-import { probeSchema } from '../code/probe/schema.ts';
+import { probeSchema } from '../probe/schema.ts';
 import { checkSource, parseSource, readUserFile, type Source } from '../config/document.ts';
 import { isOwnFile, looksLikeReceipt } from '../config/own-files.ts';
 import type { Project } from '../config/project.ts';

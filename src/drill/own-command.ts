@@ -5,7 +5,7 @@ import { publicKeyPem } from '../config/sections/public-key.ts';
 import { writeAtomic } from '../core/files.ts';
 import { ownCommandLine, packageFile } from '../core/home.ts';
 import { ownPublicKey, publicKeyFile } from '../evidence/keys.ts';
-import { mayLend } from '../exec/lent-tools.ts';
+import { mayLend } from '../sandbox/lent-tools.ts';
 
 export interface OwnCommand {
   /** Holds `proofhouse`, for the end of PATH. */

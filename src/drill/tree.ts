@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { sha256 } from '../core/digest.ts';
 import { listFiles, readIfPresent } from '../core/files.ts';
 import { home } from '../core/home.ts';
-import { git, gitPath, LIST_IGNORED, tryGit, zeroSeparated } from '../exec/git.ts';
+import { git, gitPath, LIST_IGNORED, tryGit, zeroSeparated } from '../git/git.ts';
 
 export interface Tree {
   /** Files, links and folders, each folder before what it holds. */

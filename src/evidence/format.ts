@@ -1,7 +1,7 @@
 // What a receipt is made of: an in-toto Statement v1, in a DSSE envelope, in a Sigstore bundle.
 import { createHash } from 'node:crypto';
 import type { Json } from '../core/digest.ts';
-import type { Version } from '../core/words.ts';
+import type { Version } from '../core/types.ts';
 
 export const BUNDLE_TYPE = 'application/vnd.dev.sigstore.bundle.v0.3+json';
 export const PAYLOAD_TYPE = 'application/vnd.in-toto+json';

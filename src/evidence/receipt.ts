@@ -1,7 +1,7 @@
 import { sign } from 'node:crypto';
 import { canonicalJson } from '../core/digest.ts';
 import { storedJson } from '../core/files.ts';
-import { sandbox } from '../exec/sandbox.ts';
+import { sandbox } from '../sandbox/sandbox.ts';
 import {
   BUNDLE_TYPE,
   keyId,

@@ -1,7 +1,7 @@
 // Which repository a receipt belongs to, in terms that its clones share.
 import * as z from 'zod';
 import { sha256 } from '../core/digest.ts';
-import { gitLines, isShallow } from '../exec/git.ts';
+import { gitLines, isShallow } from '../git/git.ts';
 
 export const repositorySchema = z.strictObject({
   /** The first commit of HEAD's history. Unknown in a shallow clone, and before the first commit. */

@@ -2,7 +2,7 @@
 import { verify } from 'node:crypto';
 import * as z from 'zod';
 import { parsePublicKey, publicKeyPem } from '../config/sections/public-key.ts';
-import type { Version } from '../core/words.ts';
+import type { Version } from '../core/types.ts';
 import {
   BUNDLE_TYPE,
   keyId,

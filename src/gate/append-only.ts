@@ -3,7 +3,7 @@ import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { shellWord } from '../core/text.ts';
 import { linkOnPath } from '../evidence/links.ts';
-import { comparable } from '../exec/base-policy.ts';
+import { comparable } from '../git/base-policy.ts';
 import type { Fault } from '../ledger/folder.ts';
 import { ledgerAt, type LedgerFiles } from './base-ledger.ts';
 import type { Base } from './base.ts';

@@ -2,8 +2,8 @@
 import { join } from 'node:path';
 import { CONFIG_FILE, parseConfig } from '../config/config.ts';
 import { UsageError } from '../core/errors.ts';
-import { configIn } from '../exec/base-policy.ts';
-import type { Revision } from '../exec/revision.ts';
+import { configIn } from '../git/base-policy.ts';
+import type { Revision } from '../git/revision.ts';
 import { eventSchema } from '../ledger/event.ts';
 import { parseStored, type Entry } from '../ledger/folder.ts';
 import { completeRecord, fingerprint } from '../ledger/record.ts';

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../config/project.ts';
 import { explain, MachineError } from '../core/errors.ts';
-import { forkPoint, openBase } from '../exec/base-policy.ts';
+import { forkPoint, openBase } from '../git/base-policy.ts';
 import {
   commitOf,
   defaultBranch,
@@ -14,8 +14,8 @@ import {
   mainRemote,
   tryGit,
   upstreamBranch,
-} from '../exec/git.ts';
-import { openRevision, type Revision } from '../exec/revision.ts';
+} from '../git/git.ts';
+import { openRevision, type Revision } from '../git/revision.ts';
 
 export interface Base {
   ref: string;

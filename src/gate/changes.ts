@@ -4,7 +4,7 @@ import { parseSource } from '../config/document.ts';
 import type { PolicySource, Project } from '../config/project.ts';
 import { canonicalJson, digestOf } from '../core/digest.ts';
 import { unlessMistaken } from '../core/errors.ts';
-import { comparable, configIn, runSettingsOf, underPolicy, type RunSettings } from '../exec/base-policy.ts';
+import { comparable, configIn, runSettingsOf, underPolicy, type RunSettings } from '../git/base-policy.ts';
 import type { LedgerEvent } from '../ledger/event.ts';
 import type { Base } from './base.ts';
 

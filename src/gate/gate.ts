@@ -3,14 +3,14 @@ import type { Project } from '../config/project.ts';
 import { explain, MachineError, ProofhouseError, UsageError } from '../core/errors.ts';
 import type { GateFindings } from '../core/gate-check.ts';
 import type { Targets } from '../core/target.ts';
-import { sandbox } from '../exec/sandbox.ts';
+import { sandbox } from '../sandbox/sandbox.ts';
 import { currentReproduction, standingNow, type Entry, type Fault } from '../ledger/folder.ts';
 import { requireCheckedOut } from '../ledger/placement.ts';
 import { inParallel, replayer } from '../ledger/replay.ts';
 import { changelogLines, verifyLedger } from '../ledger/verify.ts';
-import { anchorFindings } from './anchor.ts';
+import { anchorFindings } from './record-bases.ts';
 import { findBase, type Base } from './base.ts';
-import { footingOf, type Footing } from './footing.ts';
+import { footingOf, type Footing } from './scope.ts';
 import { withUntrusted } from './untrusted.ts';
 import {
   acceptanceNote,

@@ -6,8 +6,8 @@ import { readSection, withoutSection, withSection } from '../config/changelog-se
 import { unlessNone } from '../config/own-files.ts';
 import type { Project } from '../config/project.ts';
 import { readIfPresent } from '../core/files.ts';
-import { comparable } from '../exec/base-policy.ts';
-import { tryGit } from '../exec/git.ts';
+import { comparable } from '../git/base-policy.ts';
+import { tryGit } from '../git/git.ts';
 import { piecesOf, sectionOf, settled, type Piece } from '../ledger/changelog-text.ts';
 import { changelogObstacle, writeChangelog } from '../ledger/changelog.ts';
 import type { Base } from './base.ts';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Project } from '../config/project.ts';
 import { UsageError } from '../core/errors.ts';
 import { storedJson, writeAtomic } from '../core/files.ts';
-import { commitOf, tryGit } from '../exec/git.ts';
+import { commitOf, tryGit } from '../git/git.ts';
 import type { Entry, Folder } from '../ledger/folder.ts';
 import { readLedger } from '../ledger/ledger.ts';
 import { whileLocked } from '../ledger/lock.ts';

@@ -1,6 +1,6 @@
 // The gate's decisions, as functions of what was seen.
 import { count, shellWord } from '../core/text.ts';
-import type { Problem, Rule } from '../core/words.ts';
+import type { Problem, Rule } from '../core/types.ts';
 import type { Acceptance } from '../ledger/event.ts';
 import type { Outcome, Status } from '../ledger/replay.ts';
 import type { Changes } from './changes.ts';

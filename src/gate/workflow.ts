@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfPresent } from '../core/files.ts';
 import { packageFile } from '../core/home.ts';
-import { currentBranch, tryGit } from '../exec/git.ts';
+import { currentBranch, tryGit } from '../git/git.ts';
 import { namedDefaultBranch } from './base.ts';
 
 export interface Workflow {

@@ -1,16 +1,16 @@
 // Runs a gauge's probes on the version and on its control.
-import { perProject } from '../code/memo.ts';
-import { freeze } from '../code/probe/freeze.ts';
-import type { Probe } from '../code/probe/schema.ts';
-import { runArm, runTrial, type ArmTrial } from '../code/probe/trial.ts';
+import { perProject } from '../core/memo.ts';
+import { freeze } from '../probe/freeze.ts';
+import type { Probe } from '../probe/schema.ts';
+import { runArm, runTrial, type ArmTrial } from '../probe/trial.ts';
 import { codeTarget } from '../code/target.ts';
-import { type Manifest, matching, only, withoutSettings } from '../code/versions/manifest.ts';
-import { storeOf } from '../code/versions/store.ts';
+import { type Manifest, matching, only, withoutSettings } from '../workspace/versions/manifest.ts';
+import { storeOf } from '../workspace/versions/store.ts';
 import type { Project } from '../config/project.ts';
 import { variablesOf } from '../config/sections/runtime.ts';
 import { explain, MachineError } from '../core/errors.ts';
 import { shellWord } from '../core/text.ts';
-import type { Comparison, Version } from '../core/words.ts';
+import type { Comparison, Version } from '../core/types.ts';
 import type { Definition, GaugeProbe } from './definition.ts';
 import { score, type Reading } from './score.ts';
 import { adviceOn, lacksRemovedProgram } from './stopped-control.ts';

@@ -1,7 +1,7 @@
 // What a probe does, apart from how it is spelled, so that a copy counts once.
 import { posix } from 'node:path';
-import { expectedFiles } from '../code/probe/expect.ts';
-import type { HttpStep, Matcher, Probe, RunStep, ServeStep } from '../code/probe/schema.ts';
+import { expectedFiles } from '../probe/expect.ts';
+import type { HttpStep, Matcher, Probe, RunStep, ServeStep } from '../probe/schema.ts';
 import { variablesOf } from '../config/sections/runtime.ts';
 import { canonicalJson, digestOf } from '../core/digest.ts';
 

@@ -1,14 +1,14 @@
 // A gauge as policy defines it: its entry in the config, its probes, and the settings that they run under.
 import { posix } from 'node:path';
-import { probeContent, probeSchema, type Probe } from '../code/probe/schema.ts';
+import { probeContent, probeSchema, type Probe } from '../probe/schema.ts';
 import { codeTarget } from '../code/target.ts';
 import { checkSource, parseSource } from '../config/document.ts';
 import type { Project } from '../config/project.ts';
 import type { Gauge } from '../config/sections/evidence.ts';
 import { digestOf } from '../core/digest.ts';
 import { unlessMistaken, UsageError } from '../core/errors.ts';
-import { runSettingsOf } from '../exec/base-policy.ts';
-import { commitOf } from '../exec/git.ts';
+import { runSettingsOf } from '../git/base-policy.ts';
+import { commitOf } from '../git/git.ts';
 import { behaviourDigest } from './behaviour.ts';
 import type { Defined } from './judge.ts';
 import { probeFiles } from './policy-files.ts';

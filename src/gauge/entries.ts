@@ -5,8 +5,8 @@ import { systemCode } from '../core/errors.ts';
 import { linkOnPath } from '../evidence/links.ts';
 import { MAX_RECEIPT_BYTES } from '../evidence/format.ts';
 import { readReceiptFile, type FileRefusal } from '../evidence/receipt-file.ts';
-import { comparable } from '../exec/base-policy.ts';
-import { git, isObject, treeRows, zeroSeparated } from '../exec/git.ts';
+import { comparable } from '../git/base-policy.ts';
+import { git, isObject, treeRows, zeroSeparated } from '../git/git.ts';
 
 export const ENTRY_SETS = ['committed', 'changed', 'untracked', 'ignored', 'linked', 'deleted'] as const;
 export type EntrySet = (typeof ENTRY_SETS)[number];

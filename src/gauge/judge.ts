@@ -1,5 +1,5 @@
 // Which entries are evidence, and what they say. Pure: paths and times choose nothing.
-import type { Problem, Version } from '../core/words.ts';
+import type { Problem, Version } from '../core/types.ts';
 import { sameRepository, type Repository } from '../evidence/repository.ts';
 import { verifyReceipt, type TrustedKey } from '../evidence/verify.ts';
 import { ENTRY_SETS, type Entry, type EntrySet } from './entries.ts';

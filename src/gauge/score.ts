@@ -1,7 +1,7 @@
 // From what each probe did on both arms to a gauge's status. No receipt states a total: this is always recomputed.
 import * as z from 'zod';
 import { count } from '../core/text.ts';
-import type { Problem } from '../core/words.ts';
+import type { Problem } from '../core/types.ts';
 
 export const readingSchema = z.strictObject({
   path: z.string(),

@@ -1,5 +1,5 @@
 // A control that stopped before an expectation was tested: by its own doing, or for a reason that shows nothing.
-import type { ArmTrial } from '../code/probe/trial.ts';
+import type { ArmTrial } from '../probe/trial.ts';
 
 /** As shells and interpreters say it. */
 const NOT_THERE = /not found|no such file|cannot find|can(?:no|')t open|could not open|unable to access/i;

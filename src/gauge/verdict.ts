@@ -1,5 +1,5 @@
 // What `measure`, `gauge` and the gate say of each gauge, and of all together.
-import type { Problem } from '../core/words.ts';
+import type { Problem } from '../core/types.ts';
 import type { Definition } from './definition.ts';
 import { isUndecided, type Score } from './score.ts';
 

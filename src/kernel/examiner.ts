@@ -2,7 +2,7 @@
 import { checkData } from '../config/schema-errors.ts';
 import type { Json } from '../core/digest.ts';
 import { explain, UsageError } from '../core/errors.ts';
-import type { Gap, GuardResult, Trial, Version } from '../core/words.ts';
+import type { Gap, GuardResult, Trial, Version } from '../core/types.ts';
 import { blindSpots } from './blind-spots.ts';
 import type { Edition } from './files.ts';
 import type { Kernel } from './language/model.ts';

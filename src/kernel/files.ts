@@ -6,7 +6,7 @@ import type { Project } from '../config/project.ts';
 import { sha256 } from '../core/digest.ts';
 import { unlessMistaken, UsageError } from '../core/errors.ts';
 import { isInside } from '../core/paths.ts';
-import type { Version } from '../core/words.ts';
+import type { Version } from '../core/types.ts';
 import { loadKernel } from './language/kernel.ts';
 import type { Kernel } from './language/model.ts';
 import { loadTournament, type Tournament } from './language/tournament.ts';

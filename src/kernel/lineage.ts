@@ -6,8 +6,8 @@ import type { Project } from '../config/project.ts';
 import { unlessMistaken } from '../core/errors.ts';
 import { namesIn, readIfPresent } from '../core/files.ts';
 import { isInside } from '../core/paths.ts';
-import { configIn } from '../exec/base-policy.ts';
-import type { Revision } from '../exec/revision.ts';
+import { configIn } from '../git/base-policy.ts';
+import type { Revision } from '../git/revision.ts';
 
 export const subjectSchema = z.strictObject({
   kind: z.literal('kernel'),

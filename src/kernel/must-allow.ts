@@ -7,7 +7,7 @@ import { systemCode, unlessMistaken } from '../core/errors.ts';
 import { storedJson, writeAtomic } from '../core/files.ts';
 import { home } from '../core/home.ts';
 import { count } from '../core/text.ts';
-import type { GuardResult } from '../core/words.ts';
+import type { GuardResult } from '../core/types.ts';
 import { cooperativeGame } from './language/game.ts';
 import type { Kernel, Move } from './language/model.ts';
 import { moveSchema } from './language/schema.ts';

@@ -1,4 +1,4 @@
-import type { GuardResult, Trial } from '../core/words.ts';
+import type { GuardResult, Trial } from '../core/types.ts';
 import type { Move } from './language/model.ts';
 
 export interface ObjectiveResult {

@@ -8,8 +8,8 @@ import { writeAtomic } from '../core/files.ts';
 import { packageFile } from '../core/home.ts';
 import { isInside } from '../core/paths.ts';
 import type { RecordFormat, Subject, Target } from '../core/target.ts';
-import type { Replay, Reproduction, Rule } from '../core/words.ts';
-import { openBase } from '../exec/base-policy.ts';
+import type { Replay, Reproduction, Rule } from '../core/types.ts';
+import { openBase } from '../git/base-policy.ts';
 import { amend } from './amender/amend.ts';
 import { choose, tournamentsFor } from './choice.ts';
 import {

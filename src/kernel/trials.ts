@@ -1,7 +1,7 @@
 // The referee's rulings, in the words that the loop and the ledger use.
 import * as z from 'zod';
 import { explain } from '../core/errors.ts';
-import type { Trial } from '../core/words.ts';
+import type { Trial } from '../core/types.ts';
 import { cooperativeGame, gameOf } from './language/game.ts';
 import type { Kernel } from './language/model.ts';
 import { moveSchema } from './language/schema.ts';

@@ -5,8 +5,8 @@ import * as z from 'zod';
 import { MachineError, UsageError } from '../core/errors.ts';
 import { readIfPresent, writeAtomic } from '../core/files.ts';
 import type { PackedVersion } from '../core/target.ts';
-import type { Version } from '../core/words.ts';
-import { runProcess } from '../exec/process.ts';
+import type { Version } from '../core/types.ts';
+import { runProcess } from '../sandbox/process.ts';
 import { editionOf, type Edition } from './files.ts';
 
 export const packedSchema = z.strictObject({

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import type { Project } from '../config/project.ts';
 import { listFiles, writeAtomic } from '../core/files.ts';
-import type { Version } from '../core/words.ts';
+import type { Version } from '../core/types.ts';
 import { readReceiptFile } from '../evidence/receipt-file.ts';
 import { signReceipt } from '../evidence/receipt.ts';
 import { verifyReceipt } from '../evidence/verify.ts';

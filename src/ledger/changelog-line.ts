@@ -1,6 +1,6 @@
 // One record's line. Its status is proofhouse's to keep true; the words around that may be a person's.
 import { markdownText } from '../core/text.ts';
-import type { Replay } from '../core/words.ts';
+import type { Replay } from '../core/types.ts';
 import type { Line } from './changelog-text.ts';
 import { standingNow, type Entry } from './folder.ts';
 

@@ -1,7 +1,7 @@
 // Later facts about a record, and what they add up to.
 import * as z from 'zod';
 import { digestOf } from '../core/digest.ts';
-import type { Reproduction } from '../core/words.ts';
+import type { Reproduction } from '../core/types.ts';
 import { exploitId, reproductionShape } from './record.ts';
 
 const common = {

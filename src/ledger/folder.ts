@@ -7,7 +7,7 @@ import { checkValue, showPath } from '../config/schema-errors.ts';
 import { explain, UsageError } from '../core/errors.ts';
 import { namesIn } from '../core/files.ts';
 import { oneLine } from '../core/text.ts';
-import type { Problem, Reproduction } from '../core/words.ts';
+import type { Problem, Reproduction } from '../core/types.ts';
 import { eventSchema, standingOf, today, type LedgerEvent, type Standing } from './event.ts';
 import { completeRecord, fingerprint, ID, idOf, numberOf, type ExploitRecord } from './record.ts';
 

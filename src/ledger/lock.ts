@@ -2,7 +2,7 @@ import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PARTIAL_SUFFIX, readIfPresent } from '../core/files.ts';
 import { systemCode } from '../core/errors.ts';
-import { isRunning } from '../exec/process.ts';
+import { isRunning } from '../sandbox/process.ts';
 
 /** A holder only writes a few small files, so a lock this old was left by a kill. */
 const STALE_MS = 30_000;

@@ -8,7 +8,7 @@ import { UsageError } from '../core/errors.ts';
 import { readIfPresent } from '../core/files.ts';
 import { isWithin } from '../core/paths.ts';
 import { shellWord } from '../core/text.ts';
-import { gitEntries, tryGit } from '../exec/git.ts';
+import { gitEntries, tryGit } from '../git/git.ts';
 import { eventSchema } from './event.ts';
 import { parseStored, type Fault, type Folder } from './folder.ts';
 import { completeRecord, fingerprint, idOf, numberOf } from './record.ts';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { digestOf, type Json } from '../core/digest.ts';
 import type { PackedVersion, RecordFormat, Subject } from '../core/target.ts';
-import type { Reproduction } from '../core/words.ts';
+import type { Reproduction } from '../core/types.ts';
 
 /** One exploit, as `exploits/EXP-NNN.json` holds it. */
 export interface ExploitRecord extends Reproduction {

@@ -4,8 +4,8 @@ import type { Project } from '../config/project.ts';
 import { MAX_SENT_BACK } from '../core/replies.ts';
 import type { Target, TrialOptions } from '../core/target.ts';
 import type { Agent } from '../core/turn.ts';
-import type { Version } from '../core/words.ts';
-import { makeTurnFolder } from '../exec/agent-sandbox.ts';
+import type { Version } from '../core/types.ts';
+import { makeTurnFolder } from '../sandbox/agent-sandbox.ts';
 import { ask, removeTurnFolder, type Answer } from './ask.ts';
 
 export const READ_ONLY: TrialOptions = { authority: 'read-only', rules: [] };

@@ -6,7 +6,7 @@ import { checkData } from '../config/schema-errors.ts';
 import type { Json } from '../core/digest.ts';
 import type { Target, TrialOptions } from '../core/target.ts';
 import type { Agent, Turn, Usage } from '../core/turn.ts';
-import type { Trial, Version } from '../core/words.ts';
+import type { Trial, Version } from '../core/types.ts';
 import type { TurnEnd } from './events.ts';
 import { readReply } from './replies.ts';
 

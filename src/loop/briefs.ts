@@ -1,6 +1,6 @@
 // What each role is told. The attacker's blindness is decided here: its brief takes nothing from any other turn.
 import type { Brief, BriefFinding } from '../core/turn.ts';
-import type { Rule, Trial } from '../core/words.ts';
+import type { Rule, Trial } from '../core/types.ts';
 import type { TurnStep } from './events.ts';
 import { authorityOf, type Contract, type Finding, type State } from './state.ts';
 import { STOP_PROBE_ID } from './turn-ends.ts';

@@ -1,5 +1,5 @@
 import { clip } from '../core/text.ts';
-import type { Version } from '../core/words.ts';
+import type { Version } from '../core/types.ts';
 import type { Session } from './session.ts';
 import type { Change } from './state.ts';
 

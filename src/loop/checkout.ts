@@ -2,7 +2,7 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfPresent, writeAtomic } from '../core/files.ts';
-import { commitOf, currentBranch, LIST_IGNORED, tryGit, zeroSeparated } from '../exec/git.ts';
+import { commitOf, currentBranch, LIST_IGNORED, tryGit, zeroSeparated } from '../git/git.ts';
 import type { Session } from './session.ts';
 
 const ignoredList = (runDir: string): string => join(runDir, 'ignored');

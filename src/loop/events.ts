@@ -2,7 +2,7 @@
 import type { Json } from '../core/digest.ts';
 import type { StopSource } from '../core/target.ts';
 import type { Role, Usage } from '../core/turn.ts';
-import type { Gap, Trial, Version } from '../core/words.ts';
+import type { Gap, Trial, Version } from '../core/types.ts';
 import type { Change, Contract, Decision, Finding, Standing, Start } from './state.ts';
 
 export type TurnStep =

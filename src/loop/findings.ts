@@ -1,7 +1,7 @@
 // What counts as a finding, and when one is closed.
 import type { Json } from '../core/digest.ts';
 import { failureKey } from '../core/failure-key.ts';
-import type { Gap, Trial } from '../core/words.ts';
+import type { Gap, Trial } from '../core/types.ts';
 import { findingsOf, type Decision, type Finding, type Round, type Standing, type State } from './state.ts';
 
 type Draft = Pick<Finding, 'kind' | 'trial' | 'exploit'>;

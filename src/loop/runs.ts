@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { UsageError } from '../core/errors.ts';
 import { namesIn, readIfPresent } from '../core/files.ts';
 import { home } from '../core/home.ts';
-import type { Version } from '../core/words.ts';
+import type { Version } from '../core/types.ts';
 import { journalFile, readJournal, replayJournal } from './journal.ts';
 import type { Position } from './machine.ts';
 

@@ -2,7 +2,7 @@
 import type { Json } from '../core/digest.ts';
 import type { StopSource } from '../core/target.ts';
 import type { Role, Usage } from '../core/turn.ts';
-import type { Authority, Gap, GuardResult, Replay, Reproduction, Trial, Version } from '../core/words.ts';
+import type { Authority, Gap, GuardResult, Replay, Reproduction, Trial, Version } from '../core/types.ts';
 
 export interface Contract {
   work: string;

@@ -7,7 +7,7 @@ import { writeAtomic } from '../core/files.ts';
 import type { StopSource } from '../core/target.ts';
 import { count, oneLine } from '../core/text.ts';
 import { publicName } from '../core/turn.ts';
-import type { Trial } from '../core/words.ts';
+import type { Trial } from '../core/types.ts';
 import { headOf } from './checkout.ts';
 import type { Event, Step, TurnStep } from './events.ts';
 import { finish } from './finish.ts';

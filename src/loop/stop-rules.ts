@@ -1,6 +1,6 @@
 // When a run ends, and how. `concludeRound` is the only place where it can end clean.
 import { count } from '../core/text.ts';
-import { AUTHORITIES, type Authority, type Trial } from '../core/words.ts';
+import { AUTHORITIES, type Authority, type Trial } from '../core/types.ts';
 import { caveatsOf } from './caveats.ts';
 import { gapsOf } from './findings.ts';
 import { authorityOf, spentUsd, type Halt, type Round, type State } from './state.ts';

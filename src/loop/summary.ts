@@ -1,6 +1,6 @@
 // A run as its final report: the JSON that `loop` prints, and that every other rendering starts from.
 import type { Role, Usage } from '../core/turn.ts';
-import type { Authority, Gap, GuardResult, Trial, Version } from '../core/words.ts';
+import type { Authority, Gap, GuardResult, Trial, Version } from '../core/types.ts';
 import { gapsOf } from './findings.ts';
 import {
   findingsOf,

@@ -1,6 +1,6 @@
 // What proofhouse runs itself to see how a version stands.
 import { failureKey } from '../core/failure-key.ts';
-import type { Version } from '../core/words.ts';
+import type { Version } from '../core/types.ts';
 import type { Event } from './events.ts';
 import { trialOptions, type Session } from './session.ts';
 import type { Change, Finding, Replayed, Standing, State } from './state.ts';

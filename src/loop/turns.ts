@@ -2,8 +2,8 @@
 import { join } from 'node:path';
 import { listed, oneLine } from '../core/text.ts';
 import type { Role, Usage } from '../core/turn.ts';
-import type { Version } from '../core/words.ts';
-import { makeTurnFolder } from '../exec/agent-sandbox.ts';
+import type { Version } from '../core/types.ts';
+import { makeTurnFolder } from '../sandbox/agent-sandbox.ts';
 import { ask, removeTurnFolder } from './ask.ts';
 import { briefFor } from './briefs.ts';
 import { changeBetween } from './changes.ts';

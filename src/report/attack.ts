@@ -1,6 +1,6 @@
-import { printText } from '../code/fuzz/input/print.ts';
-import type { AttackFinding, AttackResult } from '../code/fuzz/result.ts';
-import { bytesOf, type Probe } from '../code/probe/schema.ts';
+import { printText } from '../fuzz/input/print.ts';
+import type { AttackFinding, AttackResult } from '../fuzz/result.ts';
+import { bytesOf, type Probe } from '../probe/schema.ts';
 import { clip, count, indent, oneLine } from '../core/text.ts';
 
 const MAX_OBSERVED = 900;

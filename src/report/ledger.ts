@@ -1,7 +1,7 @@
 import * as YAML from 'yaml';
 import type { Json } from '../core/digest.ts';
 import { count, inert, oneLine } from '../core/text.ts';
-import type { Rule } from '../core/words.ts';
+import type { Rule } from '../core/types.ts';
 import type { LedgerEvent } from '../ledger/event.ts';
 import type { Fault } from '../ledger/folder.ts';
 import type { ExploitRecord } from '../ledger/record.ts';

@@ -1,6 +1,6 @@
 // A loop's final report, for a terminal.
 import { clip, count, grouped, hanging, indent, listed, oneLine } from '../core/text.ts';
-import type { Comparison, Trial } from '../core/words.ts';
+import type { Comparison, Trial } from '../core/types.ts';
 import type { Change, TurnRecord } from '../loop/state.ts';
 import type { FindingReport, LoopReport, RoundReport, Waiting } from '../loop/summary.ts';
 import { roundUpdate } from './loop-progress.ts';

@@ -1,5 +1,5 @@
 import { indent, listed, oneLine } from '../core/text.ts';
-import type { Comparison, TrialResult } from '../core/words.ts';
+import type { Comparison, TrialResult } from '../core/types.ts';
 
 interface Shown extends Comparison {
   result: TrialResult;

@@ -1,5 +1,5 @@
 import { clip, hanging, indent, oneLine } from '../core/text.ts';
-import type { Rule } from '../core/words.ts';
+import type { Rule } from '../core/types.ts';
 import type { Outcome } from '../ledger/replay.ts';
 
 /** A value that runs over several lines stays under its label. */

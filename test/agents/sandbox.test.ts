@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Turn } from '../../src/core/turn.ts';
-import { mountArguments } from '../../src/exec/agent-sandbox-mounts.ts';
+import { mountArguments } from '../../src/sandbox/agent-sandbox-mounts.ts';
 import { agentIn, turnIn } from '../support/agents.ts';
 import { makeRepo, repoAt, scratchDir, type Repo } from '../support/repo.ts';
 

@@ -2,7 +2,7 @@
 import { lutimesSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { pruneCache } from '../../src/code/prune.ts';
+import { pruneCache } from '../../src/workspace/prune.ts';
 import { prints, probe, replay } from '../support/probe.ts';
 import { makeRepo, type Repo } from '../support/repo.ts';
 import { open } from '../support/versions.ts';

@@ -1,6 +1,6 @@
 // Which files a record carries, and how they are refreshed.
 import { expect, test } from 'vitest';
-import { freezing } from '../../src/code/probe/freeze.ts';
+import { freezing } from '../../src/probe/freeze.ts';
 import { probeFile } from '../support/ledger.ts';
 import { prints, probe, replay } from '../support/probe.ts';
 import { makeRepo } from '../support/repo.ts';

@@ -3,7 +3,7 @@ import { chmodSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync } from
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { runCommand } from '../../src/code/command.ts';
+import { runCommand } from '../../src/workspace/command.ts';
 import { makeRepo, type Repo } from '../support/repo.ts';
 import { onDisk, open } from '../support/versions.ts';
 

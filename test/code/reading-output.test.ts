@@ -1,8 +1,8 @@
 // How a step's output is read: expectations, error lines, and commands that were not found.
 import { expect, test } from 'vitest';
-import { missingCommand } from '../../src/code/probe/describe.ts';
-import { runChecks } from '../../src/code/probe/expect.ts';
-import { errorLine, normalise } from '../../src/code/probe/normalise.ts';
+import { missingCommand } from '../../src/sandbox/describe-output.ts';
+import { runChecks } from '../../src/probe/expect.ts';
+import { errorLine, normalise } from '../../src/probe/normalise.ts';
 
 const failed = (stdout: any, text: string) =>
   runChecks({ run: 'app', expect: { stdout } }, { exit: 0, stdout: text, stderr: '' }, new Map())

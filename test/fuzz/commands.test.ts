@@ -1,6 +1,6 @@
 // Rules with a command and example files.
 import { expect, test } from 'vitest';
-import { crashSignature } from '../../src/code/fuzz/crashes.ts';
+import { crashSignature } from '../../src/fuzz/crashes.ts';
 import { runLoop } from '../support/loop.ts';
 import { makeRepo } from '../support/repo.ts';
 import { configOf, titlesFound } from './project.ts';

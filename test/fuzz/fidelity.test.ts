@@ -2,15 +2,15 @@
 import { deepStrictEqual } from 'node:assert';
 import { runInNewContext, runInThisContext } from 'node:vm';
 import { expect, test } from 'vitest';
-import { buildInput } from '../../src/code/fuzz/input/build.ts';
-import { fromJson } from '../../src/code/fuzz/input/example.ts';
-import { printModule } from '../../src/code/fuzz/input/print.ts';
-import { slotsOf, type Input } from '../../src/code/fuzz/input/value.ts';
-import { Dictionary } from '../../src/code/fuzz/mutate/dictionary.ts';
-import { Mutator } from '../../src/code/fuzz/mutate/mutator.ts';
-import { instrument } from '../../src/code/fuzz/worker/instrument.ts';
-import { sensors } from '../../src/code/fuzz/worker/sensors.ts';
-import { SENSORS } from '../../src/code/fuzz/worker/sites.ts';
+import { buildInput } from '../../src/fuzz/input/build.ts';
+import { fromJson } from '../../src/fuzz/input/example.ts';
+import { printModule } from '../../src/fuzz/input/print.ts';
+import { slotsOf, type Input } from '../../src/fuzz/input/value.ts';
+import { Dictionary } from '../../src/fuzz/mutate/dictionary.ts';
+import { Mutator } from '../../src/fuzz/mutate/mutator.ts';
+import { instrument } from '../../src/fuzz/worker/instrument.ts';
+import { sensors } from '../../src/fuzz/worker/sensors.ts';
+import { SENSORS } from '../../src/fuzz/worker/sites.ts';
 import { Random } from '../../src/core/random.ts';
 import { scratchDir } from '../support/repo.ts';
 

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync, renameSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { probeSchema } from '../../src/code/probe/schema.ts';
+import { probeSchema } from '../../src/probe/schema.ts';
 import { behaviourDigest } from '../../src/gauge/behaviour.ts';
 import {
   codesOf,

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { findProgram } from '../../src/exec/programs.ts';
+import { findProgram } from '../../src/sandbox/programs.ts';
 import { makeRepo, repoAt, scratchDir } from '../support/repo.ts';
 
 const TOOLS = ['git', 'bwrap', 'sh', 'mkfifo', 'cat', 'env'];

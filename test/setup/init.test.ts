@@ -3,8 +3,8 @@ import Ajv from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { parseConfig } from '../../src/config/config.ts';
-import { detectEcosystems } from '../../src/config/ecosystems.ts';
-import { configJsonSchema, starterConfig } from '../../src/config/starter.ts';
+import { detectEcosystems } from '../../src/ecosystems/ecosystems.ts';
+import { configJsonSchema, starterConfig } from '../../src/ecosystems/starter-config.ts';
 import { bytesOf } from '../support/loop.ts';
 import { makeRepo, repoAt, scratchDir } from '../support/repo.ts';
 

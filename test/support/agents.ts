@@ -7,7 +7,7 @@ import { pickAgent } from '../../src/agents/pick.ts';
 import { openProject } from '../../src/config/project.ts';
 import type { Target } from '../../src/core/target.ts';
 import type { Role, Turn } from '../../src/core/turn.ts';
-import { makeTurnFolder } from '../../src/exec/agent-sandbox.ts';
+import { makeTurnFolder } from '../../src/sandbox/agent-sandbox.ts';
 import type { Repo } from './repo.ts';
 
 const briefing = () => ({ attack: z.looseObject({ hypothesis: z.string() }), attackGuide: '## The guide' });

@@ -1,7 +1,7 @@
 // Real Chromium, for pages on disk.
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
-import { findProgram } from '../../src/exec/programs.ts';
+import { findProgram } from '../../src/sandbox/programs.ts';
 
 const QUIET = ['gpu', 'quic', 'background-networking', 'component-update', 'sync'].map((name) => `--disable-${name}`);
 

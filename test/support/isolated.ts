@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { shellWord } from '../../src/core/text.ts';
-import { findProgram } from '../../src/exec/programs.ts';
+import { findProgram } from '../../src/sandbox/programs.ts';
 import { CHECKOUT, CLI, start, type Repo } from './repo.ts';
 
 export const MODEL_URL = 'http://127.0.0.1:8411';

@@ -2,7 +2,7 @@
 import { randomInt } from 'node:crypto';
 import { chmodSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { findProgram } from '../../src/exec/programs.ts';
+import { findProgram } from '../../src/sandbox/programs.ts';
 import { probeFile } from './ledger.ts';
 import { repoAt, scratchDir, type Repo } from './repo.ts';
 

@@ -3,7 +3,7 @@ import { lstatSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { codeTarget } from '../../src/code/target.ts';
-import { storeOf } from '../../src/code/versions/store.ts';
+import { storeOf } from '../../src/workspace/versions/store.ts';
 import { openProject } from '../../src/config/project.ts';
 import { silent } from '../../src/core/context.ts';
 import { listFiles } from '../../src/core/files.ts';

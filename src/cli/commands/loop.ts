@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import type { LoopOptions } from '../../commands/loop.ts';
-import { AUTHORITIES } from '../../core/words.ts';
+import { AUTHORITIES } from '../../core/types.ts';
 import { positiveNumber, positiveWholeNumber, repeated, wholeNumber } from '../numbers.ts';
 import { respond } from '../respond.ts';
 

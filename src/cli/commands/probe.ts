@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import type { ProbeOptions, ProbeResult } from '../../commands/probe.ts';
-import { AUTHORITIES } from '../../core/words.ts';
+import { AUTHORITIES } from '../../core/types.ts';
 import { EXIT, respond, type Exit } from '../respond.ts';
 
 export function register(program: Command): void {

@@ -1,7 +1,7 @@
 // The built-in builder: one amendment, planned from the starting version.
 import { checkData } from '../../config/schema-errors.ts';
 import { count } from '../../core/text.ts';
-import type { Reproduction } from '../../core/words.ts';
+import type { Reproduction } from '../../core/types.ts';
 import type { Edition } from '../files.ts';
 import type { Tournament } from '../language/tournament.ts';
 import { detectorSchema } from '../referee/detector.ts';

@@ -1,6 +1,6 @@
 // What a record freezes, and how it is replayed on a later version.
 import * as z from 'zod';
-import type { Replay } from '../../core/words.ts';
+import type { Replay } from '../../core/types.ts';
 import { rollOf } from '../language/earlier-sets.ts';
 import { aimedAt, gameOf } from '../language/game.ts';
 import { readDefine } from '../language/kernel.ts';

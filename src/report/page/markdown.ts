@@ -1,6 +1,6 @@
 // The report as a comment on a pull request.
 import { clip, count, markdownBlock, markdownText, oneLine } from '../../core/text.ts';
-import type { Trial } from '../../core/words.ts';
+import type { Trial } from '../../core/types.ts';
 import type { FindingReport, RoundReport } from '../../loop/summary.ts';
 import type { GaugesOverview, Overview, RecordOverview, RunOverview } from './overview.ts';
 import * as words from './wording.ts';

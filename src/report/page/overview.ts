@@ -1,5 +1,5 @@
 // All that the HTML page and the pull-request Markdown show.
-import type { Problem, Rule, Trial } from '../../core/words.ts';
+import type { Problem, Rule, Trial } from '../../core/types.ts';
 import type { Refused } from '../../gauge/judge.ts';
 import type { GaugeState } from '../../gauge/verdict.ts';
 import type { Outcome as Replayed } from '../../ledger/replay.ts';

@@ -1,7 +1,7 @@
 // The small pieces of the page. Text only ever becomes a child, never an attribute, a link or markup.
 import type { ComponentChildren, VNode } from 'preact';
 import { clip } from '../../core/text.ts';
-import type { Comparison, Trial } from '../../core/words.ts';
+import type { Comparison, Trial } from '../../core/types.ts';
 import { aroundCommands, toneOf, type Row } from './wording.ts';
 
 const MAX_OUTPUT = 20_000;

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { stringify } from 'yaml';
 import { clip, count } from '../../core/text.ts';
-import type { Trial } from '../../core/words.ts';
+import type { Trial } from '../../core/types.ts';
 import type { FindingReport, RoundReport } from '../../loop/summary.ts';
 import { Diff } from './diff.tsx';
 import type { RecordOverview } from './overview.ts';

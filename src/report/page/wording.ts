@@ -1,6 +1,6 @@
 // The sentences that both forms of the report share. They are plain text: each form escapes them.
 import { count } from '../../core/text.ts';
-import type { Trial } from '../../core/words.ts';
+import type { Trial } from '../../core/types.ts';
 import type { GaugeState } from '../../gauge/verdict.ts';
 import type { TurnRecord } from '../../loop/state.ts';
 import type { FindingReport, RoundReport } from '../../loop/summary.ts';

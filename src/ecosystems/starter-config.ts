@@ -1,0 +1,61 @@
+// The first config of a project, and the schema that editors check it against.
+import { Document, isSeq, visit } from 'yaml';
+import * as z from 'zod';
+import { indent } from '../core/text.ts';
+import { configSchema } from '../config/config.ts';
+import type { Ecosystem } from './ecosystems.ts';
+
+export const SCHEMA_FILE = 'proofhouse.schema.json';
+
+export function configJsonSchema(): object {
+  // Draft 7 is the latest that editors' YAML support follows in full.
+  const schema = z.toJSONSchema(configSchema, { io: 'input', target: 'draft-7', unrepresentable: 'any' });
+  return { title: 'proofhouse.yaml', ...schema };
+}
+
+const EXAMPLE_RULES = `rules:
+  loud-errors: Malformed input fails with a message that names the line
+  round-trip:
+    text: parse(stringify(v)) equals v for any JSON value
+    law: laws.mjs#roundTrip      # a function that throws when the rule is broken
+    examples: [[{ name: box }]]  # argument lists to start from`;
+
+/** With no aliases, so that any rule can be deleted by itself, and with each rule's examples on one line. */
+function yamlOf(value: object): string {
+  const document = new Document(value, { aliasDuplicateObjects: false });
+  visit(document, {
+    Pair(_at, pair) {
+      if (String(pair.key) === 'examples' && isSeq(pair.value)) pair.value.flow = true;
+    },
+  });
+  return document.toString({ lineWidth: 0, flowCollectionPadding: false }).trimEnd();
+}
+
+/** What was not detected is shown as a comment. */
+export function starterConfig(ecosystems: Ecosystem[], rules: Record<string, unknown>): string {
+  const commands = (key: 'setup' | 'build' | 'check'): string[] => ecosystems.flatMap((one) => one[key] ?? []);
+  const entry = (comment: string, key: string, value: unknown, example: string): string =>
+    `# ${comment}\n${value ? yamlOf({ [key]: value }) : indent(example, '# ')}`;
+  const checks = commands('check');
+  const drafted = Object.keys(rules).length > 0;
+  const blocks = [
+    `# yaml-language-server: $schema=./${SCHEMA_FILE}\nformat: 1`,
+    entry(
+      "Installs dependencies, with the network, for a version whose lockfiles differ from your tree's.",
+      'setup',
+      commands('setup').join(' && '),
+      'setup: make deps',
+    ),
+    entry('Builds each version once, with no network.', 'build', commands('build').join(' && '), 'build: make'),
+    entry('What a repair must keep passing.', 'checks', checks.length > 0 && checks, 'checks: [make test]'),
+    entry(
+      drafted
+        ? 'Drafted from the exports. Review each, and delete any that the project does not promise.'
+        : 'What must always hold. Findings cite these, and `proofhouse attack` searches those that have a law.',
+      'rules',
+      drafted && rules,
+      EXAMPLE_RULES,
+    ),
+  ];
+  return `${blocks.join('\n\n')}\n`;
+}

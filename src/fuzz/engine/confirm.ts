@@ -1,0 +1,41 @@
+// Tries a cause as its probe will: in a fresh process, with no sensors and no search.
+import { mkdtempSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { runProcess } from '../../sandbox/process.ts';
+import type { Input } from '../input/value.ts';
+import { printModule } from '../input/print.ts';
+import { HANG } from '../worker/protocol.ts';
+import type { Cause } from './causes.ts';
+import { HANG_MARGIN, type LawFinding, type LawJob } from './job.ts';
+
+/** `undefined` where it does not fail there. */
+export async function confirm(
+  cause: Cause,
+  job: LawJob,
+  timeout: number,
+  scratch: string,
+): Promise<LawFinding | undefined> {
+  const attempt = async (calls: Input[]): Promise<LawFinding | undefined> => {
+    const dir = mkdtempSync(join(scratch, 'probe-'));
+    writeFileSync(join(dir, 'input.mjs'), printModule(job.name, calls));
+    writeFileSync(join(dir, 'call-law.mjs'), job.caller);
+    const argv = [process.execPath, join(dir, 'call-law.mjs'), `${job.file}#${job.name}`, `${timeout * HANG_MARGIN}`];
+    const { exit, stderr } = await runProcess({ argv, env: process.env, timeoutMs: 60_000 + timeout * 2000 });
+    if (exit !== 1) return undefined;
+    return { calls, outlasts: stderr.includes('The law ran out of time') ? timeout : undefined };
+  };
+  const { input, before } = cause;
+  // A shrunk hang may be merely slow, where a larger one is not. Another failure may need state from an earlier call.
+  const larger = [...new Set([before[2], before[before.length >> 1], before.at(-1)])].filter(
+    (step) => step !== undefined,
+  );
+  const plans =
+    cause.failure.signature === HANG
+      ? [[input], ...larger.map((step) => [step])]
+      : [[input], [input, input], [...job.examples, input], ...larger.slice(-1).map((step) => [step, step])];
+  for (const calls of plans) {
+    const finding = await attempt(calls);
+    if (finding) return finding;
+  }
+  return undefined;
+}

@@ -1,0 +1,114 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { oneLine } from '../../core/text.ts';
+import { printCall } from '../input/print.ts';
+import { Dictionary } from '../mutate/dictionary.ts';
+import { HANG, MAX_STEPS } from '../worker/protocol.ts';
+import { Budget } from './budget.ts';
+import { Campaign } from './campaign.ts';
+import type { Cause } from './causes.ts';
+import { confirm } from './confirm.ts';
+import { stopped, type LawFinding, type LawJob, type Report } from './job.ts';
+import { LawProcess, Unloadable } from './law-process.ts';
+import { LawReview } from './law-review.ts';
+import { rank } from './ranking.ts';
+
+/** A call is a suspected hang past these, or past `HEADROOM` times the slowest example. Only `confirm` decides. */
+const SUSPECT = { steps: 1_000_000, milliseconds: 200 };
+const HEADROOM = 20;
+/** Each hang costs its whole limit on every run of its probe. */
+const MAX_HANGS = 2;
+/** Of hangs, and of other failures. */
+const MAX_UNCONFIRMED = 5;
+const MAX_STORED = 1000;
+
+type LawReport = Report<LawFinding>;
+
+export async function searchLaw(job: LawJob, scratch: string): Promise<LawReport> {
+  const file = resolve(job.file);
+  mkdirSync(dirname(file), { recursive: true });
+  rmSync(file, { force: true });
+  writeFileSync(file, job.source, 'base64');
+  const dictionary = new Dictionary();
+  const generous = { steps: MAX_STEPS, milliseconds: Math.max(10, job.timeout) * 1000 };
+  const worker = new LawProcess({ file, name: job.name, cache: scratch }, generous, (words) => dictionary.add(words));
+  try {
+    await worker.start();
+    return await searchLoaded(job, worker, dictionary, scratch);
+  } catch (error) {
+    if (!(error instanceof Unloadable)) throw error;
+    return stopped(`${job.file} does not load. ${oneLine(error.message, 400)}`, 'unusable');
+  } finally {
+    worker.stop();
+  }
+}
+
+async function searchLoaded(
+  job: LawJob,
+  worker: LawProcess,
+  dictionary: Dictionary,
+  scratch: string,
+): Promise<LawReport> {
+  const outcomes = await worker.run(job.examples, Number.MAX_SAFE_INTEGER);
+  const review = new LawReview(job);
+  for (const [at, outcome] of outcomes.entries()) review.see(job.examples[at]!, outcome, true);
+  if (review.fault) return stopped(review.fault, 'unusable');
+  const failed = job.examples.find((_, at) => outcomes[at]?.failure);
+  if (failed) return stopped(`Its own example breaks it: ${oneLine(printCall(job.name, failed))}`, 'fails');
+  // The first calls were slowed by compiling and tracing.
+  const began = performance.now();
+  await worker.run(job.examples, Number.MAX_SAFE_INTEGER);
+  const allowance = (HEADROOM * (performance.now() - began)) / job.examples.length;
+  const timeout = Math.max(job.timeout, Math.floor(allowance / 1000));
+  worker.limits = {
+    steps: Math.max(SUSPECT.steps, ...outcomes.map(({ steps }) => steps * HEADROOM)),
+    milliseconds: Math.min(timeout * 1000, Math.max(SUSPECT.milliseconds, allowance)),
+  };
+
+  const budget = new Budget(job);
+  const campaign = new Campaign(worker, dictionary, budget, review, job.seed);
+  for (const [at, outcome] of outcomes.entries()) campaign.addExample(job.examples[at]!, outcome);
+  await campaign.search(job.corpus);
+  worker.stop();
+
+  const ranked = rank(campaign.causes.all);
+  const { findings, unconfirmed, unreported } = await confirmBest(ranked, job, timeout, scratch);
+  const shortfalls: LawReport['shortfalls'] = [];
+  const note = (blocker: string, blocking = false): number => shortfalls.push({ blocker, blocking });
+  const lost = unconfirmed.find(({ failure }) => !failure.afterInterruption) ?? unconfirmed[0];
+  if (lost) {
+    const call = oneLine(printCall(job.name, lost.input));
+    note(
+      `${call} failed in the search but not in a fresh process, so it depends on chance or on earlier calls.`,
+      !lost.failure.afterInterruption,
+    );
+  }
+  shortfalls.push(...review.shortfalls(worker, budget.tries));
+  const corpus = [...findings.flatMap(({ calls, outlasts }) => (outlasts ? [] : calls)), ...campaign.corpus.inputs()];
+  return { findings, tries: budget.tries, unreported, shortfalls, corpus: corpus.slice(0, MAX_STORED) };
+}
+
+async function confirmBest(
+  ranked: Cause[],
+  job: LawJob,
+  timeout: number,
+  scratch: string,
+): Promise<{ findings: LawFinding[]; unconfirmed: Cause[]; unreported: number }> {
+  const findings = new Map<string, LawFinding>();
+  const unconfirmed: Cause[] = [];
+  let [hangs, merelySlow, unreported] = [0, 0, 0];
+  for (const cause of ranked) {
+    const isHang = cause.failure.signature === HANG;
+    if (isHang && (hangs >= MAX_HANGS || merelySlow >= MAX_UNCONFIRMED)) continue;
+    if (findings.size >= job.maxFindings || (!isHang && unconfirmed.length >= MAX_UNCONFIRMED)) {
+      if (!isHang) unreported++;
+      continue;
+    }
+    const finding = await confirm(cause, job, timeout, scratch);
+    if (finding) findings.set(JSON.stringify(finding.calls), finding);
+    if (isHang && finding) hangs++;
+    else if (isHang) merelySlow++;
+    else if (!finding) unconfirmed.push(cause);
+  }
+  return { findings: [...findings.values()], unconfirmed, unreported };
+}

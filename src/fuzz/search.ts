@@ -1,0 +1,111 @@
+// The built-in attacker for code: a search in the sandbox for each rule that can be attacked, turned into probes.
+import { availableParallelism } from 'node:os';
+import type { Project } from '../config/project.ts';
+import type { Json } from '../core/digest.ts';
+import type { SearchOptions } from '../core/target.ts';
+import { count, oneLine, shellWord } from '../core/text.ts';
+import type { Gap, Version } from '../core/types.ts';
+import { runCommand } from '../workspace/command.ts';
+import { commandPlan } from './command-plan.ts';
+import { stopped, type Job, type Report } from './engine/job.ts';
+import { lawPlan } from './law-plan.ts';
+import type { Plan } from './plan.ts';
+
+const DEFAULT_SECONDS = 10;
+/** However many rules share the seconds, each gets this much. */
+const MIN_SECONDS = 1;
+/** For each rule. */
+const MAX_FINDINGS = 16;
+/** An attacker's reply holds at most 200 attacks. */
+const MAX_ATTACKS = 200;
+/** For loading, shrinking and confirming, past the seconds of a search that has any. */
+const OVERTIME_SECONDS = 600;
+const MAX_REPORT_BYTES = 64 * 2 ** 20;
+
+const NO_RULE: Gap = {
+  attack: 'The built-in attacker',
+  blocker: `No rule has a law or a command, so there is nothing to attack. Add one to proofhouse.yaml:
+
+rules:
+  round-trip:
+    text: parse(stringify(v)) equals v for any JSON value
+    law: laws.mjs#roundTrip     # an exported function that throws when the rule is broken
+    examples: [[{ name: box }]] # lists of arguments
+  no-crash:
+    text: No file crashes the importer
+    command: python3 import.py {}
+    examples: [samples/people.csv]
+
+In an npm package, "proofhouse init" drafts laws from its exports.`,
+  blocking: true,
+};
+
+function plansOf(project: Project): [id: string, plan: Plan | string][] {
+  return Object.entries(project.config.rules).flatMap(([id, rule]): [string, Plan | string][] => {
+    if (typeof rule === 'string') return [];
+    const { law, command } = rule;
+    if (law !== undefined) return [[id, lawPlan(project, id, { ...rule, law })]];
+    return command === undefined ? [] : [[id, commandPlan(project, id, { ...rule, command })]];
+  });
+}
+
+/** One smoke probe for each rule, and one probe for each distinct failure. `seconds` is for all rules together. */
+export async function searchCode(
+  project: Project,
+  version: Version,
+  options: SearchOptions,
+): Promise<{ attacks: Json[]; gaps: Gap[] }> {
+  const plans = plansOf(project);
+  if (plans.length === 0) return { attacks: [], gaps: [NO_RULE] };
+  // A search keeps two cores busy: one makes inputs while the other runs them.
+  const lanes = Math.min(plans.length, Math.max(1, availableParallelism() >> 1));
+  const total = options.seconds ?? (options.tries === undefined ? DEFAULT_SECONDS : undefined);
+  const limits = {
+    seed: options.seed ?? 1,
+    tries: options.tries,
+    seconds: total && Math.max(Math.min(total, MIN_SECONDS), total / Math.ceil(plans.length / lanes)),
+    maxFindings: Math.max(1, Math.min(MAX_FINDINGS, Math.floor(MAX_ATTACKS / plans.length) - 1)),
+  };
+
+  const attackRule = async (id: string, plan: Plan | string): Promise<{ attacks: Json[]; gaps: Gap[] }> => {
+    const attack = `The search of ${id}`;
+    if (typeof plan === 'string') return { attacks: [], gaps: [{ attack, blocker: plan, blocking: true }] };
+    project.progress.status(`Searching ${id}`);
+    const report = await runJob(project, version, plan.job(limits));
+    plan.keep?.(report);
+    const gaps = report.shortfalls.map((shortfall) => ({ attack, ...shortfall }));
+    if (report.unreported > 0) {
+      const blocker = `${count(report.unreported, 'more failure')} went unreported, past the limits of one report. Repair these and attack again.`;
+      gaps.push({ attack, blocker, blocking: report.findings.length === 0 });
+    }
+    if (report.tries > 0) {
+      project.progress.note(
+        `${id}: ${count(report.tries, 'try', 'tries')}, ${count(report.findings.length, 'distinct failure')}`,
+      );
+    }
+    const smoke = report.smoke === 'unusable' ? [] : [plan.smoke(report.smoke === 'fails')];
+    return { attacks: [...smoke, ...report.findings.map((finding) => plan.probeFor(finding))] as Json[], gaps };
+  };
+
+  const results: { attacks: Json[]; gaps: Gap[] }[] = [];
+  const queue = plans.entries();
+  await Promise.all(
+    Array.from({ length: lanes }, async () => {
+      for (const [at, [id, plan]] of queue) results[at] = await attackRule(id, plan);
+    }),
+  );
+  return { attacks: results.flatMap(({ attacks }) => attacks), gaps: results.flatMap(({ gaps }) => gaps) };
+}
+
+async function runJob(project: Project, version: Version, job: Job): Promise<Report<unknown>> {
+  const result = await runCommand(project, version, {
+    command: `${shellWord(process.execPath)} "$PROOFHOUSE_TOOLS/fuzz-search.js"`,
+    stdin: JSON.stringify(job),
+    timeoutMs: ((job.seconds ?? 86_400) * 1.25 + OVERTIME_SECONDS) * 1000,
+    maxOutput: MAX_REPORT_BYTES,
+  });
+  if (result.kind === 'build-failed') return stopped(`The build failed. ${oneLine(result.observed, 400)}`);
+  if (result.kind === 'unavailable') return stopped(oneLine(result.observed, 400));
+  if (result.exit !== 0) return stopped(`The search did not finish. ${oneLine(result.stopped ?? result.stderr, 400)}`);
+  return JSON.parse(result.stdout) as Report<unknown>;
+}

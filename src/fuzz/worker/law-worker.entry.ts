@@ -1,0 +1,33 @@
+// The process in which a law and its target run during a search.
+import { setFlagsFromString } from 'node:v8';
+import { explain } from '../../core/errors.ts';
+import { lawCaller } from './calls.ts';
+import { loadLaw } from './load-law.ts';
+import type { Batch, WorkerMessage, WorkerSetup } from './protocol.ts';
+import { hasTarget, importCallsSoFar, sensors, takeHarvests } from './sensors.ts';
+import { SENSORS } from './sites.ts';
+
+// Inlining a sensor at every branch makes V8 spend a short search compiling. This saves a quarter on large targets.
+setFlagsFromString('--max-inlined-bytecode-size-cumulative=200');
+
+const setup = JSON.parse(process.argv.splice(2)[0] ?? '') as WorkerSetup;
+const send: (message: WorkerMessage) => void = process.send!.bind(process);
+const exit = process.exit.bind(process);
+process.on('disconnect', () => exit());
+Object.defineProperty(globalThis, SENSORS, { value: sensors });
+
+try {
+  const call = lawCaller(await loadLaw(setup), setup.file);
+  // Errors are most of what a parser costs, and a signature needs only the first frame outside Node.
+  Error.stackTraceLimit = 6;
+  process.on('message', (batch: Batch) => {
+    call(batch).then(
+      (outcomes) => send({ kind: 'done', outcomes, harvests: takeHarvests(), importCalls: importCallsSoFar() }),
+      // The target broke this process itself, and the search starts another.
+      () => exit(1),
+    );
+  });
+  send({ kind: 'ready', hasTarget: hasTarget() });
+} catch (error) {
+  send({ kind: 'unloadable', reason: explain(error) });
+}

@@ -1,0 +1,41 @@
+// A shell in the box that a probe would run in.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import type { Project } from '../config/project.ts';
+import type { Json } from '../core/digest.ts';
+import { MachineError } from '../core/errors.ts';
+import { indent } from '../core/text.ts';
+import type { Version } from '../core/types.ts';
+import { onlyThese } from '../sandbox/descriptors.ts';
+import { prelude, withBox } from '../sandbox/session.ts';
+import { filesOf, servicesOf } from './run.ts';
+import { parseProbe } from './trial.ts';
+import { boxFor, stage } from '../workspace/stage/stage.ts';
+
+/** Gives the shell's exit code. */
+export async function openShell(project: Project, version: Version, transcript: Json): Promise<number> {
+  const probe = parseProbe(transcript);
+  const staged = await stage(project, version);
+  if (staged.kind !== 'ready') throw new MachineError('not-ready', staged.observed);
+  const steps = [...servicesOf(staged, probe), ...(probe.steps ?? [])];
+  const commands = steps.map((step) =>
+    'run' in step ? step.run : 'serve' in step ? `${step.serve} &` : `# http ${JSON.stringify(step.http)}`,
+  );
+  project.progress.status(undefined);
+  project.progress.note(
+    `This is a throwaway copy of version ${version.slice(0, 12)}. Leave with exit. The probe's steps are:\n${indent(commands.join('\n'))}`,
+  );
+  const files = filesOf(probe);
+  const box = boxFor(staged, files);
+  const env = { ...box.env, TERM: process.env.TERM ?? 'dumb', PS1: 'probe$ ' };
+  return withBox({ ...box, env }, files, async ({ launch }) => {
+    const script = `${prelude(box)}test -x /bin/bash && exec /bin/bash --norc; exec /bin/sh`;
+    const [program, ...args] = [...launch.argv, '/bin/sh', '-c', script];
+    // It stays in this process's session, since it needs the terminal.
+    const [exit] = (await once(
+      spawn(program, args, { cwd: launch.cwd, env: launch.env, stdio: onlyThese('inherit') }),
+      'close',
+    )) as [number | null];
+    return exit ?? 1;
+  });
+}

@@ -1,0 +1,46 @@
+// What a command did, in words.
+import { isAbsolute } from 'node:path';
+import { clip, indent } from '../core/text.ts';
+import type { Output } from './session.ts';
+
+const SHOWN_CHARACTERS = 3000;
+
+export function describeText(name: string, text: string): string {
+  if (text === '') return `${name}: (empty)`;
+  const shown = clip(text, SHOWN_CHARACTERS).replace(/\n$/, '');
+  return /^\S(.*\S)?$/.test(shown) ? `${name}: ${shown}` : `${name}:\n${indent(shown)}`;
+}
+
+export function describeOutput({ exit, stdout, stderr, stopped }: Output): string {
+  const ending = {
+    timeout: 'it ran out of time',
+    output: 'it passed the limit on output',
+    none: exit === null ? 'still running' : `exit ${exit}`,
+  };
+  const streams = [
+    describeText('stdout', stdout),
+    ...(stderr === '' && exit === 0 ? [] : [describeText('stderr', stderr)]),
+  ];
+  return [ending[stopped ?? 'none'], ...streams].join('\n');
+}
+
+/** As dash, bash, env and pyenv say it. */
+const NOT_FOUND =
+  /^(?:\S*sh: (?:line )?(?:\d+: )?(?:exec: )?|\S*env: |pyenv: |\S+: (?:line )?\d+: )['‘]?([^\n:]{1,300}?)['’]?: (?:(?:command )?not found|No such file or directory)$/m;
+
+/** The command that the shell could not find, if that is why this one failed. `no-file` is a path inside the copy. */
+export function missingCommand(
+  command: string,
+  output: Output,
+  root?: string,
+): { name: string; cause: 'no-command' | 'no-file' } | undefined {
+  const said =
+    output.exit === 127 ? `${output.stderr.slice(-4000)}\n${output.stdout.slice(-4000)}` : output.stderr.slice(-4000);
+  const [line = '', name] = NOT_FOUND.exec(said) ?? [];
+  if (name === undefined) return undefined;
+  // In a pipeline the exit code is another command's. A name that the step does not hold is then the target's own affair.
+  if (output.exit !== 127 && !(line.endsWith('not found') && command.split(/[\s;&|()]+/).includes(name)))
+    return undefined;
+  const isInCopy = isAbsolute(name) ? root !== undefined && name.startsWith(`${root}/`) : name.includes('/');
+  return { name, cause: isInCopy ? 'no-file' : 'no-command' };
+}

@@ -1,0 +1,79 @@
+// What every box of a project shares. Nothing here depends on the version, so no probe can tell its arm by it.
+import { homedir } from 'node:os';
+import { dirname, join, relative } from 'node:path';
+import type { Config } from '../../config/config.ts';
+import type { Project } from '../../config/project.ts';
+import { variablesOf } from '../../config/sections/runtime.ts';
+import { readIfPresent, statOf } from '../../core/files.ts';
+import { packageFile } from '../../core/home.ts';
+import { isWithin } from '../../core/paths.ts';
+import type { Box } from '../../sandbox/box.ts';
+import { behindProgram, lentTools } from '../../sandbox/lent-tools.ts';
+import { searchPath } from '../../sandbox/programs.ts';
+import { sandbox } from '../../sandbox/sandbox.ts';
+import { perProject } from '../../core/memo.ts';
+
+const FIRST_ON_PATH = ['.venv/bin', 'venv/bin', 'node_modules/.bin'];
+
+/** `env` stands in for the config's. */
+export function bareBox(project: Project, env: Config['env'] = project.config.env): Box {
+  const box = machineBox(project);
+  return { ...box, env: { ...box.env, ...variablesOf(env) } };
+}
+
+const machineBox: (project: Project) => Box = perProject((project) => {
+  const { root } = project;
+  const found = sandbox();
+  if (found.name === 'unconfined') {
+    project.progress.warn(
+      `Probes run unconfined, because ${found.reason}. They can reach your files and the network.\n${found.fix}`,
+    );
+  }
+  warnOfOtherEnvironment(project);
+  const tools = lentTools(root);
+  const interpreters = ['.venv', 'venv'].flatMap((venv) => behindProgram(join(root, venv, 'bin/python'), root));
+  const env = {
+    ...tools.env,
+    PATH: [...FIRST_ON_PATH.map((dir) => join(root, dir)), ...tools.path].join(':'),
+    HOME: homedir(),
+    TMPDIR: '/tmp',
+    LANG: 'C.UTF-8',
+    TZ: 'UTC',
+    TERM: 'dumb',
+    NO_COLOR: '1',
+    // These outrank a version's .npmrc, which could otherwise make every script a no-op or preload code.
+    npm_config_script_shell: scriptShell(root),
+    npm_config_node_options: ' ',
+    npm_config_if_present: 'false',
+    npm_config_update_notifier: 'false',
+  };
+  const readOnly = [...tools.readOnly, ...interpreters];
+  return {
+    root,
+    tree: { layers: [] },
+    lent: [],
+    readOnly,
+    writable: [],
+    absent: [],
+    env,
+    tools: packageFile('dist'),
+    network: false,
+  };
+});
+
+/** No folder of the project is on a probe's PATH but those above, and `python` may not silently become another. */
+function warnOfOtherEnvironment({ root, progress }: Project): void {
+  const active = searchPath().find((dir) => isWithin(dir, root) && statOf(join(dir, '../pyvenv.cfg')));
+  const bin = active && relative(root, active);
+  if (!bin || FIRST_ON_PATH.includes(bin)) return;
+  progress.warn(
+    `${bin} is on your PATH, but not on a probe's. Make the environment at .venv, or list ${dirname(bin)} under \`share\` and call ${bin}/python by its path.`,
+  );
+}
+
+function scriptShell(root: string): string {
+  const asksForBash = /^\s*script-shell\s*=\s*"?(\/usr)?(\/bin\/)?bash"?\s*$/m.test(
+    readIfPresent(join(root, '.npmrc'))?.toString() ?? '',
+  );
+  return asksForBash ? 'bash' : '/bin/sh';
+}

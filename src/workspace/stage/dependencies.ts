@@ -1,0 +1,169 @@
+// Which dependency folders a version is lent: the working tree's where they are that version's, or else its own.
+import { existsSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Project } from '../../config/project.ts';
+import { digestOf } from '../../core/digest.ts';
+import { statOf } from '../../core/files.ts';
+import type { Version } from '../../core/types.ts';
+import type { Layered } from '../../sandbox/box.ts';
+import { foldersOf, parentOf, type Manifest } from '../versions/manifest.ts';
+import { workingManifest } from '../versions/snapshot.ts';
+import { storeOf, versionFile } from '../versions/store.ts';
+import { copiesIn, type Copy } from './copies.ts';
+import { installedIn, nodeModulesAreStale, packageCaches, type Installed } from './installed.ts';
+import {
+  ECOSYSTEMS,
+  inferNodeSetup,
+  inferPythonSetup,
+  lockfilesOf,
+  type Ecosystem,
+  type Lockfiles,
+} from './lockfiles.ts';
+import { runSetup, type SetUp } from './setup.ts';
+
+export interface Dependencies {
+  folders: Installed[];
+  /** Root-relative: where those hold copies of the project's own packages. */
+  copies: string[];
+  /** Package caches outside the project. */
+  caches: Layered[];
+  /** Changes when what is lent does, for the cache of builds. */
+  key: string;
+}
+
+interface Working {
+  lockfiles: Lockfiles;
+  installed: Installed[];
+  nodeIsStale: boolean;
+  caches: string[];
+}
+
+const surveyed = new WeakMap<Manifest, Working>();
+
+function surveyWorkingTree(project: Project): Working {
+  const manifest = workingManifest(project);
+  const store = storeOf(project);
+  const read = (path: string): Buffer | undefined => {
+    const entry = manifest.get(path);
+    return entry && store.read(entry.blob);
+  };
+  const working = surveyed.get(manifest) ?? {
+    lockfiles: lockfilesOf(store, manifest),
+    installed: installedIn(project, project.root, manifest),
+    nodeIsStale: !foldersOf(manifest.keys()).has('node_modules') && nodeModulesAreStale(project.root, read),
+    caches: packageCaches(manifest),
+  };
+  surveyed.set(manifest, working);
+  return working;
+}
+
+/** A `setup` that fails is a MachineError. */
+export async function dependenciesOf(project: Project, version: Version): Promise<Dependencies> {
+  const manifest = storeOf(project).load(version);
+  const working = surveyWorkingTree(project);
+  const lockfiles = manifest === workingManifest(project) ? working.lockfiles : lockfilesOf(storeOf(project), manifest);
+  const unfit = ECOSYSTEMS.filter(
+    (name) => digestOf(lockfiles[name]) !== digestOf(working.lockfiles[name]) || isMissing(project, working, name),
+  );
+  const usual = lend(
+    project,
+    manifest,
+    unfit,
+    unfit.length > 0 ? await setUp(project, version, lockfiles, unfit) : undefined,
+  );
+  const outdated = usual.copies.filter(({ isCurrent }) => !isCurrent).map(({ ecosystem }) => ecosystem);
+  let lent = usual;
+  if (outdated.length > 0) {
+    // Only an install from this very version holds its code.
+    const renewed = [...new Set([...unfit, ...outdated])];
+    const command = project.config.setup ?? inferSetup(project, version, working, lockfiles, renewed);
+    const own = command === undefined ? undefined : await runSetup(project, version, command, lockfiles, 'alone');
+    lent = lend(project, manifest, renewed, own);
+  }
+  const { folders, caches } = lent;
+  const key = digestOf([lockfiles, folders.map(({ from }) => [from, statOf(from)?.mtimeMs])]);
+  return { folders, copies: lent.copies.flatMap(({ paths }) => paths), caches, key };
+}
+
+function lend(
+  project: Project,
+  manifest: Manifest,
+  unfit: Ecosystem[],
+  own: SetUp | undefined,
+): Pick<Dependencies, 'folders' | 'caches'> & { copies: Copy[] } {
+  const working = surveyWorkingTree(project);
+  const present = foldersOf(manifest.keys());
+  const borrowed = working.installed.filter(({ path, ecosystem }) => {
+    const fits = ecosystem === 'other' ? !(project.config.setup && own) : !unfit.includes(ecosystem);
+    return fits && !own?.folders.some((folder) => folder.path === path);
+  });
+  const folders = [...(own?.folders ?? []), ...borrowed].filter(
+    ({ path, ecosystem }) => ecosystem === 'other' || present.has(parentOf(path)),
+  );
+  const caches = working.caches.flatMap((at) => {
+    const from = own?.caches.get(at) ?? at;
+    return existsSync(from) ? [{ at, layers: [from] }] : [];
+  });
+  return { folders, caches, copies: copiesIn(storeOf(project), manifest, folders) };
+}
+
+async function setUp(
+  project: Project,
+  version: Version,
+  lockfiles: Lockfiles,
+  unfit: Ecosystem[],
+): Promise<SetUp | undefined> {
+  const working = surveyWorkingTree(project);
+  // Versions with the same lockfiles share one install, so no other version's scripts may make the working tree's.
+  const isShared = digestOf(lockfiles) === digestOf(working.lockfiles);
+  const source = isShared ? storeOf(project).save(workingManifest(project)) : version;
+  const command = project.config.setup ?? inferSetup(project, source, working, lockfiles, unfit);
+  return command === undefined ? undefined : runSetup(project, source, command, lockfiles);
+}
+
+/** Whether the working tree itself lacks what its lockfiles name, as a fresh clone does. */
+function isMissing({ config, root }: Project, working: Working, ecosystem: Ecosystem): boolean {
+  if (ecosystem === 'node' && working.nodeIsStale) return true;
+  if (working.installed.some((folder) => folder.ecosystem === ecosystem)) return false;
+  // Tools alone, with no lockfile or in a subfolder, are installed only where the config asks for it.
+  if (ecosystem === 'node') {
+    const declares = Object.keys(working.lockfiles.node).some((path) => path.endsWith('package.json'));
+    return declares && /\b(p?npm|yarn|bun)\b/.test(config.setup ?? '') && !existsSync(join(root, '.pnp.cjs'));
+  }
+  if (ecosystem === 'python') return /venv|\b(uv|poetry|pdm|pipenv)\b/.test(config.setup ?? '');
+  const hasNothing = config.share.length > 0 || (working.installed.length === 0 && !working.caches.some(existsSync));
+  return config.setup !== undefined && hasNothing && Object.keys(working.lockfiles.other).length > 0;
+}
+
+function inferSetup(
+  project: Project,
+  version: Version,
+  working: Working,
+  lockfiles: Lockfiles,
+  unfit: Ecosystem[],
+): string | undefined {
+  const manifest = storeOf(project).load(version);
+  const installed = (ecosystem: Ecosystem): Installed[] =>
+    working.installed.filter((folder) => folder.ecosystem === ecosystem);
+  const commands: string[] = [];
+  if (unfit.includes('node') && !foldersOf(manifest.keys()).has('node_modules')) {
+    // A folder with no lockfile of its own is a workspace, which the root's install fills.
+    const named = Object.keys(lockfiles.node);
+    const hasLock = (dir: string): boolean =>
+      named.some((path) => parentOf(path) === dir && !path.endsWith('package.json'));
+    const isWorkspace =
+      versionFile(project, version, 'package.json')?.includes('"workspaces"') || manifest.has('pnpm-workspace.yaml');
+    const nested = installed('node')
+      .map(({ path }) => parentOf(path))
+      .filter((dir) => dir && (hasLock(dir) || !isWorkspace));
+    const declares = (dir: string): boolean =>
+      named.includes(join(dir, 'package.json')) || (dir === '' && !!isWorkspace);
+    commands.push(...['', ...nested].filter(declares).map((dir) => inferNodeSetup(manifest, dir)));
+  }
+  // A project with no virtual environment runs on the machine's packages, whatever its files say.
+  for (const { path, from } of unfit.includes('python') ? installed('python') : []) {
+    const python = join(from, 'bin/python');
+    commands.push(inferPythonSetup(manifest, path, existsSync(python) ? realpathSync(python) : 'python3'));
+  }
+  return commands.join(' && ') || undefined;
+}

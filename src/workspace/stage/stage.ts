@@ -1,0 +1,181 @@
+// Makes a version ready to run: its tree, its dependencies and its build. All of it is done once, however many runs follow.
+import { realpathSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import type { Project } from '../../config/project.ts';
+import { digestOf } from '../../core/digest.ts';
+import { explain, MachineError, systemCode } from '../../core/errors.ts';
+import { entriesOf, removeTree, statOf } from '../../core/files.ts';
+import { isWithin } from '../../core/paths.ts';
+import type { Version } from '../../core/types.ts';
+import { flatten, type Box, type Layered } from '../../sandbox/box.ts';
+import { behindProgram, mayLend } from '../../sandbox/lent-tools.ts';
+import { sandbox } from '../../sandbox/sandbox.ts';
+import { withSession, type Files, type Output } from '../../sandbox/session.ts';
+import { perProject, remember } from '../../core/memo.ts';
+import { describeOutput, missingCommand } from '../../sandbox/describe-output.ts';
+import { pruneStages } from '../prune.ts';
+import { foldersOf, type Manifest } from '../versions/manifest.ts';
+import { settingsOf, type Settings } from '../versions/settings.ts';
+import { workingManifest } from '../versions/snapshot.ts';
+import { shelf, storeOf } from '../versions/store.ts';
+import { bareBox } from './bare-box.ts';
+import { cachedFolder } from './cached-folder.ts';
+import { refuseMachineCopy } from './copies.ts';
+import { dependenciesOf } from './dependencies.ts';
+import { keepingGoCache, withGoCache } from './go-cache.ts';
+import type { Installed } from './installed.ts';
+import { PREPARE_MS } from './setup.ts';
+import { shimsIn } from './shims.ts';
+import { toolchainOf } from './toolchain.ts';
+import { treeOf } from './tree.ts';
+
+export interface Ready {
+  kind: 'ready';
+  box: Box;
+  /** The files below `box.absent`. */
+  removed: string[];
+  folders: Installed[];
+  /** Where those hold copies of the project's own packages. */
+  copies: string[];
+  services: Settings['services'];
+}
+
+/** A failed build is the target's failure. Anything else that keeps a version from running is the machine's. */
+export type NotReady = { kind: 'build-failed'; observed: string } | { kind: 'unavailable'; observed: string };
+
+class BuildFailed extends Error {}
+
+/** By the working tree's state too: what can be borrowed from it changes with it. */
+const staged = new WeakMap<Manifest, Map<Version, Promise<Ready | NotReady>>>();
+const pruneOnce = perProject(pruneStages);
+const warned = perProject(() => new Set<string>());
+
+export function stage(project: Project, version: Version): Promise<Ready | NotReady> {
+  const working = workingManifest(project);
+  const stages = staged.get(working) ?? new Map<Version, Promise<Ready | NotReady>>();
+  staged.set(working, stages);
+  return remember(stages, version, () =>
+    prepare(project, version)
+      .finally(() => pruneOnce(project))
+      .catch((error: unknown) =>
+        error instanceof BuildFailed ? { kind: 'build-failed', observed: error.message } : unavailable(error),
+      ),
+  );
+}
+
+/** The machine's failure as a result. Any other error goes on up. */
+export function unavailable(error: unknown): NotReady {
+  // A full disk is no gap in coverage to be noted and passed over: the command stops, and can be resumed.
+  if (error instanceof MachineError || ![undefined, 'ENOSPC'].includes(systemCode(error)))
+    return { kind: 'unavailable', observed: explain(error) };
+  throw error;
+}
+
+/** A control's tree, which is neither set up nor built. It has only those of a version's folders that `keep` picks. */
+export async function stageControl(
+  project: Project,
+  beside: Ready,
+  files: Manifest,
+  keep: (folder: Installed) => boolean,
+): Promise<Ready> {
+  const { layers, absent: gone } = await treeOf(project, storeOf(project).save(files));
+  const folders = beside.folders.filter(keep);
+  // A tool that finds a manifest looks for the packages that it names.
+  const caches = files.size > 0 ? beside.box.lent.filter(({ at }) => !isWithin(at, project.root)) : [];
+  const lent = [...folders.map(({ path, from }) => ({ at: join(project.root, path), layers: [from] })), ...caches];
+  const absent = [...gone, ...shimsIn(storeOf(project), files, folders), ...beside.copies];
+  return { ...beside, box: { ...beside.box, tree: { layers }, lent, absent }, removed: absent, folders };
+}
+
+/** The box for a run that lays these files over the tree. They stay, even where the version lacks their folder. */
+export function boxFor({ box, removed }: Ready, files: Files): Box {
+  const paths = Object.keys(files);
+  const holdsOne = (dir: string): boolean => paths.some((path) => isWithin(path, dir));
+  const absent = box.absent.flatMap((dir) =>
+    holdsOne(dir) ? removed.filter((path) => isWithin(path, dir) && !holdsOne(path)) : [dir],
+  );
+  return { ...box, absent };
+}
+
+async function prepare(project: Project, version: Version): Promise<Ready> {
+  const { root } = project;
+  const manifest = storeOf(project).load(version);
+  const { build: command, env, services } = settingsOf(project, manifest);
+  const bare = bareBox(project, env);
+  const [tree, { folders, copies, caches, key }] = await Promise.all([
+    treeOf(project, version),
+    dependenciesOf(project, version),
+  ]);
+  const isPython = ['pyproject.toml', 'setup.py'].some((file) => manifest.has(file));
+  if (isPython && !folders.some(({ ecosystem }) => ecosystem === 'python')) refuseMachineCopy(project);
+  const shims = shimsIn(storeOf(project), manifest, folders);
+  for (const shim of shims.filter((path) => !warned(project).has(path))) {
+    warned(project).add(shim);
+    project.progress.warn(`${shim} would stand in for a program of the machine, so probes run without it.`);
+  }
+  // Files that were added by force below a lent folder are the version's: it has its own, and not the working tree's.
+  const inLent = (path: string): boolean => folders.some((folder) => path.startsWith(`${folder.path}/`));
+  const strays =
+    folders.length > 0
+      ? [...workingManifest(project).keys()].filter((path) => inLent(path) && !manifest.has(path))
+      : [];
+  const versionFolders = foldersOf(folders.length > 0 ? manifest.keys() : []);
+  const lent = folders.map(({ path, from }): Layered => {
+    // A link of the version would be followed on the machine, outside the box.
+    const own = !versionFolders.has(path)
+      ? []
+      : tree.layers.map((layer) => join(layer, path)).filter((dir) => statOf(dir)?.isDirectory());
+    return { at: manifest.has(path) ? from : join(root, path), layers: [from, ...own] };
+  });
+  const box: Box = {
+    ...bare,
+    tree: { layers: tree.layers },
+    lent: [...lent, ...caches],
+    readOnly: [...bare.readOnly, ...folders.flatMap((folder) => linkedFrom(folder, root, workingManifest(project)))],
+    absent: [...tree.absent, ...shims, ...strays],
+  };
+  if (command === undefined)
+    return { kind: 'ready', box, removed: [...tree.removed, ...shims, ...strays], folders, copies, services };
+
+  const dir = shelf('builds', digestOf([version, root, command, box.env, key, await toolchainOf(project)]));
+  await cachedFolder(dir, async (keep) => {
+    project.progress.note(`Building version ${version.slice(0, 12)}: ${command}`);
+    await flatten(tree.layers, keep);
+    const isGo = sandbox().name === 'bubblewrap' && [...manifest.keys()].some((path) => /(^|\/)go\.mod$/.test(path));
+    const output = await withSession({ ...box, tree: { keep } }, {}, project.signal, (session) => {
+      const build = (): Promise<Output> => session.run({ command }, PREPARE_MS);
+      return isGo ? keepingGoCache(box, session, build) : build();
+    });
+    checkBuild(command, output);
+    // With no mounts, what was lent has been copied into the build, and every run would copy it twice.
+    if (sandbox().name !== 'bubblewrap')
+      for (const { path } of folders.filter((folder) => !manifest.has(folder.path))) removeTree(join(keep, path));
+  });
+  const absent = box.absent.filter(inLent);
+  const built = { ...box, tree: { layers: [dir] }, lent: withGoCache(box, dir), absent };
+  return { kind: 'ready', box: built, removed: absent, folders, copies, services };
+}
+
+function checkBuild(command: string, output: Output): void {
+  if (output.exit === 0) return;
+  const observed = `The build failed: ${command}\n${describeOutput(output)}`;
+  if (missingCommand(command, output)?.cause === 'no-command') throw new MachineError('no-command', observed);
+  throw new BuildFailed(observed);
+}
+
+/** What a dependency folder links to outside the project: an interpreter, or a package from `npm link`. */
+function linkedFrom({ from, ecosystem }: Installed, root: string, working: Manifest): string[] {
+  if (ecosystem === 'python')
+    return behindProgram(join(from, 'bin/python'), root).filter(
+      (path) => !isWithin(path, from) && !isWithin(from, path),
+    );
+  const links = (dir: string): string[] =>
+    entriesOf(dir).flatMap((entry) => {
+      const path = join(dir, entry.name);
+      if (entry.name.startsWith('@') && entry.isDirectory()) return links(path);
+      // A link that a change carries opens nothing.
+      const isUsers = entry.isSymbolicLink() && !working.has(relative(root, path));
+      return isUsers && statOf(join(path, 'package.json')) ? [realpathSync(path)] : [];
+    });
+  return links(from).filter((path) => relative(from, path).startsWith('..') && mayLend(path, root));
+}

@@ -1,0 +1,21 @@
+// Submodules and LFS files whose content this clone does not have.
+import type { Project } from '../../config/project.ts';
+import type { Version } from '../../core/types.ts';
+import { perProject } from '../../core/memo.ts';
+
+const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\noid sha256:([0-9a-f]{64})\n/;
+
+export const LACKING_HINT =
+  'Run `git submodule update --init --recursive`, or `git lfs fetch --all` and `git lfs checkout`.';
+
+/** What each version that was read from the working tree or a commit had to do without. */
+export const lackingIn: (project: Project) => Map<Version, string[]> = perProject(() => new Map<Version, string[]>());
+
+export function lackingMessage(paths: string[]): string {
+  return `This clone lacks the submodule or LFS content of ${paths.slice(0, 5).join(', ')}.`;
+}
+
+/** The hash that an LFS pointer names. */
+export function lfsObjectOf(content: Buffer): string | undefined {
+  return content.length < 300 ? LFS_POINTER.exec(content.toString('latin1'))?.[1] : undefined;
+}

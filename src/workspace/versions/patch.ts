@@ -1,0 +1,62 @@
+// Patches between versions, made and applied by git on only the files that differ.
+import type { Project } from '../../config/project.ts';
+import { listFiles } from '../../core/files.ts';
+import { writeFiles } from '../../sandbox/box.ts';
+import { tryGit, zeroSeparated } from '../../git/git.ts';
+import { withScratch } from '../../sandbox/scratch.ts';
+import { changedPaths, isSafePath, only, type Manifest } from './manifest.ts';
+import { importCommits, initRepository, PRIVATE_GIT } from './repository.ts';
+import { readFromDisk } from './snapshot.ts';
+import { storeOf } from './store.ts';
+import { writeTree } from './write-tree.ts';
+
+/** A version's own .gitattributes may neither hide a change from a diff nor convert a file. */
+function initPlainRepository(dir: string): void {
+  initRepository(dir);
+  writeFiles(dir, { '.git/info/attributes': '* -text -filter -ident !eol !diff !working-tree-encoding\n' });
+}
+
+/** One that can be applied holds binary files too. One for reading only names them. */
+export async function makePatch(
+  project: Project,
+  from: Manifest,
+  to: Manifest,
+  use: 'apply' | 'read',
+): Promise<Buffer> {
+  const paths = changedPaths(from, to);
+  if (paths.length === 0) return Buffer.alloc(0);
+  const imports = [
+    { branch: 'from', files: only(from, paths) },
+    { branch: 'to', files: only(to, paths) },
+  ];
+  const diff = use === 'apply' ? 'git diff-tree -p --binary' : 'git -c core.quotePath=false diff-tree -p';
+  return withScratch(async (dir) => {
+    initPlainRepository(dir);
+    return Buffer.from(
+      await importCommits(storeOf(project), dir, imports, `${diff} --no-renames from to --`),
+      'latin1',
+    );
+  });
+}
+
+/** `undefined` where the patch does not apply. */
+export function applyPatch(project: Project, base: Manifest, patch: Uint8Array): Promise<Manifest | undefined> {
+  const store = storeOf(project);
+  return withScratch((dir) => {
+    initPlainRepository(dir);
+    const apply = (...flags: string[]): Buffer | undefined =>
+      tryGit(dir, ['apply', '--whitespace=nowarn', ...flags], { stdin: patch, env: PRIVATE_GIT });
+    const listed = apply('--numstat', '-z');
+    if (!listed) return undefined;
+    const paths = zeroSeparated(listed).map((line) => line.replace(/^[\d-]+\t[\d-]+\t/, ''));
+    writeTree(store, only(base, paths), dir);
+    if (!apply()) return undefined;
+    const patched = new Map(base);
+    for (const path of paths) patched.delete(path);
+    for (const path of listFiles(dir).filter(isSafePath)) {
+      const file = readFromDisk(dir, path);
+      if (file) patched.set(path, { mode: file.mode, blob: store.put(file.content) });
+    }
+    return patched;
+  });
+}

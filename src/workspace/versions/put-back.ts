@@ -1,0 +1,103 @@
+// Undoes a try in the user's tree. It may destroy only what `after` holds, so that nothing is lost for good.
+import * as fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { readSection, withoutSection, withSection } from '../../config/changelog-section.ts';
+import { unlessNone } from '../../config/own-files.ts';
+import type { Project } from '../../config/project.ts';
+import { writeAtomic } from '../../core/files.ts';
+import { home } from '../../core/home.ts';
+import { stepsTo } from '../../core/paths.ts';
+import type { Version } from '../../core/types.ts';
+import { withScratch } from '../../sandbox/scratch.ts';
+import { readDiskNote, USUAL_PERMISSIONS } from './disk-note.ts';
+import { toCrlf, toLf } from './line-ends.ts';
+import { ignoredAmong } from './listing.ts';
+import { changedPaths, foldersOf, only, parentOf, type Entry, type Manifest } from './manifest.ts';
+import { initRepository } from './repository.ts';
+import { forgetWorkingTree, readFromDisk, realFolders } from './snapshot.ts';
+import { storeOf } from './store.ts';
+import { writeTree } from './write-tree.ts';
+
+/** Can be repeated after a kill. */
+export async function putBack(project: Project, before: Version, after: Version): Promise<void> {
+  const { root } = project;
+  const store = storeOf(project);
+  const [wanted, tried] = [store.load(before), store.load(after)];
+  const paths = changedPaths(wanted, tried);
+  const added = paths.filter((path) => !wanted.has(path));
+  const spared = await ignoredBefore(project, wanted, added);
+  const note = readDiskNote(root, before);
+  const [crlf, permissions] = [new Set(note.crlf), new Map(note.permissions)];
+  const changelog = unlessNone(project.config.changelog);
+  forgetWorkingTree(project);
+
+  const undo = (path: string): void => {
+    const file = join(root, path);
+    const found = realFolders(root, [path]).has(parentOf(path)) ? readFromDisk(root, path) : undefined;
+    const section = path === changelog && found ? readSection(found.content) : undefined;
+    const now = section === undefined ? found?.content : withoutSection(found?.content ?? Buffer.alloc(0));
+    const holds = (entry: Entry | undefined): boolean =>
+      entry !== undefined && [now, now && toLf(now)].some((bytes) => bytes?.equals(store.read(entry.blob)));
+    if (now && !holds(tried.get(path)) && !holds(wanted.get(path))) rescue(project, path, 'copy');
+
+    const entry = wanted.get(path);
+    let content = entry && store.read(entry.blob);
+    if (content && crlf.has(path)) content = toCrlf(content);
+    if (section !== undefined && entry?.mode !== '120000') content = withSection(content, section);
+    if (!content) return found && fs.rmSync(file);
+    clearWay(project, path);
+    if (entry?.mode === '120000') {
+      fs.rmSync(file, { force: true });
+      return fs.symlinkSync(content, file);
+    }
+    writeAtomic(file, content, permissions.get(path) ?? USUAL_PERMISSIONS[entry?.mode ?? '100644']);
+  };
+
+  // Removals come first: a file that the try added may stand where a folder was.
+  added.filter((path) => !spared.has(path)).forEach(undo);
+  const kept = foldersOf(wanted.keys());
+  for (const dir of [...realFolders(root, added)].toReversed()) {
+    if (!kept.has(dir) && fs.readdirSync(join(root, dir)).length === 0) fs.rmdirSync(join(root, dir));
+  }
+  paths.filter((path) => wanted.has(path)).forEach(undo);
+  tighten(root, permissions);
+}
+
+/** No version shows that a try opened a private file to others. */
+function tighten(root: string, permissions: Map<string, number>): void {
+  const real = realFolders(root, permissions.keys());
+  for (const [path, bits] of permissions) {
+    const stat = real.has(parentOf(path)) ? fs.lstatSync(join(root, path), { throwIfNoEntry: false }) : undefined;
+    const opened = stat?.isFile() ? stat.mode & 0o077 & ~bits : 0;
+    if (stat && opened) fs.chmodSync(join(root, path), stat.mode & ~opened);
+  }
+}
+
+/** A try that edits .gitignore brings the user's ignored files into its version. They are not the try's to remove. */
+function ignoredBefore(project: Project, before: Manifest, added: string[]): Promise<Set<string>> {
+  return withScratch((dir) => {
+    const rules = [...before.keys()].filter((path) => /(^|\/)\.gitignore$/.test(path));
+    initRepository(dir);
+    writeTree(storeOf(project), only(before, rules), dir);
+    return ignoredAmong(dir, added);
+  });
+}
+
+/** Moves aside whatever is not a folder on the way to a path, or is a folder at it. */
+function clearWay(project: Project, path: string): void {
+  for (const step of stepsTo(path)) {
+    const stat = fs.lstatSync(join(project.root, step), { throwIfNoEntry: false });
+    if (stat && stat.isDirectory() === (step === path)) rescue(project, step, 'move');
+  }
+  fs.mkdirSync(dirname(join(project.root, path)), { recursive: true });
+}
+
+/** Keeps something that neither version holds, such as an edit that the user made meanwhile. */
+function rescue(project: Project, path: string, how: 'copy' | 'move'): void {
+  const folder = join(dirname(home().runs), 'rescued');
+  fs.mkdirSync(folder, { recursive: true });
+  const kept = join(fs.mkdtempSync(join(folder, `${new Date().toISOString().slice(0, 10)}-`)), path);
+  fs.cpSync(join(project.root, path), kept, { recursive: true, verbatimSymlinks: true });
+  if (how === 'move') fs.rmSync(join(project.root, path), { recursive: true });
+  project.progress.warn(`${path} was in the way of putting a try back. What it held is kept at ${kept}.`);
+}

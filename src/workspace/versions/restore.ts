@@ -1,0 +1,73 @@
+// Rebuilds a record's discovery version.
+import { parseConfig, type Config } from '../../config/config.ts';
+import type { Project } from '../../config/project.ts';
+import { MachineError, UsageError } from '../../core/errors.ts';
+import type { PackedVersion } from '../../core/target.ts';
+import type { Version } from '../../core/types.ts';
+import { commitOf, gitLines, tryGit } from '../../git/git.ts';
+import { perProject, recent, remember } from '../../core/memo.ts';
+import { readCommit, type CommitFiles } from './commit.ts';
+import { LACKING_HINT, lackingMessage } from './missing-content.ts';
+import { digestOfManifest, type Manifest } from './manifest.ts';
+import { packedSchema } from './packed.ts';
+import { applyPatch } from './patch.ts';
+import { ownSettings, withSettings } from './settings.ts';
+import { storeOf } from './store.ts';
+
+const bases = perProject(() => recent<CommitFiles>(4));
+
+export async function restore(
+  project: Project,
+  given: PackedVersion,
+  read: (name: string) => Uint8Array | undefined,
+): Promise<Version> {
+  const parsed = packedSchema.safeParse(given);
+  if (!parsed.success)
+    throw new UsageError('bad-version', 'The record does not say how to rebuild its discovery version.');
+  const { digest, base, patch, layout, build, env, services, expanded = [] } = parsed.data;
+  const start =
+    base &&
+    remember(bases(project), JSON.stringify([base, layout, expanded]), () => {
+      fetchBase(project.root, base);
+      return readCommit(project, base, { ...parseConfig(undefined), ...layout } as Config, expanded);
+    });
+  if (start && start.lacking.length > 0)
+    throw new MachineError('content-missing', lackingMessage(start.lacking), LACKING_HINT);
+  let manifest: Manifest | undefined = start ? start.manifest : new Map();
+  if (patch) {
+    const bytes = read(patch);
+    if (!bytes)
+      throw new UsageError('version-missing', `The ledger lacks versions/${patch}.`, 'Restore it from git history.');
+    manifest = await applyPatch(project, manifest, bytes);
+  }
+  if (!manifest || digestOfManifest(manifest) !== digest) {
+    throw new UsageError(
+      'version-mismatch',
+      `The discovery version${patch ? `'s patch, versions/${patch},` : ''} does not give its digest ${digest.slice(0, 12)}.`,
+      'The record or its patch was changed. Restore both from git history.',
+    );
+  }
+  const own = ownSettings(project, manifest).settings ?? project.config;
+  const settings = {
+    build: build === undefined ? project.config.build : (build ?? undefined),
+    env: env ?? own.env,
+    services: services ?? own.services,
+  };
+  return storeOf(project).save(withSettings(project, manifest, settings));
+}
+
+function fetchBase(root: string, commit: string): void {
+  if (commitOf(root, commit)) return;
+  const remotes = gitLines(root, ['remote']);
+  // Objects only: no ref, FETCH_HEAD or shallow boundary of the user's changes.
+  const flags = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--no-recurse-submodules'];
+  for (const remote of remotes) {
+    tryGit(root, ['fetch', ...flags, '--end-of-options', remote, commit]);
+    if (commitOf(root, commit)) return;
+  }
+  throw new MachineError(
+    'base-missing',
+    `This clone lacks commit ${commit}, which the discovery version is built on, and it could not be fetched.`,
+    `Run \`git fetch --unshallow\` or \`git fetch origin ${commit}\`. In GitHub Actions, check out with fetch-depth: 0.`,
+  );
+}

@@ -1,0 +1,126 @@
+// The version in the user's tree. Each file is read once, and the bytes that are hashed are the bytes that are kept.
+import * as fs from 'node:fs';
+import { join, relative } from 'node:path';
+import { isOwnFile } from '../../config/own-files.ts';
+import type { Project } from '../../config/project.ts';
+import { explain, systemCode, UsageError } from '../../core/errors.ts';
+import { READ_PLAIN } from '../../core/files.ts';
+import { home } from '../../core/home.ts';
+import { isWithin } from '../../core/paths.ts';
+import type { Version } from '../../core/types.ts';
+import { perProject } from '../../core/memo.ts';
+import { USUAL_PERMISSIONS, writeDiskNote, type DiskNote } from './disk-note.ts';
+import { lackingIn, lfsObjectOf } from './missing-content.ts';
+import { attributesOf, convertedByGit, isAllCrlf, toLf } from './line-ends.ts';
+import { listWorkingTree, requireRepository } from './listing.ts';
+import { foldersOf, parentOf, type Entry, type Manifest, type Mode } from './manifest.ts';
+import { withoutOwnContent } from './own-content.ts';
+import { snapshotNote, storeOf, writeCached } from './store.ts';
+
+const MAX_FILE_BYTES = 2 ** 30;
+
+const lastSeen = perProject((): { manifest?: Manifest; version?: Version } => ({}));
+
+/** The working tree as the last snapshot saw it. */
+export function workingManifest(project: Project): Manifest {
+  return lastSeen(project).manifest ?? storeOf(project).load(snapshot(project));
+}
+
+export function isWorkingVersion(project: Project, version: Version): boolean {
+  return lastSeen(project).version === version;
+}
+
+/** After proofhouse itself has changed the tree. */
+export function forgetWorkingTree(project: Project): void {
+  delete lastSeen(project).manifest;
+}
+
+export function snapshot(project: Project): Version {
+  const { root, config } = project;
+  requireRepository(root);
+  const store = storeOf(project);
+  const { paths, lacking, autocrlf, fileMode } = listWorkingTree(root, config.share);
+  const folders = realFolders(root, paths.keys());
+  const ownFolders = Object.values(home()).flatMap((dir: string) => (isWithin(dir, root) ? [relative(root, dir)] : []));
+  const manifest = new Map<string, Entry>();
+  const crlf: string[] = [];
+  const pointers: string[] = [];
+  const permissions: DiskNote['permissions'] = [];
+  for (const [path, indexMode] of paths) {
+    if (!folders.has(parentOf(path)) || ownFolders.some((dir) => isWithin(path, dir))) continue;
+    if (indexMode === '' && project.asides.has(path)) continue;
+    // Most of proofhouse's own files are known by their name, and so are never read, however large.
+    const file = isOwnFile(config, path, () => new Uint8Array()) ? undefined : readFromDisk(root, path);
+    if (!file || isOwnFile(config, path, () => file.content)) continue;
+    const isLink = file.mode === '120000';
+    const mode = fileMode || isLink ? file.mode : indexMode === '100755' ? indexMode : '100644';
+    const entry = withoutOwnContent(config, store, path, { mode, blob: store.put(file.content) });
+    if (!entry) continue;
+    manifest.set(path, entry);
+    if (mode === '120000') continue;
+    if (lfsObjectOf(file.content)) pointers.push(path);
+    if (isAllCrlf(file.content)) crlf.push(path);
+    if (file.bits !== USUAL_PERMISSIONS[mode]) permissions.push([path, file.bits]);
+  }
+  const converted = convertedByGit(root, crlf, autocrlf);
+  for (const path of converted) {
+    const { mode, blob } = manifest.get(path) as Entry;
+    manifest.set(path, { mode, blob: store.put(toLf(store.read(blob))) });
+  }
+  const version = store.save(manifest);
+  writeCached(snapshotNote(project), version);
+  writeDiskNote(root, version, { crlf: converted, permissions });
+  Object.assign(lastSeen(project), { manifest, version });
+  const unfetched =
+    pointers.length > 0 ? [...attributesOf(root, pointers)].filter(([, { filter }]) => filter === 'lfs') : [];
+  lackingIn(project).set(version, [...lacking, ...unfetched.map(([path]) => path)]);
+  return version;
+}
+
+/** The folders of these paths that no link leads to. The index may still list files below what is now a link. */
+export function realFolders(root: string, paths: Iterable<string>): Set<string> {
+  const real = new Set(['']);
+  for (const dir of foldersOf(paths)) {
+    if (real.has(parentOf(dir)) && fs.lstatSync(join(root, dir), { throwIfNoEntry: false })?.isDirectory())
+      real.add(dir);
+  }
+  return real;
+}
+
+/** A file, or a link's text. Anything else, such as a folder or a socket, is nothing. */
+export function readFromDisk(root: string, path: string): { mode: Mode; bits: number; content: Buffer } | undefined {
+  const file = `${root}/${path}`;
+  let fd: number | undefined;
+  try {
+    fd = fs.openSync(file, READ_PLAIN);
+    const stat = fs.fstatSync(fd);
+    if (!stat.isFile()) return undefined;
+    if (stat.size > MAX_FILE_BYTES)
+      throw new UsageError(
+        'too-large',
+        `${path} is larger than the limit of 1 GiB.`,
+        'Ignore it in .gitignore, and lend its folder with `share`.',
+      );
+    const content = Buffer.allocUnsafe(stat.size);
+    let size = 0;
+    for (let got = 1; got > 0 && size < stat.size; size += got)
+      got = fs.readSync(fd, content, size, stat.size - size, size);
+    return {
+      mode: stat.mode & 0o100 ? '100755' : '100644',
+      bits: stat.mode & 0o777,
+      content: content.subarray(0, size),
+    };
+  } catch (error) {
+    const code = systemCode(error);
+    if (code === 'ELOOP') return { mode: '120000', bits: 0o777, content: fs.readlinkSync(file, 'buffer') };
+    if (code === 'ENOENT' || code === 'ENOTDIR' || code === 'ENXIO') return undefined;
+    if (code !== 'EACCES') throw error;
+    throw new UsageError(
+      'unreadable-file',
+      `Cannot read ${path}: ${explain(error)}.`,
+      'Make it readable, or ignore it in .gitignore.',
+    );
+  } finally {
+    if (fd !== undefined) fs.closeSync(fd);
+  }
+}

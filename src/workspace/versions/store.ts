@@ -1,0 +1,174 @@
+// Versions in the cache. Content is appended to packs, a few large files, since writing thousands of small ones is slow.
+// Nothing read from here is trusted: a manifest must give its digest, and a blob its hash.
+import { randomBytes } from 'node:crypto';
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import type { Project } from '../../config/project.ts';
+import { sha256 } from '../../core/digest.ts';
+import { MachineError } from '../../core/errors.ts';
+import { readIfPresent } from '../../core/files.ts';
+import { home } from '../../core/home.ts';
+import type { Version } from '../../core/types.ts';
+import { perProject, recent } from '../../core/memo.ts';
+import { digestOfManifest, type Blob, type Entry, type Manifest, type Mode } from './manifest.ts';
+
+export type Shelf = 'packs' | 'versions' | 'notes' | 'trees' | 'builds' | 'dependencies';
+type Row = [path: string, mode: Mode, hash: string, pack: string, offset: number, size: number];
+
+const FLUSH_BYTES = 4 * 2 ** 20;
+/** A manifest of 5,000 files takes about 1 MB, and a gate may see a thousand versions. */
+const MANIFESTS_IN_MEMORY = 16;
+
+export function shelf(name: Shelf, entry = ''): string {
+  return join(home().cache, 'code', name, entry);
+}
+
+/** Marks a cache entry as in use, for pruning. */
+export function touch(path: string): void {
+  fs.utimesSync(path, new Date(), new Date());
+}
+
+/** Holds the version that the working tree last had. */
+export const snapshotNote = ({ root }: Project): string => shelf('notes', sha256(root));
+
+export interface Store {
+  /** Keeps content. It reaches the disk with the next `save` or `read`. */
+  put(content: Buffer): Blob;
+  read(blob: Blob): Buffer;
+  save(manifest: Manifest): Version;
+  load(version: Version): Manifest;
+}
+
+export const storeOf: (project: Project) => Store = perProject((project) => {
+  const manifests = recent<Manifest>(MANIFESTS_IN_MEMORY);
+  const pack = randomBytes(8).toString('hex');
+  let pending: Buffer[] = [];
+  let written = 0;
+  let size = 0;
+  let window: { pack: string; start: number; bytes: Buffer } | undefined;
+
+  // What the working tree held at its last snapshot need not be stored again.
+  const known = new Map<string, Blob>();
+  const earlier = readManifest(readIfPresent(snapshotNote(project))?.toString() ?? 'none');
+  for (const { blob } of earlier?.values() ?? []) known.set(blob.hash, blob);
+
+  const flush = (): void => {
+    if (size === written) return;
+    fs.mkdirSync(shelf('packs'), { recursive: true, mode: 0o700 });
+    // Written at its offset, so that a write that a full disk cut short can be repeated.
+    const fd = fs.openSync(shelf('packs', pack), fs.constants.O_WRONLY | fs.constants.O_CREAT, 0o600);
+    try {
+      const bytes = Buffer.concat(pending);
+      for (let done = 0; done < bytes.length;)
+        done += fs.writeSync(fd, bytes, done, bytes.length - done, written + done);
+    } finally {
+      fs.closeSync(fd);
+    }
+    pending = [];
+    written = size;
+  };
+
+  return {
+    put(content) {
+      const hash = sha256(content);
+      let blob = known.get(hash);
+      if (!blob) {
+        blob = { hash, pack: content.length > 0 ? pack : '', offset: size, size: content.length };
+        known.set(hash, blob);
+        pending.push(content);
+        size += content.length;
+        if (size - written > FLUSH_BYTES) flush();
+      }
+      return blob;
+    },
+    read(blob) {
+      if (blob.size === 0) return Buffer.alloc(0);
+      flush();
+      const end = blob.offset + blob.size;
+      if (window?.pack !== blob.pack || blob.offset < window.start || end > window.start + window.bytes.length)
+        window = { pack: blob.pack, start: blob.offset, bytes: readPack(blob) };
+      const content = window.bytes.subarray(blob.offset - window.start, end - window.start);
+      if (sha256(content) === blob.hash) return content;
+      fs.rmSync(shelf('packs', blob.pack), { force: true });
+      const message = `The cache file ${shelf('packs', blob.pack)} was damaged, and has been removed.`;
+      throw new MachineError('cache-damaged', message, 'Run the command again.');
+    },
+    save(manifest) {
+      flush();
+      const version = digestOfManifest(manifest);
+      if (manifests.get(version)) return version;
+      const files = [...manifest].map(([path, { mode, blob }]): Row => [
+        path,
+        mode,
+        blob.hash,
+        blob.pack,
+        blob.offset,
+        blob.size,
+      ]);
+      writeCached(
+        shelf('versions', version),
+        JSON.stringify({ format: 1, packs: [...new Set(files.map((row) => row[3]))], files }),
+      );
+      manifests.set(version, manifest);
+      return version;
+    },
+    load(version) {
+      const manifest = manifests.get(version) ?? readManifest(version);
+      if (!manifest) {
+        const message = `The cache no longer holds version ${version.slice(0, 12)}.`;
+        throw new MachineError('no-version', message, 'Start the command afresh.');
+      }
+      manifests.set(version, manifest);
+      return manifest;
+    },
+  };
+});
+
+/** Whole or not at all, but with no wait for the disk: what a power cut damages fails its digest. */
+export function writeCached(file: string, content: string): void {
+  const partial = `${file}.${process.pid}`;
+  fs.mkdirSync(join(file, '..'), { recursive: true, mode: 0o700 });
+  fs.writeFileSync(partial, content);
+  fs.renameSync(partial, file);
+}
+
+/** The blob and some of what follows it, which is usually read next. */
+function readPack({ pack, offset, size }: Blob): Buffer {
+  if (!fs.existsSync(shelf('packs', pack))) return Buffer.alloc(0);
+  const bytes = Buffer.allocUnsafe(Math.max(size, 2 ** 16));
+  const fd = fs.openSync(shelf('packs', pack), 'r');
+  try {
+    return bytes.subarray(0, fs.readSync(fd, bytes, 0, bytes.length, offset));
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+/** A version whose list and packs are all there. */
+function readManifest(version: Version): Manifest | undefined {
+  const manifest = new Map<string, Entry>();
+  try {
+    const { packs, files } = JSON.parse(fs.readFileSync(shelf('versions', version), 'utf8')) as {
+      packs: string[];
+      files: Row[];
+    };
+    for (const [path, mode, hash, pack, offset, size] of files)
+      manifest.set(path, { mode, blob: { hash, pack, offset, size } });
+    for (const pack of packs.filter(Boolean)) fs.accessSync(shelf('packs', pack));
+    touch(shelf('versions', version));
+  } catch {
+    return undefined;
+  }
+  return digestOfManifest(manifest) === version ? manifest : undefined;
+}
+
+/** The packs that a stored version needs. They head its file, so that pruning need not parse thousands of rows. */
+export function packsOf(version: Version): string[] {
+  const text = readIfPresent(shelf('versions', version))?.toString('latin1') ?? '';
+  return text.slice(0, text.indexOf(']')).match(/[0-9a-f]{16}/g) ?? [];
+}
+
+export function versionFile(project: Project, version: Version, path: string): Buffer | undefined {
+  const entry = storeOf(project).load(version).get(path);
+  return entry && storeOf(project).read(entry.blob);
+}
