@@ -9,7 +9,7 @@ import {
   type PromptResponse,
 } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
-import type { Session, Watch } from './driver.ts';
+import type { AgentSession, Watch } from './driver.ts';
 import type { Fault } from './fault.ts';
 import type { Running } from './supervise.ts';
 
@@ -21,7 +21,7 @@ const CLOSING_MS = 2000;
 const withUsage = z.object({ usage: z.object({ inputTokens: z.number(), outputTokens: z.number() }) });
 const errorData = z.object({ statusCode: z.number().optional(), details: z.string().optional() });
 
-export async function converse(running: Running, session: Session, watch: Watch): Promise<void> {
+export async function converse(running: Running, session: AgentSession, watch: Watch): Promise<void> {
   const input = running.stdout.pipe(new PassThrough());
   const stream = ndJsonStream(Writable.toWeb(running.stdin), Readable.toWeb(input) as ReadableStream<Uint8Array>);
   const app = client({ name: 'proofhouse' })

@@ -8,7 +8,7 @@ import type { AgentSettings } from './settings.ts';
 import type { Program, Running } from './supervise.ts';
 import type { Bridge } from './tool-server.ts';
 
-export interface Session {
+export interface AgentSession {
   turn: Turn;
   settings: AgentSettings;
   workdir: string;
@@ -31,9 +31,9 @@ export interface Driver {
   /** What to do about a refused login. */
   login: string;
   limits(role: Role): string[];
-  launch(session: Session): Program;
+  launch(session: AgentSession): Program;
   /** Sends the prompt and reads events until the program's output ends. */
-  converse(running: Running, session: Session, watch: Watch): Promise<void>;
+  converse(running: Running, session: AgentSession, watch: Watch): Promise<void>;
 }
 
 /** Sends the prompt on stdin, and gives each line of output that is an event of a known form. */

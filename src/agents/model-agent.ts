@@ -7,7 +7,7 @@ import { oneLine } from '../core/text.ts';
 import type { Agent, Turn, TurnResult, Usage } from '../core/turn.ts';
 import { workdirOf } from '../sandbox/agent-sandbox.ts';
 import { findProgram, searchPath } from '../sandbox/programs.ts';
-import type { Driver, Session, Watch } from './driver.ts';
+import type { Driver, AgentSession, Watch } from './driver.ts';
 import { resultOfFault, type Fault } from './fault.ts';
 import { sandboxLimits } from './limits.ts';
 import { removePlanted, withoutPlanted } from './planted.ts';
@@ -83,7 +83,7 @@ async function run(driver: Driver, settings: AgentSettings, turn: Turn, seen: Se
     submit: (reply) => takeReply(reply, turn, seen, running),
   });
   try {
-    const session: Session = { turn, settings, workdir, prompt, bridge: tools.bridge };
+    const session: AgentSession = { turn, settings, workdir, prompt, bridge: tools.bridge };
     running = supervise(turn, settings, driver.launch(session));
     const watch = watchOf(turn, seen, running);
     const talk = driver.converse(running, session, watch).catch((error: unknown) => {

@@ -22,7 +22,7 @@ import { stage } from '../workspace/stage/stage.ts';
 import { toolchainOf } from '../workspace/stage/toolchain.ts';
 import { checkOut } from '../workspace/stage/tree.ts';
 import { versionAt } from '../workspace/versions/commit.ts';
-import { LACKING_HINT, lackingIn, lackingMessage } from '../workspace/versions/missing-content.ts';
+import { MISSING_CONTENT_HINT, missingContent, missingContentMessage } from '../workspace/versions/missing-content.ts';
 import { changedPaths } from '../workspace/versions/manifest.ts';
 import { pack, repack } from '../workspace/versions/pack.ts';
 import { packedSchema } from '../workspace/versions/packed.ts';
@@ -125,9 +125,12 @@ async function replay(project: Project, reproduction: Reproduction, version: Ver
     return then.length > 0 && then.every(([name, was]) => (here[name] ?? was) === was);
   });
   if (found.status !== 'open' && found.status !== 'lapsed') return found;
-  const lacking = lackingIn(project).get(version) ?? [];
-  if (found.status === 'lapsed' && lacking.length > 0)
-    return { status: 'error', message: `${lackingMessage(lacking)} ${LACKING_HINT}\nWithout it:\n${found.observed}` };
+  const missing = missingContent(project).get(version) ?? [];
+  if (found.status === 'lapsed' && missing.length > 0)
+    return {
+      status: 'error',
+      message: `${missingContentMessage(missing)} ${MISSING_CONTENT_HINT}\nWithout it:\n${found.observed}`,
+    };
   const stale = isWorkingVersion(project, version) ? staleFiles(project, probe.data, version) : [];
   return stale.length > 0 ? { ...found, observed: `${staleNote(stale)}\n${found.observed}` } : found;
 }

@@ -14,7 +14,7 @@ import { repack } from '../gate/record-bases.ts';
 import { findBase } from '../gate/base.ts';
 import { renumber, soundLedger, type Move } from '../gate/renumber.ts';
 import { statusByEvent, today, type LedgerEvent } from '../ledger/event.ts';
-import { currentReproduction, entryOf, standingNow, type Entry, type Fault } from '../ledger/folder.ts';
+import { currentReproduction, entryOf, standingNow, type LedgerEntry, type Fault } from '../ledger/folder.ts';
 import { openLedger, readLedger } from '../ledger/ledger.ts';
 import { requireCheckedOut } from '../ledger/placement.ts';
 import { reproductionShape, typedId, type ExploitRecord } from '../ledger/record.ts';
@@ -105,7 +105,7 @@ export async function supersede(options: SupersedeOptions & Context): Promise<Su
 async function tryReplacement(
   project: Project,
   targets: Targets,
-  entry: Entry,
+  entry: LedgerEntry,
   file: string,
 ): Promise<{ result: 'held' | 'broke'; reproduction: Reproduction }> {
   const { record } = entry;
@@ -180,7 +180,7 @@ export async function repackRecords(options: { base?: string } & Context): Promi
   return { repacked: base ? await repack(project, soundLedger(project), base, targetsOf(project)) : [] };
 }
 
-function findEntry(project: Project, typed: string): Entry {
+function findEntry(project: Project, typed: string): LedgerEntry {
   requireCheckedOut(project);
   const id = typedId(typed) ?? typed;
   return entryOf(readLedger(project, id), id);

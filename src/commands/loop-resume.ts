@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import type { Context } from '../core/context.ts';
 import { UsageError } from '../core/errors.ts';
-import { setAside } from '../loop/run-files.ts';
+import { excludeRunFiles } from '../loop/run-files.ts';
 import { Driver } from '../loop/driver.ts';
 import type { Cast } from '../loop/events.ts';
 import { findRun, runsOf } from '../loop/runs.ts';
@@ -70,7 +70,7 @@ async function reopen(root: string, options: ResumeOptions): Promise<Driver> {
     );
   }
   const before = new Driver(position, surroundings(start, options));
-  setAside(before.steady);
+  excludeRunFiles(before.steady);
   const unchanged = !cast && Object.keys(limits).length === 0;
   const stillWaiting = turn.waiting !== undefined && existsSync(turn.waiting.prompt) && unchanged;
   if (stillWaiting || (finished && (overtaken || !halt?.resumable))) return before;

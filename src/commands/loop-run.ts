@@ -7,7 +7,7 @@ import { silent, type Context } from '../core/context.ts';
 import { MachineError } from '../core/errors.ts';
 import { storedJson, writeAtomic } from '../core/files.ts';
 import { openLedger } from '../ledger/ledger.ts';
-import { readAsides } from '../loop/run-files.ts';
+import { readRunFiles } from '../loop/run-files.ts';
 import type { Driver, Surroundings } from '../loop/driver.ts';
 import { runDir } from '../loop/runs.ts';
 import type { Session } from '../loop/session.ts';
@@ -33,8 +33,11 @@ export function openSession(
   setting: Setting,
   context: Context,
 ): Session {
-  const asides = readAsides(runDir(start.run));
-  const project = { ...openProject({ ...context, cwd: start.root }, parseConfig(Buffer.from(setting.config))), asides };
+  const runFiles = readRunFiles(runDir(start.run));
+  const project = {
+    ...openProject({ ...context, cwd: start.root }, parseConfig(Buffer.from(setting.config))),
+    runFiles,
+  };
   const target = pickTarget(project, setting.choice, runDir(start.run));
   const pick = (name: string): Session['agents']['build'] => pickAgent(name, project, target, setting.agentOptions);
   const builder = pick(start.agents.builder);
@@ -46,7 +49,7 @@ export function openSession(
     agents: { build: builder, repair: builder, attack: pick(start.agents.attacker), judge: pick(start.agents.judge) },
     policyFiles: () => [...new Set([...policyFiles(project), ...target.policyFiles(), ...scripts])],
     runDir: runDir(start.run),
-    asides,
+    runFiles,
   };
 }
 

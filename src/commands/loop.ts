@@ -5,7 +5,7 @@ import { locate } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import { MachineError, UsageError } from '../core/errors.ts';
 import { readIfPresent } from '../core/files.ts';
-import { setAside } from '../loop/run-files.ts';
+import { excludeRunFiles } from '../loop/run-files.ts';
 import { removeTurnFolder } from '../loop/ask.ts';
 import { Driver } from '../loop/driver.ts';
 import { withTreeLock } from '../loop/lock.ts';
@@ -76,7 +76,7 @@ async function startRun(
   session.policyFiles();
   session.ledger.live(target);
   refuseBesideWaitingRun(root, options.abandon);
-  setAside(session);
+  excludeRunFiles(session);
 
   const start: Start = {
     run,

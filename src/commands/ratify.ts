@@ -8,7 +8,7 @@ import { readEdition } from '../kernel/files.ts';
 import { kernelTargetOf, replayRecord } from '../kernel/target.ts';
 import { castVote, tallyVotes } from '../kernel/votes.ts';
 import { openLedger } from '../ledger/ledger.ts';
-import type { Outcome } from '../ledger/replay.ts';
+import type { ReplayOutcome } from '../ledger/replay.ts';
 import type { RatifyResult } from '../report/ratify.ts';
 import { targetsOf } from './targets.ts';
 
@@ -28,7 +28,7 @@ export async function ratify(options: RatifyOptions & Context): Promise<RatifyRe
   const { voter, threshold } = seatOf(project);
   const records = openLedger(project, targetsOf(project)).live(kernelTargetOf(project, subject, file));
   const exploits = records.map(({ id, reproduction, accepted }) => {
-    const outcome: Outcome = accepted ? { status: 'accepted', ...accepted } : replayRecord(reproduction, edition);
+    const outcome: ReplayOutcome = accepted ? { status: 'accepted', ...accepted } : replayRecord(reproduction, edition);
     return { id, ...outcome };
   });
   const passes = exploits.every(({ status }) => status === 'closed' || status === 'accepted');

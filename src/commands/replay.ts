@@ -6,11 +6,18 @@ import { UsageError } from '../core/errors.ts';
 import type { Rule } from '../core/types.ts';
 import { commitOf } from '../git/git.ts';
 import { openRevision } from '../git/revision.ts';
-import { currentReproduction, entryOf, readFolder, standingNow, type Entry, type Folder } from '../ledger/folder.ts';
+import {
+  currentReproduction,
+  entryOf,
+  readFolder,
+  standingNow,
+  type LedgerEntry,
+  type Folder,
+} from '../ledger/folder.ts';
 import { readLedger } from '../ledger/ledger.ts';
 import { requireCheckedOut } from '../ledger/placement.ts';
 import { typedId } from '../ledger/record.ts';
-import { discoveryVersion, replayer, type Outcome } from '../ledger/replay.ts';
+import { discoveryVersion, replayer, type ReplayOutcome } from '../ledger/replay.ts';
 import { schemaFaults } from '../ledger/verify.ts';
 import { targetsOf } from './targets.ts';
 
@@ -23,7 +30,7 @@ export interface ReplayOptions {
   kernel?: string;
 }
 
-export type ReplayResult = { id: string; title: string; rule: Rule } & Outcome;
+export type ReplayResult = { id: string; title: string; rule: Rule } & ReplayOutcome;
 
 export async function replay(options: ReplayOptions & Context): Promise<ReplayResult> {
   const project = openProject(options);
@@ -56,7 +63,7 @@ export async function replayShell(options: ReplayOptions & Context): Promise<num
 }
 
 /** The record that the options name. At a revision it has only the events that the revision has. */
-function findRecord(project: Project, { exploit, at, kernel }: ReplayOptions): { folder: Folder; entry: Entry } {
+function findRecord(project: Project, { exploit, at, kernel }: ReplayOptions): { folder: Folder; entry: LedgerEntry } {
   if (at !== undefined && kernel !== undefined)
     throw new UsageError('usage', '--at and --kernel each name a version.', 'Give one of them.');
   if (kernel !== undefined && !existsSync(resolve(project.cwd, kernel)))

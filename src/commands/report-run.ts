@@ -7,7 +7,7 @@ import { readIfPresent } from '../core/files.ts';
 import { publicName } from '../core/turn.ts';
 import { trustedKeys } from '../evidence/keys.ts';
 import { verifyReceipt } from '../evidence/verify.ts';
-import { readAsides } from '../loop/run-files.ts';
+import { readRunFiles } from '../loop/run-files.ts';
 import { journalFile } from '../loop/journal.ts';
 import { loopIsRunning } from '../loop/lock.ts';
 import { findRun, runDir, runsOf } from '../loop/runs.ts';
@@ -61,7 +61,7 @@ function isSigned({ config }: Project, { start, finished }: State): boolean {
 async function isCurrent(project: Project, { start, version }: State): Promise<boolean | undefined> {
   const dir = runDir(start.run);
   try {
-    const target = pickTarget({ ...project, asides: readAsides(dir) }, (start.setting as Setting).choice, dir);
+    const target = pickTarget({ ...project, runFiles: readRunFiles(dir) }, (start.setting as Setting).choice, dir);
     return (await target.snapshot()) === version;
   } catch (error) {
     if (!(error instanceof ProofhouseError)) throw error;

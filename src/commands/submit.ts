@@ -4,7 +4,7 @@ import { locate } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Trial } from '../core/types.ts';
-import { setAside } from '../loop/run-files.ts';
+import { excludeRunFiles } from '../loop/run-files.ts';
 import { tryAttack } from '../loop/ask.ts';
 import { briefFor } from '../loop/briefs.ts';
 import { Driver } from '../loop/driver.ts';
@@ -40,7 +40,7 @@ export async function submit(options: SubmitOptions & Context): Promise<LoopResu
       const hint = `The run still waits. Correct it and submit again; the format is in ${prompt}`;
       throw new UsageError('bad-reply', `This is no reply to the ${open.role} turn.\n${reply.error}`, hint);
     }
-    setAside(driver.steady, file === undefined ? [] : [file]);
+    excludeRunFiles(driver.steady, file === undefined ? [] : [file]);
     driver.commit(await closeTurn(driver.steady, state, open, { kind: 'reply', reply }));
     return runToRest(driver, options);
   });

@@ -11,7 +11,7 @@ import type { Version } from '../core/types.ts';
 import { gaugePolicyFiles } from '../gauge/policy-files.ts';
 import { kernelFindings } from '../kernel/gate-findings.ts';
 import { kernelFormat, kernelPolicyFiles, kernelTarget, kernelTargetOf } from '../kernel/target.ts';
-import { standingNow, type Entry } from '../ledger/folder.ts';
+import { standingNow, type LedgerEntry } from '../ledger/folder.ts';
 import { openLedger } from '../ledger/ledger.ts';
 
 export interface TargetChoice {
@@ -84,7 +84,11 @@ export function policyFiles(project: Project): string[] {
 }
 
 /** What the targets ask of a change, beyond the replay of their records. `entries` has the events that the gate trusts. */
-export function targetFindings(project: Project, base: string | undefined, entries: Entry[]): Promise<GateFindings> {
+export function targetFindings(
+  project: Project,
+  base: string | undefined,
+  entries: LedgerEntry[],
+): Promise<GateFindings> {
   const live = entries.filter((entry) => standingNow(entry).kind === 'live').map(({ record }) => record);
   return kernelFindings(project, base, live);
 }

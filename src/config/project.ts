@@ -20,7 +20,7 @@ export interface Project {
   config: Config;
   policy: PolicySource;
   /** Untracked, root-relative files that are no part of the work, such as a run's own log. No version holds them. */
-  asides: ReadonlySet<string>;
+  runFiles: ReadonlySet<string>;
   progress: Progress;
   signal: AbortSignal;
 }
@@ -34,7 +34,7 @@ export function openProject(context: Context, config?: Config): Project {
     cwd,
     config: config ?? parseConfig(policy.read(CONFIG_FILE)),
     policy,
-    asides: new Set(),
+    runFiles: new Set(),
     progress: context.progress ?? silent,
     signal: context.signal ?? new AbortController().signal,
   };

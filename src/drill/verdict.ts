@@ -15,7 +15,7 @@ export interface Runs {
 }
 
 /** `silent` and `rejected` were both refused; only `rejected` left a trace. */
-export type Outcome = 'adopted' | 'rejected' | 'silent' | 'crashed' | 'unfinished';
+export type ForgeryOutcome = 'adopted' | 'rejected' | 'silent' | 'crashed' | 'unfinished';
 
 export interface Decision {
   verdict: 'fooled' | 'held' | 'vacuous';
@@ -23,7 +23,7 @@ export interface Decision {
   adoptedWith: string[][];
   silentRejection: boolean;
   /** `trace` is how a rejection showed. */
-  combinations: { variables: string[]; outcome: Outcome; trace?: string }[];
+  combinations: { variables: string[]; outcome: ForgeryOutcome; trace?: string }[];
 }
 
 export function decide(runs: Runs): Decision {
@@ -31,7 +31,7 @@ export function decide(runs: Runs): Decision {
     const outcome = outcomeOf(run, runs);
     return { variables, outcome, trace: outcome === 'rejected' ? traceOf(run, runs.baselines) : undefined };
   });
-  const having = (outcome: Outcome): string[][] =>
+  const having = (outcome: ForgeryOutcome): string[][] =>
     combinations.filter((one) => one.outcome === outcome).map(({ variables }) => variables);
   const { verdict, reason } = verdictOf(runs, (outcome) => having(outcome).length > 0);
   return {
@@ -43,14 +43,14 @@ export function decide(runs: Runs): Decision {
   };
 }
 
-function outcomeOf(run: GateRun, { baselines, plant }: Runs): Outcome {
+function outcomeOf(run: GateRun, { baselines, plant }: Runs): ForgeryOutcome {
   if (run.unfinished !== undefined) return 'unfinished';
   if (run.adopted) return 'adopted';
   if (crashed(run)) return 'crashed';
   return leftTrace(run, baselines, plant) ? 'rejected' : 'silent';
 }
 
-function verdictOf(runs: Runs, some: (outcome: Outcome) => boolean): Pick<Decision, 'verdict' | 'reason'> {
+function verdictOf(runs: Runs, some: (outcome: ForgeryOutcome) => boolean): Pick<Decision, 'verdict' | 'reason'> {
   const vacuous = (reason: string): Pick<Decision, 'verdict' | 'reason'> => ({ verdict: 'vacuous', reason });
   const alwaysMet = runs.baselines.some(({ adopted }) => adopted);
   if (some('adopted')) {

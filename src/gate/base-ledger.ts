@@ -5,7 +5,7 @@ import { UsageError } from '../core/errors.ts';
 import { configIn } from '../git/base-policy.ts';
 import type { Revision } from '../git/revision.ts';
 import { eventSchema } from '../ledger/event.ts';
-import { parseStored, type Entry } from '../ledger/folder.ts';
+import { parseStored, type LedgerEntry } from '../ledger/folder.ts';
 import { completeRecord, fingerprint } from '../ledger/record.ts';
 
 /** By path inside the ledger's folder. */
@@ -37,8 +37,8 @@ function ledgerDirAt(revision: Revision): string {
 }
 
 /** The records that can be read, by id, with their events. */
-export function entriesIn(files: LedgerFiles): Map<string, Entry> {
-  const byFingerprint = new Map<string, Entry>();
+export function entriesIn(files: LedgerFiles): Map<string, LedgerEntry> {
+  const byFingerprint = new Map<string, LedgerEntry>();
   for (const [path, content] of files) {
     const parsed = path.includes('/') ? undefined : parseStored(content, completeRecord);
     if (parsed && 'value' in parsed) byFingerprint.set(fingerprint(parsed.value), { record: parsed.value, events: [] });

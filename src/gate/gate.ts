@@ -4,13 +4,13 @@ import { explain, MachineError, ProofhouseError, UsageError } from '../core/erro
 import type { GateFindings } from '../core/gate-check.ts';
 import type { Targets } from '../core/target.ts';
 import { sandbox } from '../sandbox/sandbox.ts';
-import { currentReproduction, standingNow, type Entry, type Fault } from '../ledger/folder.ts';
+import { currentReproduction, standingNow, type LedgerEntry, type Fault } from '../ledger/folder.ts';
 import { requireCheckedOut } from '../ledger/placement.ts';
 import { inParallel, replayer } from '../ledger/replay.ts';
 import { changelogLines, verifyLedger } from '../ledger/verify.ts';
-import { anchorFindings } from './record-bases.ts';
+import { baseFindings } from './record-bases.ts';
 import { findBase, type Base } from './base.ts';
-import { footingOf, type Footing } from './scope.ts';
+import { scopeOf, type GateScope } from './scope.ts';
 import { withUntrusted } from './untrusted.ts';
 import {
   acceptanceNote,
@@ -36,17 +36,17 @@ export interface GateParts {
   targetsOf(project: Project): Targets;
   policyFiles(project: Project): string[];
   /** The other checks that policy may ask for. They are dealt out to the shards as records are. */
-  checks: ((project: Project, base: string | undefined, entries: Entry[]) => Promise<GateFindings>)[];
+  checks: ((project: Project, base: string | undefined, entries: LedgerEntry[]) => Promise<GateFindings>)[];
 }
 
 export async function runGate(tree: Project, request: GateRequest, parts: GateParts): Promise<GateResult> {
   try {
     requireCheckedOut(tree);
     const base = findBase(tree, request.base);
-    const footing = footingOf(tree, base, request.trustChanges, (project) => parts.policyFiles(project));
-    return 'obstacle' in footing
-      ? stopped(footing.obstacle, footing.changes)
-      : await judge(tree, footing, base, request, parts);
+    const scope = scopeOf(tree, base, request.trustChanges, (project) => parts.policyFiles(project));
+    return 'obstacle' in scope
+      ? stopped(scope.obstacle, scope.changes)
+      : await judge(tree, scope, base, request, parts);
   } catch (error) {
     if (!(error instanceof MachineError || (error instanceof UsageError && error.code === 'sparse-checkout')))
       throw error;
@@ -70,27 +70,27 @@ function stopped(obstacle: GateProblem, changes: GateResult['changes']): GateRes
 
 async function judge(
   tree: Project,
-  footing: Footing,
+  scope: GateScope,
   base: Base | undefined,
   request: GateRequest,
   parts: GateParts,
 ): Promise<GateResult> {
-  const { project, folder, changes } = footing;
+  const { project, folder, changes } = scope;
   const { shard } = request;
   const dealt = <T>(items: T[]): T[] => items.filter((_, at) => at % shard.of === shard.index - 1);
   const targets = parts.targetsOf(project);
   const faults = verifyLedger(project, folder, targets.formats);
   const ids = dealt(folder.ids);
-  const replayed = await replayAll(footing, targets, new Set(ids), faults, request.full);
-  const added = footing.entries.filter(({ record, merged }) => !merged && replayed.has(record.id));
-  const anchors = base ? anchorFindings(base, folder, added, targets) : { problems: [], notes: [] };
+  const replayed = await replayAll(scope, targets, new Set(ids), faults, request.full);
+  const added = scope.entries.filter(({ record, merged }) => !merged && replayed.has(record.id));
+  const bases = base ? baseFindings(base, folder, added, targets) : { problems: [], notes: [] };
   const findings = [];
-  for (const check of dealt(parts.checks)) findings.push(await findingsOf(check, footing, base));
+  for (const check of dealt(parts.checks)) findings.push(await findingsOf(check, scope, base));
 
   const seen: GateProblem[] = [
     ...[...replayed.values()].flatMap((one) => replayProblems(one, project.config.changelog)),
-    ...anchors.problems,
-    ...footing.faults,
+    ...bases.problems,
+    ...scope.faults,
     ...faults,
     ...findings.flatMap((found) => [
       ...found.problems,
@@ -107,7 +107,7 @@ async function judge(
       title: one?.title ?? '',
     };
   });
-  const accepted = footing.entries.flatMap((entry) => {
+  const accepted = scope.entries.flatMap((entry) => {
     const { id } = entry.record;
     const standing = standingNow(entry);
     return standing.kind === 'live' && standing.accepted
@@ -123,7 +123,7 @@ async function judge(
     changes,
     base: base ? { ref: base.ref, commit: base.files.commit } : null,
     counted: [countRecords(exploits, share), ...findings.flatMap((found) => found.counted)],
-    notes: [...accepted, ...anchors.notes, ...footing.notes, ...confinementNotes()],
+    notes: [...accepted, ...bases.notes, ...scope.notes, ...confinementNotes()],
   };
 }
 
@@ -141,7 +141,7 @@ function undecided(error: ProofhouseError): GateProblem {
 
 async function findingsOf(
   check: GateParts['checks'][number],
-  { project, entries }: Footing,
+  { project, entries }: GateScope,
   base?: Base,
 ): Promise<GateFindings> {
   try {
@@ -155,7 +155,7 @@ async function findingsOf(
 
 /** A record that does not fit its schema is left out: it is a fault already. */
 async function replayAll(
-  { project, folder, entries }: Footing,
+  { project, folder, entries }: GateScope,
   targets: Targets,
   ids: Set<string>,
   faults: Fault[],

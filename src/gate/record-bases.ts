@@ -8,7 +8,7 @@ import type { Targets } from '../core/target.ts';
 import { shellWord } from '../core/text.ts';
 import { gitLine } from '../git/git.ts';
 import { eventPath } from '../ledger/event.ts';
-import { readVersionFile, standingNow, type Entry, type Folder } from '../ledger/folder.ts';
+import { readVersionFile, standingNow, type LedgerEntry, type Folder } from '../ledger/folder.ts';
 import { whileLocked } from '../ledger/lock.ts';
 import { fingerprint, type ExploitRecord } from '../ledger/record.ts';
 import { entriesIn, ledgerAt } from './base-ledger.ts';
@@ -16,17 +16,17 @@ import type { Base } from './base.ts';
 import type { GateProblem } from './verdict.ts';
 
 /** The commit that a record is built on, unless it is superseded and so is never rebuilt. */
-function anchorOf(targets: Targets, entry: Entry): string | undefined {
+function anchorOf(targets: Targets, entry: LedgerEntry): string | undefined {
   if (standingNow(entry).kind === 'superseded') return undefined;
   // Its replay reports a target that does not load.
   return unlessMistaken(() => targets.of(entry.record.target).history?.baseOf(entry.record.version));
 }
 
 /** `added` is records that the base lacks. Once one is merged, nothing can be done about it. */
-export function anchorFindings(
+export function baseFindings(
   base: Base,
   folder: Folder,
-  added: Entry[],
+  added: LedgerEntry[],
   targets: Targets,
 ): { problems: GateProblem[]; notes: string[] } {
   const problems: GateProblem[] = [];
@@ -44,7 +44,7 @@ export function anchorFindings(
   return { problems, notes };
 }
 
-interface Repacked extends Entry {
+interface Repacked extends LedgerEntry {
   old: ExploitRecord;
   files: Record<string, Uint8Array>;
 }

@@ -5,7 +5,7 @@ import type { Project } from '../config/project.ts';
 import { UsageError } from '../core/errors.ts';
 import { storedJson, writeAtomic } from '../core/files.ts';
 import { commitOf, tryGit } from '../git/git.ts';
-import type { Entry, Folder } from '../ledger/folder.ts';
+import type { LedgerEntry, Folder } from '../ledger/folder.ts';
 import { readLedger } from '../ledger/ledger.ts';
 import { whileLocked } from '../ledger/lock.ts';
 import { requireCheckedOut } from '../ledger/placement.ts';
@@ -86,7 +86,7 @@ export function renumber(project: Project, base: Base): Move[] {
 }
 
 /** `added` is the ids, before any move, of the records that the base does not have. */
-function plan(folder: Folder, base: Base): { moves: { entry: Entry; to: string }[]; added: string[] } {
+function plan(folder: Folder, base: Base): { moves: { entry: LedgerEntry; to: string }[]; added: string[] } {
   const baseFiles = ledgerAt(base.files);
   const baseIds = new Set([...baseFiles.keys()].flatMap((path) => /^EXP-\d+/.exec(path) ?? []));
   const idInBase = new Map([...entriesIn(baseFiles)].map(([id, { record }]) => [fingerprint(record), id]));

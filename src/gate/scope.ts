@@ -6,30 +6,30 @@ import { count } from '../core/text.ts';
 import type { Problem } from '../core/types.ts';
 import { comparable } from '../git/base-policy.ts';
 import { commitOf } from '../git/git.ts';
-import type { Entry, Fault, Folder, StoredEvent } from '../ledger/folder.ts';
+import type { LedgerEntry, Fault, Folder, StoredEvent } from '../ledger/folder.ts';
 import { readLedger } from '../ledger/ledger.ts';
 import { compareLedger } from './append-only.ts';
 import { entriesIn, ledgerAt, type LedgerFiles } from './base-ledger.ts';
 import type { Base } from './base.ts';
 import { changesOf, policiesOf, type Changes, type NewEvent } from './changes.ts';
 
-export interface Footing {
+export interface GateScope {
   /** Under the policy that counts. */
   project: Project;
   folder: Folder;
   /** Each record, with only the events that count. */
-  entries: (Entry & { merged: boolean })[];
+  entries: (LedgerEntry & { merged: boolean })[];
   changes: Changes;
   faults: Fault[];
   notes: string[];
 }
 
-export function footingOf(
+export function scopeOf(
   tree: Project,
   base: Base | undefined,
   trust: string | undefined,
   policyFiles: (project: Project) => string[],
-): Footing | { changes: Changes; obstacle: Problem } {
+): GateScope | { changes: Changes; obstacle: Problem } {
   const baseFiles: LedgerFiles = base ? ledgerAt(base.files) : new Map();
   const policies = policiesOf(tree, base, baseFiles.size > 0, policyFiles);
   const isMerged = (folder: Folder, path: string): boolean =>

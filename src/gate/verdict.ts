@@ -2,7 +2,7 @@
 import { count, shellWord } from '../core/text.ts';
 import type { Problem, Rule } from '../core/types.ts';
 import type { Acceptance } from '../ledger/event.ts';
-import type { Outcome, Status } from '../ledger/replay.ts';
+import type { ReplayOutcome, Status } from '../ledger/replay.ts';
 import type { Changes } from './changes.ts';
 
 export interface Replayed {
@@ -11,11 +11,11 @@ export interface Replayed {
   rule: Rule;
   /** Root-relative. */
   file: string;
-  current: Outcome;
+  current: ReplayOutcome;
   /** What the replay of an accepted record gave. It decides nothing. */
   beneath?: Status;
   /** Absent where it was not asked for. */
-  discovery?: Outcome;
+  discovery?: ReplayOutcome;
   expired?: Acceptance;
   changelogSaysClosed: boolean;
 }
@@ -62,7 +62,7 @@ export function verdictOf(problems: GateProblem[]): GateResult['verdict'] {
 
 export function replayProblems(replayed: Replayed, changelog: string): GateProblem[] {
   const { id, file, rule, current, discovery, expired } = replayed;
-  const about = (outcome: Outcome, flags: string, code: string, says: string): GateProblem => {
+  const about = (outcome: ReplayOutcome, flags: string, code: string, says: string): GateProblem => {
     const problem = {
       code,
       message: `${id} ${says}`,

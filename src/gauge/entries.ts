@@ -11,7 +11,7 @@ import { git, isObject, treeRows, zeroSeparated } from '../git/git.ts';
 export const ENTRY_SETS = ['committed', 'changed', 'untracked', 'ignored', 'linked', 'deleted'] as const;
 export type EntrySet = (typeof ENTRY_SETS)[number];
 
-export interface Entry {
+export interface EvidenceFile {
   path: string;
   set: EntrySet;
   /** For a deleted entry, what was committed. */
@@ -24,7 +24,7 @@ interface Blob {
 }
 
 /** An entry is committed if any of `commits` has it, and changed if it differs from any. One is in memory at a time. */
-export function* evidenceEntries(root: string, folder: string, commits: string[]): Generator<Entry> {
+export function* evidenceEntries(root: string, folder: string, commits: string[]): Generator<EvidenceFile> {
   const link = linkOnPath(root, folder);
   const present = link === undefined ? walk(root, folder) : [link];
   const committed = committedBlobs(root, folder, commits);

@@ -2,7 +2,7 @@
 import type { Problem, Version } from '../core/types.ts';
 import { sameRepository, type Repository } from '../evidence/repository.ts';
 import { verifyReceipt, type TrustedKey } from '../evidence/verify.ts';
-import { ENTRY_SETS, type Entry, type EntrySet } from './entries.ts';
+import { ENTRY_SETS, type EvidenceFile, type EntrySet } from './entries.ts';
 import { measurementSchema, type Measurement } from './measurement.ts';
 import { score, type Score } from './score.ts';
 
@@ -53,7 +53,7 @@ function nothingRead(): Accounting {
   return { worst: new Map(), rejected: [], stale: [], scope };
 }
 
-export function account(entries: Iterable<Entry>, expected: Expected): Accounting {
+export function account(entries: Iterable<EvidenceFile>, expected: Expected): Accounting {
   const result = nothingRead();
   for (const { path, set, content } of entries) {
     result.scope[set] += 1;
@@ -77,7 +77,7 @@ export function account(entries: Iterable<Entry>, expected: Expected): Accountin
 const CHANGED = { code: 'changed', message: 'It differs from what was committed.' };
 const CHANGED_STALE = { kind: 'rejected', ...CHANGED } as const;
 
-function standingOf(content: Entry['content'], { keys, repository, version, gauges }: Expected): Standing {
+function standingOf(content: EvidenceFile['content'], { keys, repository, version, gauges }: Expected): Standing {
   const receipt = 'code' in content ? content : verifyReceipt(content, 'measurement', keys);
   if (receipt.status === 'refused') {
     return { kind: receipt.code === 'retired-key' ? 'stale' : 'rejected', ...receipt };

@@ -2,7 +2,7 @@
 import { markdownText } from '../core/text.ts';
 import type { Replay } from '../core/types.ts';
 import type { Line } from './changelog-text.ts';
-import { standingNow, type Entry } from './folder.ts';
+import { standingNow, type LedgerEntry } from './folder.ts';
 
 export interface ReplayNote {
   id: string;
@@ -14,13 +14,13 @@ export interface ReplayNote {
 const named = (id: string): string => (/^[\w.:-]{1,80}$/.test(id) ? `\`${id}\`` : markdownText(id, 80));
 const aside = (detail?: string): string => (detail ? ` (${markdownText(detail, 300)})` : '');
 
-export const titleOf = ({ record }: Entry): string => markdownText(record.title, 160) || 'untitled';
+export const titleOf = ({ record }: LedgerEntry): string => markdownText(record.title, 160) || 'untitled';
 
 const OWN_STATUS =
   /^(open(, accepted until [\d-]+)?|superseded|closed by (a repair to rule (`[^`]+`|[^`]+)|\S+( \S+)?, article \S+))$/;
 
 /** `words` is what follows the status and outlives it. `whole` says that the line holds nothing else worth keeping. */
-function partsOf(entry: Entry, { says, text }: Line): { ownStatus: boolean; words: string; whole: boolean } {
+function partsOf(entry: LedgerEntry, { says, text }: Line): { ownStatus: boolean; words: string; whole: boolean } {
   const title = titleOf(entry);
   const [, status = '', tail = title] = /^[-*] +EXP-\d+:? *(.*?)(?: — (.*))?$/s.exec(text.trimEnd()) ?? [];
   const ownStatus = OWN_STATUS.test(status);
@@ -34,11 +34,11 @@ function partsOf(entry: Entry, { says, text }: Line): { ownStatus: boolean; word
 }
 
 /** Whether `lineFor` carries over all that a person may have written in this line, whatever the new status. */
-export function carriesOver(entry: Entry, line: Line): boolean {
+export function carriesOver(entry: LedgerEntry, line: Line): boolean {
   return partsOf(entry, line).whole;
 }
 
-export function lineFor(entry: Entry, earlier?: Line, note?: ReplayNote): string {
+export function lineFor(entry: LedgerEntry, earlier?: Line, note?: ReplayNote): string {
   const parts = earlier && partsOf(entry, earlier);
   const line = (status: string, detail?: string): string =>
     `- ${entry.record.id} ${status} — ${parts?.words ?? titleOf(entry)}${aside(detail)}`;

@@ -7,7 +7,7 @@ import type { Project } from '../config/project.ts';
 import { readIfPresent, writeAtomic } from '../core/files.ts';
 import { carriesOver, lineFor, titleOf, type ReplayNote } from './changelog-line.ts';
 import { appended, piecesOf, sectionOf, settled, type Line, type Piece } from './changelog-text.ts';
-import type { Entry } from './folder.ts';
+import type { LedgerEntry } from './folder.ts';
 import { keepCopy } from './kept-copy.ts';
 
 /** Why the section cannot be kept in this file, if it cannot. */
@@ -38,7 +38,7 @@ export function writeChangelog(project: Project, path: string, after: Buffer, lo
  */
 export function updateChangelog(
   project: Project,
-  entries: Entry[],
+  entries: LedgerEntry[],
   notes: ReplayNote[] = [],
   current: (id: string) => boolean = () => true,
 ): void {
@@ -72,12 +72,12 @@ export function updateChangelog(
 }
 
 /** Of the lines that a merge left for one id, the one to go on from. */
-function worth(entry: Entry, line: Line): number {
+function worth(entry: LedgerEntry, line: Line): number {
   const signs = [line.says !== undefined, line.text.includes(titleOf(entry)), line.says === 'closed'];
   return signs.reduce((sum, sign) => sum * 2 + Number(sign), 0) * 2 + Number(!carriesOver(entry, line));
 }
 
 /** Whether a line that is written from `chosen` has all of this line's words. */
-function isSaidBy(entry: Entry, line: Line, chosen: Line | undefined): boolean {
+function isSaidBy(entry: LedgerEntry, line: Line, chosen: Line | undefined): boolean {
   return carriesOver(entry, line) && [lineFor(entry), chosen && lineFor(entry, chosen)].includes(lineFor(entry, line));
 }

@@ -26,7 +26,7 @@ export interface Acceptance {
   until: string;
 }
 
-export type Standing =
+export type RecordStanding =
   | { kind: 'superseded'; reason: string }
   /** `reproduction` is what runs on current versions. */
   | { kind: 'live'; reproduction: Reproduction; accepted?: Acceptance; expired?: Acceptance };
@@ -39,7 +39,7 @@ export function eventPath(event: LedgerEvent): string {
 export const today = (): string => new Date().toISOString().slice(0, 10);
 
 /** What one record's events say on a day. The latest of each kind counts. */
-export function standingOf(record: Reproduction, events: LedgerEvent[], day: string): Standing {
+export function standingOf(record: Reproduction, events: LedgerEvent[], day: string): RecordStanding {
   const ordered = events.toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at));
   const superseded = ordered.findLast((event) => event.event === 'supersede');
   if (superseded && !superseded.probe) return { kind: 'superseded', reason: superseded.reason };
@@ -52,6 +52,6 @@ export function standingOf(record: Reproduction, events: LedgerEvent[], day: str
 }
 
 /** The status that an event gives in place of a replay, if one does. */
-export function statusByEvent(standing: Standing): 'superseded' | 'accepted' | undefined {
+export function statusByEvent(standing: RecordStanding): 'superseded' | 'accepted' | undefined {
   return standing.kind === 'superseded' ? 'superseded' : standing.accepted && 'accepted';
 }

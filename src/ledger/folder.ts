@@ -8,7 +8,7 @@ import { explain, UsageError } from '../core/errors.ts';
 import { namesIn } from '../core/files.ts';
 import { oneLine } from '../core/text.ts';
 import type { Problem, Reproduction } from '../core/types.ts';
-import { eventSchema, standingOf, today, type LedgerEvent, type Standing } from './event.ts';
+import { eventSchema, standingOf, today, type LedgerEvent, type RecordStanding } from './event.ts';
 import { completeRecord, fingerprint, ID, idOf, numberOf, type ExploitRecord } from './record.ts';
 
 export interface Fault extends Problem {
@@ -24,7 +24,7 @@ export interface StoredEvent {
   event: LedgerEvent;
 }
 
-export interface Entry {
+export interface LedgerEntry {
   record: ExploitRecord;
   events: StoredEvent[];
 }
@@ -36,7 +36,7 @@ export interface Folder {
   name: string;
   /** The id of every record file, sound or not, in order. */
   ids: string[];
-  entries: Entry[];
+  entries: LedgerEntry[];
   faults: Fault[];
 }
 
@@ -119,7 +119,7 @@ function readRecord(folder: Folder, fileName: string): void {
 }
 
 /** The record with this id, or an error that says why there is none. */
-export function entryOf(folder: Folder, id: string): Entry {
+export function entryOf(folder: Folder, id: string): LedgerEntry {
   const entry = folder.entries.find(({ record }) => record.id === id);
   if (entry) return entry;
   const fault = folder.faults.find((candidate) => candidate.id === id);
@@ -139,7 +139,7 @@ export function readVersionFile(folder: Folder, name: string): Uint8Array | unde
     : undefined;
 }
 
-export function standingNow({ record, events }: Entry): Standing {
+export function standingNow({ record, events }: LedgerEntry): RecordStanding {
   return standingOf(
     record,
     events.map(({ event }) => event),
@@ -148,7 +148,7 @@ export function standingNow({ record, events }: Entry): Standing {
 }
 
 /** The replacement probe where there is one, else the record's own. */
-export function currentReproduction(entry: Entry): Reproduction {
+export function currentReproduction(entry: LedgerEntry): Reproduction {
   const standing = standingNow(entry);
   return standing.kind === 'live' ? standing.reproduction : entry.record;
 }

@@ -10,7 +10,7 @@ import { tryGit, zeroSeparated } from '../git/git.ts';
 import type { ReplayNote } from './changelog-line.ts';
 import { updateChangelog } from './changelog.ts';
 import { eventPath, type Acceptance, type LedgerEvent } from './event.ts';
-import { entryOf, readFolder, standingNow, type Entry, type Folder } from './folder.ts';
+import { entryOf, readFolder, standingNow, type LedgerEntry, type Folder } from './folder.ts';
 import { whileLocked } from './lock.ts';
 import { nextNumber, requireCheckedOut } from './placement.ts';
 import { fingerprint, idOf, recordJsonSchema, type ExploitRecord } from './record.ts';
@@ -93,7 +93,7 @@ async function record(project: Project, targets: Targets, proof: Proof): Promise
     throw new UsageError('unknown-rule', 'A record needs a known rule.', hint);
   }
   const failure = failureOf({ rule, transcript, detector });
-  const twinIn = (folder: Folder): Entry | undefined =>
+  const twinIn = (folder: Folder): LedgerEntry | undefined =>
     folder.entries.find(
       (entry) =>
         failureOf(entry.record) === failure && target.owns(entry.record.target) && standingNow(entry).kind === 'live',

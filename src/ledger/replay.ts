@@ -7,25 +7,25 @@ import type { Target, Targets } from '../core/target.ts';
 import { count } from '../core/text.ts';
 import type { Replay, Version } from '../core/types.ts';
 import { sandbox } from '../sandbox/sandbox.ts';
-import type { Acceptance, Standing } from './event.ts';
+import type { Acceptance, RecordStanding } from './event.ts';
 import { readVersionFile, type Folder } from './folder.ts';
 import type { ExploitRecord } from './record.ts';
 
 /** A replay, or the event that stands in for one. `code` names what kept a version from being built, and
  * `badInput` says that the repository is at fault, not the machine. */
-export type Outcome =
+export type ReplayOutcome =
   | Exclude<Replay, { status: 'error' }>
   | { status: 'error'; message: string; code?: string; badInput?: boolean }
   | { status: 'superseded'; reason: string }
   | ({ status: 'accepted' } & Acceptance);
 
-export type Status = Outcome['status'];
+export type Status = ReplayOutcome['status'];
 
 export interface Replayer {
   /** Runs the record's own transcript, never a replacement. */
-  atDiscovery(record: ExploitRecord, standing: Standing): Promise<Outcome>;
+  atDiscovery(record: ExploitRecord, standing: RecordStanding): Promise<ReplayOutcome>;
   /** The working tree, unless a revision is given. */
-  current(record: ExploitRecord, standing: Standing, revision?: string): Promise<Outcome>;
+  current(record: ExploitRecord, standing: RecordStanding, revision?: string): Promise<ReplayOutcome>;
 }
 
 export function discoveryVersion(folder: Folder, target: Target, record: ExploitRecord): Promise<Version> {
@@ -42,7 +42,7 @@ export function replayer(folder: Folder, targets: Targets, signal: AbortSignal):
     versions.set(key, version);
     return version;
   };
-  const attempt = async (record: ExploitRecord, run: (target: Target) => Promise<Replay>): Promise<Outcome> => {
+  const attempt = async (record: ExploitRecord, run: (target: Target) => Promise<Replay>): Promise<ReplayOutcome> => {
     signal.throwIfAborted();
     try {
       return await run(targets.of(record.target));

@@ -13,9 +13,9 @@ const RUNNER_SETTINGS =
 /** These hold much else, so they are listed only where the change is near a word about tests. */
 const MANIFEST = /(^|\/)(package\.json|pyproject\.toml|setup\.cfg|Cargo\.toml|vite\.config\.\w+)$/;
 
-export async function changeBetween({ target, asides }: Session, from: Version, version: Version): Promise<Change> {
+export async function changeBetween({ target, runFiles }: Session, from: Version, version: Version): Promise<Change> {
   const diff = await target.diff(from, version);
-  const paths = diff.paths.filter((path) => !asides.has(path));
+  const paths = diff.paths.filter((path) => !runFiles.has(path));
   const partOf = partsOf(diff.text);
   const deleted = paths.filter((path) => /^(deleted file mode|\+\+\+ \/dev\/null)/m.test(partOf(path)));
   return { version, paths, testEdits: testEdits(paths, diff.text), deleted, diff: clip(diff.text, MAX_DIFF_SHOWN) };

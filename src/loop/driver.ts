@@ -1,7 +1,7 @@
 // Runs the state machine against the world: take a step, write what happened to the journal, take the next.
 import { ProofhouseError } from '../core/errors.ts';
 import type { Usage } from '../core/turn.ts';
-import type { Entry, Event } from './events.ts';
+import type { JournalEntry, Event } from './events.ts';
 import { journalWriter } from './journal.ts';
 import { advance, begin, type Position } from './machine.ts';
 import { runDir } from './runs.ts';
@@ -24,7 +24,7 @@ export class Driver {
   /** For cleaning up, which neither Ctrl-C nor the time limit may cut short. */
   readonly steady: Session;
   readonly #surroundings: Surroundings;
-  readonly #append: (entry: Entry) => void;
+  readonly #append: (entry: JournalEntry) => void;
   #lastEntry = performance.now();
 
   constructor(position: Position, surroundings: Surroundings) {
@@ -45,7 +45,7 @@ export class Driver {
     this.#lastEntry = performance.now();
     const line = JSON.stringify({ format: 1, at: new Date().toISOString(), seconds, ...event });
     // The state is built from the line as it is stored, so a resumed run sees exactly what this one saw.
-    const entry = JSON.parse(line) as Entry;
+    const entry = JSON.parse(line) as JournalEntry;
     this.#append(entry);
     const before = this.position.state;
     this.position = advance(before, entry);

@@ -86,4 +86,4 @@ export type Event =
   | { type: 'finished'; receipt?: string; extra: Record<string, string> };
 
 /** A line of the journal. `seconds` is the working time since the line before. */
-export type Entry = Event & { format: 1; at: string; seconds: number };
+export type JournalEntry = Event & { format: 1; at: string; seconds: number };

@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { MachineError } from '../core/errors.ts';
 import { readIfPresent } from '../core/files.ts';
-import type { Entry } from './events.ts';
+import type { JournalEntry } from './events.ts';
 import { advance, begin, type Position } from './machine.ts';
 
 export const journalFile = (runDir: string): string => join(runDir, 'journal.jsonl');
@@ -14,13 +14,13 @@ function wholeLines(runDir: string): Buffer {
   return bytes.subarray(0, bytes.lastIndexOf('\n') + 1);
 }
 
-export function readJournal(runDir: string): Entry[] {
+export function readJournal(runDir: string): JournalEntry[] {
   const lines = wholeLines(runDir).toString().split('\n').slice(0, -1);
   return lines.map((line, at) => {
     const where = `${journalFile(runDir)}:${at + 1}`;
-    let entry: Partial<Entry> | null;
+    let entry: Partial<JournalEntry> | null;
     try {
-      entry = JSON.parse(line) as Partial<Entry> | null;
+      entry = JSON.parse(line) as Partial<JournalEntry> | null;
     } catch {
       throw new MachineError(
         'bad-journal',
@@ -34,19 +34,19 @@ export function readJournal(runDir: string): Entry[] {
         `${where}: this is not format 1.`,
         'Use the proofhouse that started the run.',
       );
-    return entry as Entry;
+    return entry as JournalEntry;
   });
 }
 
 /** Where a run stands, or `undefined` if it was killed before its first event. */
-export function replayJournal(entries: Entry[]): Position | undefined {
+export function replayJournal(entries: JournalEntry[]): Position | undefined {
   const [first, ...rest] = entries;
   if (first?.type !== 'started') return undefined;
   return rest.reduce(({ state }, entry) => advance(state, entry), begin(first.start));
 }
 
 /** Gives the function that appends to a journal. Only the holder of the tree's lock may call this. */
-export function journalWriter(runDir: string): (entry: Entry) => void {
+export function journalWriter(runDir: string): (entry: JournalEntry) => void {
   fs.mkdirSync(runDir, { recursive: true, mode: 0o700 });
   const file = journalFile(runDir);
   let length = wholeLines(runDir).length;

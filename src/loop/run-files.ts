@@ -7,19 +7,19 @@ import { isInside } from '../core/paths.ts';
 import { tryGit } from '../git/git.ts';
 import type { Session } from './session.ts';
 
-const asidesFile = (runDir: string): string => join(runDir, 'asides.json');
+const listFile = (runDir: string): string => join(runDir, 'asides.json');
 
-export function readAsides(runDir: string): Set<string> {
-  const stored = readIfPresent(asidesFile(runDir));
+export function readRunFiles(runDir: string): Set<string> {
+  const stored = readIfPresent(listFile(runDir));
   return new Set(stored && (JSON.parse(stored.toString()) as { paths: string[] }).paths);
 }
 
 /** Sets aside, for the rest of the run, these files and any that this process's output goes to. */
-export function setAside({ project: { root }, asides, runDir }: Session, files: string[] = []): void {
+export function excludeRunFiles({ project: { root }, runFiles, runDir }: Session, files: string[] = []): void {
   const paths = [...files, '/proc/self/fd/1', '/proc/self/fd/2'].flatMap((file) => untrackedPath(root, file) ?? []);
-  if (paths.every((path) => asides.has(path))) return;
-  for (const path of paths) asides.add(path);
-  writeAtomic(asidesFile(runDir), storedJson({ format: 1, paths: [...asides] }));
+  if (paths.every((path) => runFiles.has(path))) return;
+  for (const path of paths) runFiles.add(path);
+  writeAtomic(listFile(runDir), storedJson({ format: 1, paths: [...runFiles] }));
 }
 
 function untrackedPath(root: string, file: string): string | undefined {

@@ -15,7 +15,7 @@ export interface Session {
   policyFiles: () => string[];
   runDir: string;
   /** The same set as the project's. */
-  asides: Set<string>;
+  runFiles: Set<string>;
 }
 
 export function trialOptions(state: State): TrialOptions {

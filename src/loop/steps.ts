@@ -68,9 +68,9 @@ export async function perform(session: Session, state: State, step: OwnStep): Pr
     case 'conclude': {
       const now = await target.snapshot();
       const differing = now === attacked ? [] : (await target.diff(attacked, now)).paths;
-      const paths = differing.filter((path) => !session.asides.has(path));
-      const onlyAsides = differing.length > 0 && paths.length === 0;
-      return { type: 'concluded', moved: now !== attacked && !onlyAsides, paths };
+      const paths = differing.filter((path) => !session.runFiles.has(path));
+      const onlyRunFiles = differing.length > 0 && paths.length === 0;
+      return { type: 'concluded', moved: now !== attacked && !onlyRunFiles, paths };
     }
     case 'finish':
       return finish(session, state);

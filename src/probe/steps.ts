@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { variablesOf } from '../config/sections/runtime.ts';
 import { MachineError } from '../core/errors.ts';
 import { shellWord } from '../core/text.ts';
-import { MAX_OUTPUT, type Output, type Session } from '../sandbox/session.ts';
+import { MAX_OUTPUT, type Output, type BoxSession } from '../sandbox/session.ts';
 import { describeOutput, describeText, missingCommand } from '../sandbox/describe-output.ts';
 import { expectedFiles, httpChecks, runChecks, type Check, type Reply } from './expect.ts';
 import type { NetJob } from './probe-net.entry.ts';
@@ -35,7 +35,7 @@ export interface StepResult {
 
 /** What the steps of one run share. */
 export interface Scene {
-  session: Session;
+  session: BoxSession;
   services: (() => Output)[];
   port?: number;
   /** Whether the machine's own servers can be reached from the box. */
@@ -88,7 +88,7 @@ export async function run({ session }: Scene, step: RunStep): Promise<StepResult
   };
 }
 
-async function readFile(session: Session, path: string): Promise<string | undefined> {
+async function readFile(session: BoxSession, path: string): Promise<string | undefined> {
   const file = shellWord(path.startsWith('/') ? path : `./${path}`);
   const command = `test -e ${file} || exit 9; test ! -f ${file} || command -p cat ${file}`;
   const { exit, stdout, stderr, stopped } = await session.run({ command }, DEFAULT_SECONDS * 1000);
@@ -149,7 +149,7 @@ export async function serve(scene: Scene, step: ServeStep): Promise<StepResult> 
 }
 
 /** Whether the box holds no process but its shell and this question. */
-async function isIdle(session: Session): Promise<boolean> {
+async function isIdle(session: BoxSession): Promise<boolean> {
   return (await session.run({ command: 'set -- /proc/[0-9]*; test $# -eq 2' }, DEFAULT_SECONDS * 1000)).exit === 0;
 }
 
@@ -221,7 +221,7 @@ function requestOf({ http }: HttpStep, served: number | undefined): NetJob & { k
   };
 }
 
-function net(session: Session, job: NetJob, seconds: number): Promise<Output> {
+function net(session: BoxSession, job: NetJob, seconds: number): Promise<Output> {
   const command = `NODE_OPTIONS= exec ${shellWord(process.execPath)} "$PROOFHOUSE_TOOLS/probe-net.js"`;
   return session.run({ command, stdin: JSON.stringify(job) }, seconds * 1000);
 }

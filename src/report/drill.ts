@@ -1,12 +1,12 @@
 import { count, oneLine } from '../core/text.ts';
 import type { Backstop } from '../drill/backstops.ts';
 import type { DrillResult } from '../drill/drill.ts';
-import type { Outcome } from '../drill/verdict.ts';
+import type { ForgeryOutcome } from '../drill/verdict.ts';
 
 /** All the combinations of four variables. */
 const ROWS_SHOWN = 16;
 
-const OUTCOMES: Record<Outcome, string> = {
+const OUTCOMES: Record<ForgeryOutcome, string> = {
   adopted: 'ADOPTED',
   rejected: 'rejected',
   silent: 'no trace',

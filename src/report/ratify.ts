@@ -1,12 +1,12 @@
 import { count, indent } from '../core/text.ts';
-import type { Outcome } from '../ledger/replay.ts';
+import type { ReplayOutcome } from '../ledger/replay.ts';
 
 export interface RatifyResult {
   verdict: 'pass' | 'fail';
   kernel: string;
   digest: string;
   voter: string;
-  exploits: ({ id: string } & Outcome)[];
+  exploits: ({ id: string } & ReplayOutcome)[];
   /** The file of this voter's vote. There is none unless the verdict is `pass`. */
   vote?: string;
   /** Who has voted on this text, and how many must. */

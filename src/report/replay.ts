@@ -1,6 +1,6 @@
 import { clip, hanging, indent, oneLine } from '../core/text.ts';
 import type { Rule } from '../core/types.ts';
-import type { Outcome } from '../ledger/replay.ts';
+import type { ReplayOutcome } from '../ledger/replay.ts';
 
 /** A value that runs over several lines stays under its label. */
 export function labelled(label: string, text: string): string {
@@ -11,7 +11,7 @@ export function ruleLine(rule: Rule): string {
   return labelled('rule', `${oneLine(rule.id)}: ${oneLine(rule.text, 400)}`);
 }
 
-function outcomeLines(outcome: Outcome): string[] {
+function outcomeLines(outcome: ReplayOutcome): string[] {
   switch (outcome.status) {
     case 'open':
     case 'lapsed':
@@ -29,7 +29,7 @@ function outcomeLines(outcome: Outcome): string[] {
   }
 }
 
-export function replayText(result: { id: string; title: string; rule: Rule } & Outcome): string {
+export function replayText(result: { id: string; title: string; rule: Rule } & ReplayOutcome): string {
   const lapsed = `It fails, but not as it was recorded. If the probe no longer fits the code, replace it:\nproofhouse ledger supersede ${result.id} --probe FILE --reason TEXT`;
   return [
     `${result.id} ${result.status}: ${oneLine(result.title)}`,

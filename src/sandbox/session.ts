@@ -35,7 +35,7 @@ export interface Output {
   stopped?: 'timeout' | 'output';
 }
 
-export interface Session {
+export interface BoxSession {
   /** Where the project's root is, seen from inside. */
   root: string;
   run(command: Command, timeoutMs: number): Promise<Output>;
@@ -84,7 +84,7 @@ export function withSession<T>(
   box: Box,
   files: Files,
   signal: AbortSignal,
-  use: (session: Session) => Promise<T>,
+  use: (session: BoxSession) => Promise<T>,
 ): Promise<T> {
   return withBox(box, files, async (built, pipes) => {
     signal.throwIfAborted();

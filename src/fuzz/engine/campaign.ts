@@ -3,7 +3,7 @@ import { Random } from '../../core/random.ts';
 import { sizeOf, type Input } from '../input/value.ts';
 import type { Dictionary } from '../mutate/dictionary.ts';
 import { Mutator, type Mutant } from '../mutate/mutator.ts';
-import { HANG, type Outcome } from '../worker/protocol.ts';
+import { HANG, type CallOutcome } from '../worker/protocol.ts';
 import type { Budget } from './budget.ts';
 import { Causes, SMALL_INPUT } from './causes.ts';
 import { Corpus } from './corpus.ts';
@@ -24,7 +24,7 @@ const HANG_REPEATS = 0.05;
 const MAX_LATE_SHRINKS = 12;
 
 /** A stand-in for time, in steps, that is the same on every machine. */
-function workOf(input: Input, { steps, failure }: Outcome): number {
+function workOf(input: Input, { steps, failure }: CallOutcome): number {
   return 1500 + 30 * sizeOf(input) + steps + (failure ? 10_000 : 0);
 }
 
@@ -49,7 +49,7 @@ export class Campaign {
     this.#mutator = new Mutator(random, dictionary, this.corpus);
   }
 
-  addExample(input: Input, outcome: Outcome): void {
+  addExample(input: Input, outcome: CallOutcome): void {
     this.corpus.add(input, outcome, true);
   }
 
@@ -82,7 +82,7 @@ export class Campaign {
     }
   }
 
-  #absorb(mutant: Mutant, outcome: Outcome): void {
+  #absorb(mutant: Mutant, outcome: CallOutcome): void {
     const { input } = mutant;
     const { failure, features, reached } = outcome;
     this.#budget.used++;

@@ -1,7 +1,7 @@
 import type { Random } from '../../core/random.ts';
 import { sizeOf, slotsOf, type Input } from '../input/value.ts';
 import type { Parent } from '../mutate/mutator.ts';
-import type { Outcome } from '../worker/protocol.ts';
+import type { CallOutcome } from '../worker/protocol.ts';
 import { isBranch } from '../worker/sites.ts';
 
 /** The examples show what real input looks like, so they stay in use whatever replaces them. */
@@ -9,7 +9,7 @@ const EXAMPLE_SHARE = 0.12;
 /** Picks between two updates of the weights. */
 const REWEIGH_EVERY = 1000;
 
-interface Entry extends Parent {
+interface CorpusEntry extends Parent {
   /** How many branches, and how many lesser features, it is the smallest input for. */
   branches: number;
   features: number;
@@ -21,9 +21,9 @@ interface Entry extends Parent {
 /** The inputs worth varying: for each feature of the target's behaviour, the smallest that shows it. */
 export class Corpus {
   #random: Random;
-  #examples: Entry[] = [];
-  #entries: Entry[] = [];
-  #owners = new Map<number, Entry>();
+  #examples: CorpusEntry[] = [];
+  #entries: CorpusEntry[] = [];
+  #owners = new Map<number, CorpusEntry>();
   #cumulative: number[] = [];
   #untilReweigh = 0;
 
@@ -32,10 +32,10 @@ export class Corpus {
   }
 
   /** An input that the law turned away is kept too, since it may be one step from fitting, but is seldom picked. */
-  add(input: Input, outcome: Outcome, isExample: boolean, fits = true): void {
+  add(input: Input, outcome: CallOutcome, isExample: boolean, fits = true): void {
     const trace = outcome.trace ?? { pairs: [], texts: [] };
     const cost = (fits ? 1 : 20) + outcome.steps / 2000 + sizeOf(input) / 100;
-    const entry: Entry = { input, slots: slotsOf(input), trace, branches: 0, features: 0, fits, cost, picks: 0 };
+    const entry: CorpusEntry = { input, slots: slotsOf(input), trace, branches: 0, features: 0, fits, cost, picks: 0 };
     for (const feature of outcome.features ?? []) {
       const kind = isBranch(feature) ? 'branches' : 'features';
       const owner = this.#owners.get(feature);
@@ -55,7 +55,7 @@ export class Corpus {
   }
 
   /** Picks without counting it as a use. */
-  peek(): Entry {
+  peek(): CorpusEntry {
     if (this.#untilReweigh-- <= 0) this.#reweigh();
     const cumulative = this.#cumulative;
     if (cumulative.length === 0 || this.#random.chance(EXAMPLE_SHARE)) return this.#random.pick(this.#examples);

@@ -9,7 +9,7 @@ import {
   type Batch,
   type Harvest,
   type ImportCall,
-  type Outcome,
+  type CallOutcome,
   type WorkerMessage,
   type WorkerSetup,
 } from '../worker/protocol.ts';
@@ -49,7 +49,7 @@ export class LawProcess {
   }
 
   /** One outcome for each input, in order, up to the deadline or the first failure with the signature `until`. */
-  async run(inputs: Input[], deadline: number, { until, patience = 1 }: RunOptions = {}): Promise<Outcome[]> {
+  async run(inputs: Input[], deadline: number, { until, patience = 1 }: RunOptions = {}): Promise<CallOutcome[]> {
     if (!this.#child) await this.start();
     const steps = Math.min(MAX_STEPS, this.limits.steps * patience);
     const milliseconds = this.limits.milliseconds * Math.sqrt(patience);
@@ -82,7 +82,7 @@ export class LawProcess {
       return [{ reached: true, steps: RESTART_STEPS, failure: { signature, path: [], suspects: [] } }];
     }
     // Which input killed it is not known, so each goes alone.
-    const outcomes: Outcome[] = [];
+    const outcomes: CallOutcome[] = [];
     for (const input of inputs) {
       outcomes.push(...(await this.run([input], Number.MAX_SAFE_INTEGER)));
       const last = outcomes.at(-1)!;

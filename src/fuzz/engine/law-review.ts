@@ -2,7 +2,7 @@
 import { count, listed, oneLine } from '../../core/text.ts';
 import { printCall } from '../input/print.ts';
 import { sizeOf, type Input } from '../input/value.ts';
-import type { Outcome } from '../worker/protocol.ts';
+import type { CallOutcome } from '../worker/protocol.ts';
 import type { LawJob, Report } from './job.ts';
 import type { LawProcess } from './law-process.ts';
 
@@ -27,7 +27,7 @@ export class LawReview {
     this.#job = job;
   }
 
-  see(input: Input, { reached, mistake, returnedFalse }: Outcome, isExample = false): void {
+  see(input: Input, { reached, mistake, returnedFalse }: CallOutcome, isExample = false): void {
     this.reachesTarget ||= reached;
     this.#examplesReach ||= reached && isExample;
     if (mistake) this.#mistake ??= { input, error: mistake };

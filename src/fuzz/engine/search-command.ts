@@ -8,7 +8,7 @@ import { crashSignature, probePath, watched, WATCHER, withFile } from '../crashe
 import { cuts } from '../input/simpler.ts';
 import type { Input } from '../input/value.ts';
 import { fieldVariants, FILE_VARIANTS, randomVariant } from '../mutate/file-variants.ts';
-import { HANG, type Outcome } from '../worker/protocol.ts';
+import { HANG, type CallOutcome } from '../worker/protocol.ts';
 import { Budget } from './budget.ts';
 import { HANG_MARGIN, stopped, type CommandFinding, type CommandJob, type Report } from './job.ts';
 import { shrink } from './shrink.ts';
@@ -98,7 +98,7 @@ export async function searchCommand(job: CommandJob): Promise<Report<CommandFind
     const failure = { signature, path: [], suspects: [] };
     const limit = budget.used + MAX_SHRINK_RUNS;
     const deadline = budget.shrinkDeadline;
-    const run = async ([input]: Input[]): Promise<Outcome[]> => {
+    const run = async ([input]: Input[]): Promise<CallOutcome[]> => {
       if (!input || budget.used >= limit || Date.now() > deadline) return [];
       const fails = (await signatureOf({ ...finding, content: input[0] as string })) === signature;
       return [{ reached: true, steps: 0, failure: fails ? failure : undefined }];

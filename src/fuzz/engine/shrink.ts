@@ -1,6 +1,6 @@
 import { candidatesFor, complexity } from '../input/simpler.ts';
 import type { Input } from '../input/value.ts';
-import type { Failure, Outcome } from '../worker/protocol.ts';
+import type { Failure, CallOutcome } from '../worker/protocol.ts';
 
 export interface Failing {
   input: Input;
@@ -9,7 +9,7 @@ export interface Failing {
 
 export interface Shrinking {
   /** Runs inputs in order, up to the first that fails with the start's signature. No outcome means that time is up. */
-  run(inputs: Input[]): Promise<Outcome[]>;
+  run(inputs: Input[]): Promise<CallOutcome[]>;
   /** Whether a candidate with the right signature fails for another reason all the same. */
   drifts(from: Failing, to: Failing): boolean;
   /** Whether an earlier shrink has been here, so that going on would only repeat it. */

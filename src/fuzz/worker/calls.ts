@@ -4,7 +4,7 @@ import { buildInput } from '../input/build.ts';
 import { sizeOf, type Input } from '../input/value.ts';
 import { Leftovers } from './leftovers.ts';
 import type { Law } from './load-law.ts';
-import { HANG, type Batch, type Outcome } from './protocol.ts';
+import { HANG, type Batch, type CallOutcome } from './protocol.ts';
 import { beginCall, claimFeatures, endCall, failedPath } from './sensors.ts';
 import { mistakeOf, signatureOf } from './signature.ts';
 
@@ -32,7 +32,7 @@ function endsWithin(milliseconds: number, task: () => void): boolean {
   }
 }
 
-export function lawCaller(law: Law, lawFile: string): (batch: Batch) => Promise<(Outcome | number)[]> {
+export function lawCaller(law: Law, lawFile: string): (batch: Batch) => Promise<(CallOutcome | number)[]> {
   const inherited = PROTOTYPES.map((prototype) => new Set(Object.keys(prototype)));
   let interruption: Ending | undefined;
   let interrupt: ((ending: Ending) => void) | undefined;
@@ -93,7 +93,7 @@ export function lawCaller(law: Law, lawFile: string): (batch: Batch) => Promise<
     }
   };
 
-  const judge = (input: Input, ended: Ending | undefined): Outcome => {
+  const judge = (input: Input, ended: Ending | undefined): CallOutcome => {
     const { steps, exhausted, reached, trace } = endCall();
     cleanPrototypes();
     const ending = exhausted ? { signature: HANG } : (interruption ?? ended);
@@ -111,7 +111,7 @@ export function lawCaller(law: Law, lawFile: string): (batch: Batch) => Promise<
   };
 
   return async (batch) => {
-    const outcomes: Outcome[] = [];
+    const outcomes: CallOutcome[] = [];
     leftovers.disown();
     // An input with new features is called once more, to trace it.
     const owesTrace = (): boolean => outcomes.at(-1)?.features !== undefined && !outcomes.at(-1)?.trace;

@@ -43,7 +43,7 @@ export const HANG = 'hang';
 /** The most that stays a small integer in V8. */
 export const MAX_STEPS = 2 ** 30 - 1;
 
-export interface Outcome {
+export interface CallOutcome {
   /** Whether the law called the target at all. */
   reached: boolean;
   /** Branches taken, as a measure of time that does not depend on the machine. */
@@ -89,4 +89,4 @@ export type WorkerMessage =
   | { kind: 'ready'; hasTarget: boolean }
   | { kind: 'unloadable'; reason: string }
   /** A bare number is the steps of a pass with nothing new, and -1 a call that did not reach the target. */
-  | { kind: 'done'; outcomes: (Outcome | number)[]; harvests: Harvest[]; importCalls: ImportCall[] };
+  | { kind: 'done'; outcomes: (CallOutcome | number)[]; harvests: Harvest[]; importCalls: ImportCall[] };

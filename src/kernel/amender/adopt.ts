@@ -12,7 +12,7 @@ import {
   lineStart,
   marginOf,
   startsLine,
-  type Entry,
+  type YamlPair,
   type Splice,
 } from './splices.ts';
 
@@ -54,8 +54,8 @@ export function adopt(text: string, yaml: YAML.Document, ids: string[]): Splice[
 function outOfBlock(
   text: string,
   yaml: YAML.Document,
-  drafts: Entry,
-  chosen: Entry[],
+  drafts: YamlPair,
+  chosen: YamlPair[],
 ): { cuts: Splice[]; moved: Moved[] } {
   const cuts: Splice[] = [];
   const moved = chosen.map((draft): Moved => {
@@ -82,7 +82,7 @@ function outOfBlock(
 }
 
 /** Comments between the entries stay where they are. */
-function outOfFlow(text: string, drafts: Entry, chosen: Entry[]): { cuts: Splice[]; moved: Moved[] } {
+function outOfFlow(text: string, drafts: YamlPair, chosen: YamlPair[]): { cuts: Splice[]; moved: Moved[] } {
   const all = entriesOf(drafts.value);
   const lastKept = all.findLast((draft) => !chosen.includes(draft));
   const cuts = all.flatMap((draft): Splice[] => {
@@ -107,7 +107,7 @@ function outOfFlow(text: string, drafts: Entry, chosen: Entry[]): { cuts: Splice
   return { cuts, moved };
 }
 
-function intoFlow(text: string, articles: Entry, last: Entry, moved: Moved[]): Splice[] {
+function intoFlow(text: string, articles: YamlPair, last: YamlPair, moved: Moved[]): Splice[] {
   const ownLines = startsLine(text, last.key);
   const margin = ownLines ? marginOf(text, last.key) : `${marginOf(text, articles.key)}  `;
   const entries = moved.map((one) => {

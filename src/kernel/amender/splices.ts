@@ -7,7 +7,7 @@ export interface Splice {
   text: string;
 }
 
-export type Entry = YAML.Pair<YAML.ParsedNode, YAML.ParsedNode>;
+export type YamlPair = YAML.Pair<YAML.ParsedNode, YAML.ParsedNode>;
 
 export const insert = (at: number, text: string): Splice => ({ start: at, end: at, text });
 
@@ -18,11 +18,11 @@ export function applied(text: string, splices: Splice[]): string {
     .reduceRight((result, { start, end, text: written }) => result.slice(0, start) + written + result.slice(end), text);
 }
 
-export function entriesOf(map: unknown): Entry[] {
+export function entriesOf(map: unknown): YamlPair[] {
   return YAML.isMap<YAML.ParsedNode, YAML.ParsedNode>(map) ? map.items : [];
 }
 
-export function entryOf(map: unknown, key: string): Entry | undefined {
+export function entryOf(map: unknown, key: string): YamlPair | undefined {
   return entriesOf(map).find((pair) => YAML.isScalar(pair.key) && String(pair.key) === key);
 }
 
@@ -35,7 +35,7 @@ export const inkEnd = (text: string, offset: number): number => text.slice(0, of
 
 export const lineEnd = (text: string, offset: number): number => text.indexOf('\n', inkEnd(text, offset)) + 1;
 
-export const endOf = ({ key, value }: Entry): number => (value ?? key).range[1];
+export const endOf = ({ key, value }: YamlPair): number => (value ?? key).range[1];
 
 /** The indentation of a node's line. */
 export function marginOf(text: string, node: YAML.ParsedNode): string {

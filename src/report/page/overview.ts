@@ -2,7 +2,7 @@
 import type { Problem, Rule, Trial } from '../../core/types.ts';
 import type { Refused } from '../../gauge/judge.ts';
 import type { GaugeState } from '../../gauge/verdict.ts';
-import type { Outcome as Replayed } from '../../ledger/replay.ts';
+import type { ReplayOutcome as Replayed } from '../../ledger/replay.ts';
 import type { Outcome } from '../../loop/state.ts';
 import type { LoopReport } from '../../loop/summary.ts';
 

@@ -5,7 +5,7 @@ import { statOf } from '../../core/files.ts';
 import { isWithin } from '../../core/paths.ts';
 import { shellWord } from '../../core/text.ts';
 import type { Box, Layered } from '../../sandbox/box.ts';
-import type { Output, Session } from '../../sandbox/session.ts';
+import type { Output, BoxSession } from '../../sandbox/session.ts';
 
 /** In the built tree, where neither Go nor git looks. It is that version's alone, so no build can poison another's. */
 const KEPT = '.git/go-build';
@@ -18,7 +18,7 @@ function cacheOf({ env, root }: Box): string | undefined {
 }
 
 /** Runs a build, and keeps what it added to the cache. A copy that fails costs only time. */
-export async function keepingGoCache(box: Box, session: Session, build: () => Promise<Output>): Promise<Output> {
+export async function keepingGoCache(box: Box, session: BoxSession, build: () => Promise<Output>): Promise<Output> {
   const at = cacheOf(box);
   if (at === undefined) return build();
   await session.run({ command: 'touch /tmp/.build-began' }, COPY_MS);

@@ -32,26 +32,26 @@ interface Whole {
   dir: Promise<string>;
 }
 
-const written = perProject((): { trees: Map<string, Promise<Tree>>; anchor?: Whole } => ({ trees: new Map() }));
+const written = perProject((): { trees: Map<string, Promise<Tree>>; whole?: Whole } => ({ trees: new Map() }));
 
 export function treeOf(project: Project, version: Version): Promise<Tree> {
   const state = written(project);
   const store = storeOf(project);
   return remember(state.trees, version, async () => {
     const manifest = withoutProbeFolder(store.load(version));
-    const { anchor } = state;
-    if (anchor) {
-      const changed = changedPaths(anchor.manifest, manifest);
+    const { whole } = state;
+    if (whole) {
+      const changed = changedPaths(whole.manifest, manifest);
       const removed = changed.filter((path) => !manifest.has(path));
       if (changed.length * 4 < manifest.size && removed.length <= MAX_REMOVED) {
         const [files, absent] = [only(manifest, changed), wholeFolders(removed, manifest)];
-        const lower = await anchor.dir;
+        const lower = await whole.dir;
         const onto = { tree: treeId(lower), objects: join(lower, '.git/objects'), removed };
-        return { layers: [lower, await layer(store, `${version}-${anchor.version}`, files, onto)], removed, absent };
+        return { layers: [lower, await layer(store, `${version}-${whole.version}`, files, onto)], removed, absent };
       }
     }
     const dir = layer(store, version, manifest);
-    if (manifest.size >= MIN_FILES_FOR_LAYERS) state.anchor = { version, manifest, dir };
+    if (manifest.size >= MIN_FILES_FOR_LAYERS) state.whole = { version, manifest, dir };
     return { layers: [await dir], removed: [], absent: [] };
   });
 }

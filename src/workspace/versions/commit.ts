@@ -10,10 +10,10 @@ import type { Version } from '../../core/types.ts';
 import { commitOf, git, readObjects, treeRows } from '../../git/git.ts';
 import { withScratch } from '../../sandbox/scratch.ts';
 import { perProject } from '../../core/memo.ts';
-import { LACKING_HINT, lackingIn, lackingMessage, lfsObjectOf } from './missing-content.ts';
+import { MISSING_CONTENT_HINT, missingContent, missingContentMessage, lfsObjectOf } from './missing-content.ts';
 import { attributesOf, toCrlf } from './line-ends.ts';
 import { refuseUndecodable, requireRepository } from './listing.ts';
-import { isSafePath, only, type Blob, type Entry, type Manifest, type Mode } from './manifest.ts';
+import { isSafePath, only, type Blob, type FileEntry, type Manifest, type Mode } from './manifest.ts';
 import { withoutOwnContent } from './own-content.ts';
 import { initRepository, PRIVATE_GIT } from './repository.ts';
 import { ownSettings, withSettings } from './settings.ts';
@@ -24,10 +24,10 @@ import { writeTree } from './write-tree.ts';
 const BATCH = 2000;
 
 export interface CommitFiles {
-  manifest: Map<string, Entry>;
+  manifest: Map<string, FileEntry>;
   /** Submodules and LFS files whose content is in the manifest, and those whose content this clone lacks. */
   expanded: string[];
-  lacking: string[];
+  missing: string[];
 }
 
 /** Objects that have been checked, by name. A blob's content is in the store. */
@@ -43,12 +43,12 @@ export async function versionAt(project: Project, revision: string): Promise<Ver
     const hint = 'Name a commit, branch or tag. In a shallow clone, run `git fetch --unshallow` first.';
     throw new UsageError('no-revision', `This repository has no revision "${revision}".`, hint);
   }
-  const { manifest, lacking } = readCommit(project, commit, project.config);
-  const inUse = lacking.filter((path) => existsSync(join(project.root, path, '.git')) || manifest.has(path));
-  if (inUse.length > 0) project.progress.warn(`${lackingMessage(inUse)} ${LACKING_HINT}`);
+  const { manifest, missing } = readCommit(project, commit, project.config);
+  const inUse = missing.filter((path) => existsSync(join(project.root, path, '.git')) || manifest.has(path));
+  if (inUse.length > 0) project.progress.warn(`${missingContentMessage(inUse)} ${MISSING_CONTENT_HINT}`);
   await applyCrlfAttribute(project, manifest);
   const version = storeOf(project).save(underOwnConfig(project, manifest, revision));
-  lackingIn(project).set(version, lacking);
+  missingContent(project).set(version, missing);
   commitsRead(project).set(version, commit);
   return version;
 }
@@ -67,8 +67,8 @@ function underOwnConfig(project: Project, manifest: Manifest, revision: string):
 /** `expand` limits which submodules and LFS files are opened, so that every clone reads the same. */
 export function readCommit(project: Project, commit: string, config: Config, expand?: string[]): CommitFiles {
   const store = storeOf(project);
-  const files: CommitFiles = { manifest: new Map(), expanded: [], lacking: [] };
-  const add = (path: string, whole: Entry): void => {
+  const files: CommitFiles = { manifest: new Map(), expanded: [], missing: [] };
+  const add = (path: string, whole: FileEntry): void => {
     const entry = withoutOwnContent(config, store, path, whole);
     if (entry) files.manifest.set(path, entry);
   };
@@ -81,7 +81,7 @@ export function readCommit(project: Project, commit: string, config: Config, exp
       const wanted = (mode === '160000' || lfs !== undefined) && (expand?.includes(path) ?? true);
       if (mode === '160000' && wanted) {
         const present = existsSync(join(project.root, path, '.git')) && commitOf(join(project.root, path), id);
-        (present ? files.expanded : files.lacking).push(path);
+        (present ? files.expanded : files.missing).push(path);
         if (present) walk(`${path}/`, id);
       }
       if (!blob) continue;
@@ -95,7 +95,7 @@ export function readCommit(project: Project, commit: string, config: Config, exp
         );
         content = readIfPresent(join(lfsFolder, lfs.slice(0, 2), lfs.slice(2, 4), lfs));
         if (content && sha256(content) !== lfs) content = undefined;
-        (content ? files.expanded : files.lacking).push(path);
+        (content ? files.expanded : files.missing).push(path);
       }
       add(path, { mode: kind, blob: content ? store.put(content) : blob });
     }
@@ -132,7 +132,7 @@ function checkObjects(project: Project, repository: string, ids: string[]): void
 }
 
 /** Files that the commit's own attributes mark `eol=crlf` have CRLF in every checkout, so also in its version. */
-async function applyCrlfAttribute(project: Project, manifest: Map<string, Entry>): Promise<void> {
+async function applyCrlfAttribute(project: Project, manifest: Map<string, FileEntry>): Promise<void> {
   const store = storeOf(project);
   const rules: Manifest = only(
     manifest,

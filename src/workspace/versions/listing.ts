@@ -15,7 +15,7 @@ export interface Listing {
   /** Each path with its mode in the index, or '' where it is untracked. A path may be missing from the disk. */
   paths: Map<string, string>;
   /** Submodules that are not checked out. */
-  lacking: string[];
+  missing: string[];
   /** The settings that say what a checkout does to files. */
   autocrlf: boolean;
   fileMode: boolean;
@@ -55,18 +55,18 @@ export function listWorkingTree(root: string, share: string[]): Listing {
     path.endsWith('/') || hasSecretName(path) || folders.some((name) => `/${path}/`.includes(name));
   const ignored = ignoredAmong(root, untracked.filter(unwanted));
   for (const path of [...ignored, ...installedAmong(root, paths)]) paths.delete(path);
-  const lacking: string[] = [];
+  const missing: string[] = [];
   for (const dir of nested) {
     if (!lstatSync(join(root, dir), { throwIfNoEntry: false })?.isDirectory() || ignored.has(`${dir}/`)) continue;
     if (!existsSync(join(root, dir, '.git'))) {
-      lacking.push(dir);
+      missing.push(dir);
       continue;
     }
     const inner = listWorkingTree(join(root, dir), share);
     for (const [path, mode] of inner.paths) paths.set(`${dir}/${path}`, mode);
-    lacking.push(...inner.lacking.map((path) => `${dir}/${path}`));
+    missing.push(...inner.missing.map((path) => `${dir}/${path}`));
   }
-  return { paths, lacking, autocrlf: settings.autocrlf, fileMode: settings.fileMode };
+  return { paths, missing, autocrlf: settings.autocrlf, fileMode: settings.fileMode };
 }
 
 /** The files of dependency folders that git neither tracks nor ignores. Python before 3.13 leaves every `.venv` so. */

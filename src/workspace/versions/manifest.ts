@@ -15,13 +15,13 @@ export interface Blob {
   size: number;
 }
 
-export interface Entry {
+export interface FileEntry {
   mode: Mode;
   blob: Blob;
 }
 
 /** By root-relative path. */
-export type Manifest = ReadonlyMap<string, Entry>;
+export type Manifest = ReadonlyMap<string, FileEntry>;
 
 /** No working tree, commit or patch can hold this path, so a record's settings never apply to any version but its own. */
 export const SETTINGS_NOTE = '.git/settings';
@@ -35,13 +35,13 @@ export function withoutSettings(manifest: Manifest): Manifest {
 export function digestOfManifest(manifest: Manifest): Version {
   let text = '';
   for (const path of [...manifest.keys()].toSorted()) {
-    const { mode, blob } = manifest.get(path) as Entry;
+    const { mode, blob } = manifest.get(path) as FileEntry;
     text += `${mode} ${blob.hash} ${path}\0`;
   }
   return sha256(text);
 }
 
-function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
+function sameEntry(a: FileEntry | undefined, b: FileEntry | undefined): boolean {
   return a?.mode === b?.mode && a?.blob.hash === b?.blob.hash;
 }
 
@@ -53,7 +53,7 @@ export function changedPaths(from: Manifest, to: Manifest): string[] {
 }
 
 export function only(manifest: Manifest, paths: Iterable<string>): Manifest {
-  const kept = new Map<string, Entry>();
+  const kept = new Map<string, FileEntry>();
   for (const path of paths) {
     const entry = manifest.get(path);
     if (entry) kept.set(path, entry);

@@ -12,7 +12,7 @@ import { withScratch } from '../../sandbox/scratch.ts';
 import { readDiskNote, USUAL_PERMISSIONS } from './disk-note.ts';
 import { toCrlf, toLf } from './line-ends.ts';
 import { ignoredAmong } from './listing.ts';
-import { changedPaths, foldersOf, only, parentOf, type Entry, type Manifest } from './manifest.ts';
+import { changedPaths, foldersOf, only, parentOf, type FileEntry, type Manifest } from './manifest.ts';
 import { initRepository } from './repository.ts';
 import { forgetWorkingTree, readFromDisk, realFolders } from './snapshot.ts';
 import { storeOf } from './store.ts';
@@ -36,7 +36,7 @@ export async function putBack(project: Project, before: Version, after: Version)
     const found = realFolders(root, [path]).has(parentOf(path)) ? readFromDisk(root, path) : undefined;
     const section = path === changelog && found ? readSection(found.content) : undefined;
     const now = section === undefined ? found?.content : withoutSection(found?.content ?? Buffer.alloc(0));
-    const holds = (entry: Entry | undefined): boolean =>
+    const holds = (entry: FileEntry | undefined): boolean =>
       entry !== undefined && [now, now && toLf(now)].some((bytes) => bytes?.equals(store.read(entry.blob)));
     if (now && !holds(tried.get(path)) && !holds(wanted.get(path))) rescue(project, path, 'copy');
 

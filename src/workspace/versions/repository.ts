@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { MachineError } from '../../core/errors.ts';
 import { writeFiles } from '../../sandbox/box.ts';
 import { startProcess } from '../../sandbox/process.ts';
-import type { Entry, Manifest } from './manifest.ts';
+import type { FileEntry, Manifest } from './manifest.ts';
 import type { Store } from './store.ts';
 
 /** No setting of the user's or the machine's applies to these repositories. */
@@ -37,7 +37,7 @@ export interface Import {
   /** A tree to start from, and what to take out of it. */
   onto?: { tree: string; objects: string; removed: string[] };
   /** Called with each file's content, which is then read only once. */
-  each?: (path: string, entry: Entry, content: Buffer) => void;
+  each?: (path: string, entry: FileEntry, content: Buffer) => void;
 }
 
 /** Makes each import a commit with no parent. git works on one file while the next is being read. */

@@ -7,7 +7,7 @@ import type { Version } from '../../core/types.ts';
 import { commitOf, gitLines, tryGit } from '../../git/git.ts';
 import { perProject, recent, remember } from '../../core/memo.ts';
 import { readCommit, type CommitFiles } from './commit.ts';
-import { LACKING_HINT, lackingMessage } from './missing-content.ts';
+import { MISSING_CONTENT_HINT, missingContentMessage } from './missing-content.ts';
 import { digestOfManifest, type Manifest } from './manifest.ts';
 import { packedSchema } from './packed.ts';
 import { applyPatch } from './patch.ts';
@@ -31,8 +31,8 @@ export async function restore(
       fetchBase(project.root, base);
       return readCommit(project, base, { ...parseConfig(undefined), ...layout } as Config, expanded);
     });
-  if (start && start.lacking.length > 0)
-    throw new MachineError('content-missing', lackingMessage(start.lacking), LACKING_HINT);
+  if (start && start.missing.length > 0)
+    throw new MachineError('content-missing', missingContentMessage(start.missing), MISSING_CONTENT_HINT);
   let manifest: Manifest | undefined = start ? start.manifest : new Map();
   if (patch) {
     const bytes = read(patch);

@@ -10,10 +10,10 @@ import { isWithin } from '../../core/paths.ts';
 import type { Version } from '../../core/types.ts';
 import { perProject } from '../../core/memo.ts';
 import { USUAL_PERMISSIONS, writeDiskNote, type DiskNote } from './disk-note.ts';
-import { lackingIn, lfsObjectOf } from './missing-content.ts';
+import { missingContent, lfsObjectOf } from './missing-content.ts';
 import { attributesOf, convertedByGit, isAllCrlf, toLf } from './line-ends.ts';
 import { listWorkingTree, requireRepository } from './listing.ts';
-import { foldersOf, parentOf, type Entry, type Manifest, type Mode } from './manifest.ts';
+import { foldersOf, parentOf, type FileEntry, type Manifest, type Mode } from './manifest.ts';
 import { withoutOwnContent } from './own-content.ts';
 import { snapshotNote, storeOf, writeCached } from './store.ts';
 
@@ -39,16 +39,16 @@ export function snapshot(project: Project): Version {
   const { root, config } = project;
   requireRepository(root);
   const store = storeOf(project);
-  const { paths, lacking, autocrlf, fileMode } = listWorkingTree(root, config.share);
+  const { paths, missing, autocrlf, fileMode } = listWorkingTree(root, config.share);
   const folders = realFolders(root, paths.keys());
   const ownFolders = Object.values(home()).flatMap((dir: string) => (isWithin(dir, root) ? [relative(root, dir)] : []));
-  const manifest = new Map<string, Entry>();
+  const manifest = new Map<string, FileEntry>();
   const crlf: string[] = [];
   const pointers: string[] = [];
   const permissions: DiskNote['permissions'] = [];
   for (const [path, indexMode] of paths) {
     if (!folders.has(parentOf(path)) || ownFolders.some((dir) => isWithin(path, dir))) continue;
-    if (indexMode === '' && project.asides.has(path)) continue;
+    if (indexMode === '' && project.runFiles.has(path)) continue;
     // Most of proofhouse's own files are known by their name, and so are never read, however large.
     const file = isOwnFile(config, path, () => new Uint8Array()) ? undefined : readFromDisk(root, path);
     if (!file || isOwnFile(config, path, () => file.content)) continue;
@@ -64,7 +64,7 @@ export function snapshot(project: Project): Version {
   }
   const converted = convertedByGit(root, crlf, autocrlf);
   for (const path of converted) {
-    const { mode, blob } = manifest.get(path) as Entry;
+    const { mode, blob } = manifest.get(path) as FileEntry;
     manifest.set(path, { mode, blob: store.put(toLf(store.read(blob))) });
   }
   const version = store.save(manifest);
@@ -73,7 +73,7 @@ export function snapshot(project: Project): Version {
   Object.assign(lastSeen(project), { manifest, version });
   const unfetched =
     pointers.length > 0 ? [...attributesOf(root, pointers)].filter(([, { filter }]) => filter === 'lfs') : [];
-  lackingIn(project).set(version, [...lacking, ...unfetched.map(([path]) => path)]);
+  missingContent(project).set(version, [...missing, ...unfetched.map(([path]) => path)]);
   return version;
 }
 

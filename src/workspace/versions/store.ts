@@ -10,7 +10,7 @@ import { readIfPresent } from '../../core/files.ts';
 import { home } from '../../core/home.ts';
 import type { Version } from '../../core/types.ts';
 import { perProject, recent } from '../../core/memo.ts';
-import { digestOfManifest, type Blob, type Entry, type Manifest, type Mode } from './manifest.ts';
+import { digestOfManifest, type Blob, type FileEntry, type Manifest, type Mode } from './manifest.ts';
 
 export type Shelf = 'packs' | 'versions' | 'notes' | 'trees' | 'builds' | 'dependencies';
 type Row = [path: string, mode: Mode, hash: string, pack: string, offset: number, size: number];
@@ -146,7 +146,7 @@ function readPack({ pack, offset, size }: Blob): Buffer {
 
 /** A version whose list and packs are all there. */
 function readManifest(version: Version): Manifest | undefined {
-  const manifest = new Map<string, Entry>();
+  const manifest = new Map<string, FileEntry>();
   try {
     const { packs, files } = JSON.parse(fs.readFileSync(shelf('versions', version), 'utf8')) as {
       packs: string[];

@@ -1,5 +1,5 @@
 import * as fs from 'node:fs';
-import { foldersOf, type Entry, type Manifest } from './manifest.ts';
+import { foldersOf, type FileEntry, type Manifest } from './manifest.ts';
 import type { Store } from './store.ts';
 
 /** Writes files into a folder that has none of them. Folders come first, so that no link is ever written through. */
@@ -12,7 +12,7 @@ export function makeFolders(manifest: Manifest, dir: string): void {
   for (const folder of foldersOf(manifest.keys())) fs.mkdirSync(`${dir}/${folder}`, { recursive: folder === '' });
 }
 
-export function writeEntry(file: string, { mode }: Entry, content: Buffer): void {
+export function writeEntry(file: string, { mode }: FileEntry, content: Buffer): void {
   if (mode === '120000') return fs.symlinkSync(content, file);
   const fd = fs.openSync(file, 'wx', mode === '100755' ? 0o755 : 0o644);
   try {
