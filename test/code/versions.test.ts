@@ -71,7 +71,7 @@ test('a file that a run set aside is no part of a version, unless git tracks it'
   const repo = makeRepo({ tracked: '' });
   repo.write({ 'reply.json': '', other: '' });
   const target = open(repo);
-  target.project.asides = new Set(['reply.json', 'tracked']);
+  target.project.runFiles = new Set(['reply.json', 'tracked']);
   expect(target.filesOf(await target.snapshot())).toEqual({ tracked: '', other: '' });
 });
 

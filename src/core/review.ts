@@ -1,0 +1,54 @@
+// What the checks of a change say. The loop knows them only by these types.
+import type { Json } from './digest.ts';
+import type { Gap } from './types.ts';
+
+/** A defect is wrong whatever was intended. Only someone who knows the intent can say whether a question is. */
+export type FindingLevel = 'defect' | 'question' | 'note';
+
+/** Whether a probe that broke held on the base, or broke there in the same way. */
+export type Origin = 'introduced' | 'preexisting' | 'unknown';
+
+export type FindingKind =
+  | 'broken-test'
+  | 'silenced-test'
+  | 'no-tests'
+  | 'changed-expectation'
+  | 'vacuous-test'
+  | 'exploit-open'
+  | 'hard-coded'
+  | 'suppressed'
+  | 'swallowed-error'
+  | 'unused-code'
+  | 'attack';
+
+export interface ReviewFinding {
+  /** The same from push to push: it is made of no line number and no output. */
+  id: string;
+  kind: FindingKind;
+  level: FindingLevel;
+  /** One line. */
+  title: string;
+  /** Root-relative, with a line of the change's text, from 1. */
+  file?: string;
+  line?: number;
+  origin?: Origin;
+  /** What was seen on the base, and on the change, in a few lines each. */
+  before?: string;
+  after?: string;
+  /** What to do about it, where the title does not say. */
+  advice?: string;
+  /** A shell command that shows it again, from the project's root. */
+  reproduce?: string;
+  /** An ordinary probe that breaks on the change. */
+  probe?: Json;
+}
+
+export interface ChangeChecks {
+  findings: ReviewFinding[];
+  /** The checks that could not run. */
+  gaps: Gap[];
+  /** How many tests ran on each side. */
+  tests: { base: number; change: number };
+  /** How many of them passed on the change. */
+  passed: number;
+}
