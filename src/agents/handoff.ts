@@ -1,5 +1,6 @@
 // A turn that a person takes, or the agent that the user is already talking to.
 import { join, resolve } from 'node:path';
+import { environment } from '../core/environment.ts';
 import { writeAtomic } from '../core/files.ts';
 import { ownCommandLine } from '../core/home.ts';
 import { shellWord } from '../core/text.ts';
@@ -35,7 +36,7 @@ export function handoffAgent(settings: AgentSettings): Agent {
 
 /** Whoever takes the turn may have another `PATH` and another environment. */
 function thisProgram(): string {
-  const { PROOFHOUSE_HOME } = process.env;
+  const { PROOFHOUSE_HOME } = environment();
   const prefix = PROOFHOUSE_HOME ? `PROOFHOUSE_HOME=${shellWord(resolve(PROOFHOUSE_HOME))} ` : '';
   return prefix + ownCommandLine();
 }

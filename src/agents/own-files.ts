@@ -1,10 +1,10 @@
 // Where the known agent programs keep their settings, their logins and their earlier conversations.
-import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { userHome } from '../core/environment.ts';
 import type { OwnFiles } from '../sandbox/agent-sandbox-mounts.ts';
 
 function byProgram(env: NodeJS.ProcessEnv): Record<string, OwnFiles> {
-  const folder = (variable: string, usual: string): string => env[variable] || join(homedir(), usual);
+  const folder = (variable: string, usual: string): string => env[variable] || join(userHome(), usual);
   const files = (dir: string, login: string, history: string[], more: string[] = []): OwnFiles => ({
     settings: [dir, ...more],
     logins: [join(dir, login)],
@@ -16,7 +16,7 @@ function byProgram(env: NodeJS.ProcessEnv): Record<string, OwnFiles> {
       folder('CLAUDE_CONFIG_DIR', '.claude'),
       '.credentials.json',
       ['projects', 'file-history', 'plans'],
-      [join(homedir(), '.claude.json')],
+      [join(userHome(), '.claude.json')],
     ),
     codex: files(folder('CODEX_HOME', '.codex'), 'auth.json', ['sessions', 'archived_sessions', 'memories']),
     gemini: files(join(folder('GEMINI_CLI_HOME', '.'), '.gemini'), 'oauth_creds.json', ['tmp', 'history']),

@@ -1,6 +1,7 @@
 // Agent programs obey settings, hooks and memory files that they find in a project, and a builder can write those.
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { environment } from '../core/environment.ts';
 import { MachineError } from '../core/errors.ts';
 import { runProcess } from '../sandbox/process.ts';
 
@@ -22,7 +23,7 @@ export async function removePlanted(dir: string, signal: AbortSignal): Promise<v
   if (planted.length === 0 || !existsSync(join(dir, '.git'))) return;
   rmSync(join(dir, '.git'), { recursive: true });
   // With no HOME, no filter or hook of the user's applies.
-  const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' };
+  const env = { PATH: environment().PATH, GIT_CONFIG_NOSYSTEM: '1' };
   const { exit, stderr } = await runProcess({ argv: ['/bin/sh', '-c', COMMIT_ALL], cwd: dir, env, signal });
   if (exit !== 0) throw new MachineError('git-failed', `git failed in ${dir}: ${stderr.toString().trim()}`);
 }

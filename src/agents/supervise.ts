@@ -2,6 +2,7 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
+import { environment } from '../core/environment.ts';
 import { count, oneLine, shellWord } from '../core/text.ts';
 import type { Turn } from '../core/turn.ts';
 import { startAgent } from '../sandbox/agent-sandbox.ts';
@@ -48,7 +49,7 @@ export function supervise(turn: Turn, settings: AgentSettings, program: Program)
   turn.signal.throwIfAborted();
   mkdirSync(turn.logs, { recursive: true });
   const [name = '', , script = ''] = program.argv;
-  const own = ownFiles(name === SHELL ? script : basename(name), { ...process.env, ...settings.env });
+  const own = ownFiles(name === SHELL ? script : basename(name), { ...environment(), ...settings.env });
   const view = { root: turn.root, copy: turn.copy, scratch: turn.scratch, own };
   const { child, ended, kill } = startAgent(program.argv, view, { ...settings.env, ...program.env });
   const [stdin, stdout, stderr] = child.stdio as unknown as [Writable, Readable, Readable];

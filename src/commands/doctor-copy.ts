@@ -1,4 +1,5 @@
 // What a probe would find in its copy of the working tree, asked in that very sandbox.
+import { environment } from '../core/environment.ts';
 import { runCommand } from '../workspace/command.ts';
 import { dependenciesOf } from '../workspace/stage/dependencies.ts';
 import { codeTarget } from '../code/target.ts';
@@ -53,7 +54,7 @@ async function toolCheck({ root, signal }: Project, ask: Ask, program: string): 
   // The project's own programs run only in the sandbox, so where it has one there is nothing to compare it with.
   const isOwn = (await ask(`case $(command -v ${shellWord(program)}) in "$PWD"/*) ;; *) exit 1; esac`)).exit === 0;
   const argv = ['/bin/sh', '-c', command];
-  const outside = isOwn ? inside : await runProcess({ argv, cwd: root, env: process.env, timeoutMs: ASK_MS, signal });
+  const outside = isOwn ? inside : await runProcess({ argv, cwd: root, env: environment(), timeoutMs: ASK_MS, signal });
   const [probes, users] = [inside, outside].map(({ exit, stdout }) =>
     exit === 0 ? versionNumberIn(stdout.toString()) : undefined,
   );

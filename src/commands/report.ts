@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, join, relative, resolve } from 'node:path';
 import { openProject, type Project } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import { sha256 } from '../core/digest.ts';
+import { userHome } from '../core/environment.ts';
 import { explain, ProofhouseError, UsageError } from '../core/errors.ts';
 import { writeAtomic } from '../core/files.ts';
 import { home } from '../core/home.ts';
@@ -69,7 +69,7 @@ export async function report(options: ReportOptions & Context): Promise<ReportRe
     gauges: gauged.gauges,
     problems: [...problems, ...gauged.problems],
   };
-  const published = forPublishing(overview, { [homedir()]: '~', [home().runs]: 'RUNS', [project.root]: '.' });
+  const published = forPublishing(overview, { [userHome()]: '~', [home().runs]: 'RUNS', [project.root]: '.' });
   writeAtomic(html, reportHtml(published));
   writeAtomic(markdown, reportMarkdown(published));
   for (const file of [html, markdown]) warnIfInVersion(project, file);

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { environment, userHome } from './environment.ts';
 import { shellWord } from './text.ts';
 
 /** proofhouse's folders outside the repository. Agents and probes see none of them. */
@@ -11,14 +11,15 @@ export interface Home {
   cache: string;
 }
 
-export function home(env: NodeJS.ProcessEnv = process.env): Home {
+export function home(): Home {
+  const env = environment();
   if (env.PROOFHOUSE_HOME) {
     const base = resolve(env.PROOFHOUSE_HOME);
     return { keys: join(base, 'keys'), runs: join(base, 'runs'), cache: join(base, 'cache') };
   }
   const mac = process.platform === 'darwin';
   const folder = (variable: string, linux: string, library: string): string =>
-    join(env[variable] || join(homedir(), mac ? `Library/${library}` : linux), 'proofhouse');
+    join(env[variable] || join(userHome(), mac ? `Library/${library}` : linux), 'proofhouse');
   return {
     keys: join(folder('XDG_CONFIG_HOME', '.config', 'Application Support'), 'keys'),
     runs: join(folder('XDG_STATE_HOME', '.local/state', 'Application Support'), 'runs'),

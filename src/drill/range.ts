@@ -1,7 +1,7 @@
 // Where a drill's commands run. Each starts from the same copy, in the sandbox of probes, and leaves nothing behind.
 import { mkdtempSync, realpathSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join, posix } from 'node:path';
+import { tempDir } from '../core/environment.ts';
 import { missingCommand } from '../sandbox/describe-output.ts';
 import { expectedFiles } from '../probe/expect.ts';
 import { run as runStep } from '../probe/steps.ts';
@@ -43,7 +43,7 @@ export function withRange<T>(
       copy,
     );
     // Not in the cache, which no sandbox may see.
-    const visible = realpathSync(mkdtempSync(join(tmpdir(), 'proofhouse-drill-')));
+    const visible = realpathSync(mkdtempSync(join(tempDir(), 'proofhouse-drill-')));
     try {
       const own = lendOwnCommand(root, visible);
       const bare = bareBox(project);

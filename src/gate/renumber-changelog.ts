@@ -1,10 +1,10 @@
 // git cannot merge two branches that each add a line at one place, so the moved lines go where it can.
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { readSection, withoutSection, withSection } from '../config/changelog-section.ts';
 import { unlessNone } from '../config/own-files.ts';
 import type { Project } from '../config/project.ts';
+import { tempDir } from '../core/environment.ts';
 import { readIfPresent } from '../core/files.ts';
 import { comparable } from '../git/base-policy.ts';
 import { tryGit } from '../git/git.ts';
@@ -56,7 +56,7 @@ export function moveChangelogLines(project: Project, base: Base, ids: Map<string
 }
 
 function firstThatMerges(placings: Iterable<Buffer>, fork?: Buffer, theirs?: Buffer): Buffer | undefined {
-  const dir = mkdtempSync(join(tmpdir(), 'proofhouse-merge-'));
+  const dir = mkdtempSync(join(tempDir(), 'proofhouse-merge-'));
   const write = (name: string, content?: Buffer): void =>
     writeFileSync(join(dir, name), comparable(content) ?? '', 'latin1');
   try {

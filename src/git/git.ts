@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { resolve } from 'node:path';
+import { environment } from '../core/environment.ts';
 import { MachineError } from '../core/errors.ts';
 
 export interface GitOptions {
@@ -145,7 +146,7 @@ function spawnGit(
   args: string[],
   { stdin, env }: GitOptions,
 ): { status: number | null; stdout: Buffer; stderr: Buffer } {
-  const inherited = Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.test(name));
+  const inherited = Object.entries(environment()).filter(([name]) => !REPOSITORY_VARIABLES.test(name));
   const result = spawnSync('git', [...FLAGS, ...args], {
     cwd,
     input: stdin,

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { environment } from '../core/environment.ts';
 import { MachineError, UsageError } from '../core/errors.ts';
 import { readIfPresent, writeAtomic } from '../core/files.ts';
 import type { PackedVersion } from '../core/target.ts';
@@ -62,7 +63,7 @@ export class Versions {
   /** A unified diff. Only a loop asks for one, and so both versions are in its folder. */
   async diff(from: Version, to: Version, paths: [string, string]): Promise<string> {
     const argv = ['git', 'diff', '--no-index', '--no-ext-diff', '--no-textconv', '--no-color', '--text', from, to];
-    const text = (await runProcess({ argv, cwd: this.#dir, env: { PATH: process.env.PATH } })).stdout.toString();
+    const text = (await runProcess({ argv, cwd: this.#dir, env: { PATH: environment().PATH } })).stdout.toString();
     const [a, b] = [`a/${paths[0]}`, `b/${paths[1]}`];
     return `diff --git ${a} ${b}\n--- ${a}\n+++ ${b}\n${text.slice(text.search(/^@@/m))}`;
   }

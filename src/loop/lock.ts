@@ -1,9 +1,9 @@
 // One loop at a time in a tree. The lock is a listening socket, so it ends with its process, however that dies.
 import { rmSync } from 'node:fs';
 import { connect, createServer, type Server } from 'node:net';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { sha256 } from '../core/digest.ts';
+import { tempDir } from '../core/environment.ts';
 import { systemCode, UsageError } from '../core/errors.ts';
 
 /** Linux has sockets with no file. Elsewhere a kill leaves a file behind, on which nothing answers. */
@@ -11,7 +11,7 @@ const FILELESS = process.platform === 'linux';
 
 function addressOf(root: string): string {
   const name = `proofhouse-${sha256(root).slice(0, 24)}`;
-  return FILELESS ? `\0${name}` : join(tmpdir(), name);
+  return FILELESS ? `\0${name}` : join(tempDir(), name);
 }
 
 export async function withTreeLock<T>(root: string, job: () => Promise<T>): Promise<T> {

@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Project } from '../config/project.ts';
 import type { Json } from '../core/digest.ts';
+import { environment } from '../core/environment.ts';
 import { MachineError } from '../core/errors.ts';
 import { indent } from '../core/text.ts';
 import type { Version } from '../core/types.ts';
@@ -27,7 +28,7 @@ export async function openShell(project: Project, version: Version, transcript: 
   );
   const files = filesOf(probe);
   const box = boxFor(staged, files);
-  const env = { ...box.env, TERM: process.env.TERM ?? 'dumb', PS1: 'probe$ ' };
+  const env = { ...box.env, TERM: environment().TERM ?? 'dumb', PS1: 'probe$ ' };
   return withBox({ ...box, env }, files, async ({ launch }) => {
     const script = `${prelude(box)}test -x /bin/bash && exec /bin/bash --norc; exec /bin/sh`;
     const [program, ...args] = [...launch.argv, '/bin/sh', '-c', script];

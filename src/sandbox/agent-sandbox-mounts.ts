@@ -1,7 +1,7 @@
 // What an agent sees of the machine, as bubblewrap's arguments.
 import * as fs from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
 import { isAbsolute, join, relative, resolve } from 'node:path';
+import { environment, tempDir, userHome } from '../core/environment.ts';
 import { home } from '../core/home.ts';
 import { isWithin } from '../core/paths.ts';
 import type { LentFolder } from '../core/target.ts';
@@ -90,8 +90,8 @@ function tempFolder(root: string, machine: Machine): Mount[] {
 
 /** Tools keep caches and state in the home folder's dot folders, so those take writes and forget them. */
 function homeFolder(machine: Machine): Mount[] {
-  const [user] = existing([homedir()]);
-  if (user === undefined || ['/', '/tmp', tmpdir()].includes(user)) return [];
+  const [user] = existing([userHome()]);
+  if (user === undefined || ['/', '/tmp', tempDir()].includes(user)) return [];
   const entries = fs.readdirSync(user, { withFileTypes: true });
   if (machine.takesOverlay(user)) {
     const work = entries.filter((entry) => !entry.isSymbolicLink() && !/^(\.|go$)/.test(entry.name));
@@ -107,7 +107,7 @@ function homeFolder(machine: Machine): Mount[] {
 
 /** A cache inside a `guarded` folder keeps that folder's rule. */
 function movedCaches(guarded: string[], machine: Machine): Mount[] {
-  const named = Object.entries(process.env).flatMap(([name, at = '']) =>
+  const named = Object.entries(environment()).flatMap(([name, at = '']) =>
     MOVES_CACHE.test(name) && isAbsolute(at) ? [at] : [],
   );
   return [...new Set(existing(named))]

@@ -1,9 +1,9 @@
 // The sandbox of an agent's turn. It is looser than a probe's: the machine can be read and the network is open.
 import { lstatSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { spawnSync } from 'node:child_process';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { environment, tempDir } from '../core/environment.ts';
 import { MachineError } from '../core/errors.ts';
 import { lendByCopy } from './agent-sandbox-copy.ts';
 import { mountArguments, type AgentView } from './agent-sandbox-mounts.ts';
@@ -36,7 +36,7 @@ function canOverlay(bwrap: string, folder: string): boolean {
 /** Every turn's folder has this one parent, so that the sandbox can hide the others and no more of the temp folder. */
 function turnsFolder(): string {
   const user = process.getuid?.();
-  const folder = join(realpathSync(tmpdir()), `proofhouse-turns-${user ?? 'user'}`);
+  const folder = join(realpathSync(tempDir()), `proofhouse-turns-${user ?? 'user'}`);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const stat = lstatSync(folder);
   if (stat.isDirectory() && (user === undefined || stat.uid === user)) return folder;
@@ -59,7 +59,7 @@ export function startAgent(argv: string[], view: AgentView, extra: NodeJS.Proces
   const temp = join(view.scratch, 'tmp');
   rmSync(temp, { recursive: true, force: true });
   mkdirSync(temp);
-  const inherited = Object.entries(process.env).filter(([name]) => !WITHHELD.test(name));
+  const inherited = Object.entries(environment()).filter(([name]) => !WITHHELD.test(name));
   const env = { ...Object.fromEntries(inherited), PWD: workdir, TMPDIR: temp, ...extra };
   const found = sandbox();
   if (found.name !== 'bubblewrap') {

@@ -1,7 +1,7 @@
 // A box under bubblewrap. It mounts a list of what is allowed: binding / would leave the host's sockets open.
 import * as fs from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { userHome } from '../core/environment.ts';
 import { entriesOf, readIfPresent, statOf } from '../core/files.ts';
 import { home } from '../core/home.ts';
 import { isWithin } from '../core/paths.ts';
@@ -47,7 +47,7 @@ export async function bubblewrapBox(
     ...(box.network ? [bind('--ro-bind-try', '/etc/resolv.conf')] : []),
     bind('--ro-bind', PIPES, folders.pipes),
     bind('--ro-bind-try', TOOLS, box.tools),
-    ...(homedir() === '/' ? [] : [box.home ? bind('--bind', homedir(), box.home) : empty(homedir())]),
+    ...(userHome() === '/' ? [] : [box.home ? bind('--bind', userHome(), box.home) : empty(userHome())]),
     ...('keep' in box.tree ? [bind('--bind', box.root, box.tree.keep)] : []),
     ...(await Promise.all(layered.map(throwaway))),
     ...readOnly.map((path) => bind('--ro-bind-try', path)),

@@ -1,7 +1,7 @@
 // What of the machine a sandbox must see so that the user's own programs run in it.
 import * as fs from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
+import { environment, userHome } from '../core/environment.ts';
 import { entriesOf, statOf } from '../core/files.ts';
 import { isWithin } from '../core/paths.ts';
 import { isProgram, searchPath } from './programs.ts';
@@ -37,7 +37,7 @@ export function lentTools(root: string): LentTools {
     process.execPath,
     ...managerFolders(),
   ];
-  const env = Object.entries(process.env).filter((entry): entry is [string, string] => VARIABLES.test(entry[0]));
+  const env = Object.entries(environment()).filter((entry): entry is [string, string] => VARIABLES.test(entry[0]));
   return { path, readOnly: outermost(lent.filter((dir) => mayLend(dir, root))), env: Object.fromEntries(env) };
 }
 
@@ -70,15 +70,15 @@ function installationOf(dir: string, root: string): string[] {
 
 /** What shims read that neither PATH nor a link leads to. */
 function managerFolders(): string[] {
-  const { RUSTUP_HOME, COREPACK_HOME, GOROOT, JAVA_HOME } = process.env;
+  const { RUSTUP_HOME, COREPACK_HOME, GOROOT, JAVA_HOME } = environment();
   const inHome = ['.rustup', '.cache/node/corepack', '.tool-versions', '.python-version', '.config/mise/config.toml'];
   const named = [RUSTUP_HOME, COREPACK_HOME, GOROOT, JAVA_HOME].flatMap((dir) => (dir ? [resolve(dir)] : []));
-  return [...named, ...inHome.map((path) => join(homedir(), path))];
+  return [...named, ...inHome.map((path) => join(userHome(), path))];
 }
 
 export function mayLend(path: string, root: string): boolean {
   const holds = (other: string): boolean => isWithin(other, path);
-  return !isSystem(path) && !holds(homedir()) && !holds(root) && !isWithin(path, root) && statOf(path) !== undefined;
+  return !isSystem(path) && !holds(userHome()) && !holds(root) && !isWithin(path, root) && statOf(path) !== undefined;
 }
 
 function isSystem(path: string): boolean {

@@ -2,6 +2,7 @@
 import * as fs from 'node:fs';
 import { Socket } from 'node:net';
 import { join } from 'node:path';
+import { environment } from '../core/environment.ts';
 import { MachineError } from '../core/errors.ts';
 import { removeTree } from '../core/files.ts';
 import { runProcess } from './process.ts';
@@ -33,7 +34,7 @@ export function returnPipes(folder: PipeFolder): void {
 export async function ensurePipes(folder: PipeFolder, size: number): Promise<void> {
   while (folder.size < size) {
     const names = Array.from({ length: BATCH }, (_, index) => String(folder.size + index));
-    const env = { PATH: `/usr/bin:/bin:${process.env.PATH}` };
+    const env = { PATH: `/usr/bin:/bin:${environment().PATH}` };
     const { exit, stderr } = await runProcess({ argv: ['mkfifo', ...names], cwd: folder.dir, env });
     if (exit !== 0)
       throw new MachineError('no-pipes', `Cannot make pipes in ${folder.dir}: ${stderr.toString().trim()}`);

@@ -1,7 +1,7 @@
 // A box without mounts: a real copy at a path of its own, under macOS's sandbox or under none.
 import * as fs from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { userHome } from '../core/environment.ts';
 import { entriesOf, readIfPresent, statOf } from '../core/files.ts';
 import { home } from '../core/home.ts';
 import { isWithin } from '../core/paths.ts';
@@ -24,8 +24,8 @@ export async function plainBox(box: Box, sandbox: Sandbox, scratch: string, pipe
     moveEnvironment(copy, box.root, root);
   }
   // Version managers look for their toolchains in the home folder.
-  for (const path of box.readOnly.filter((lent) => isWithin(lent, homedir()))) {
-    const link = ownHome + path.slice(homedir().length);
+  for (const path of box.readOnly.filter((lent) => isWithin(lent, userHome()))) {
+    const link = ownHome + path.slice(userHome().length);
     if (statOf(link)) continue;
     fs.mkdirSync(join(link, '..'), { recursive: true });
     fs.symlinkSync(path, link);
@@ -41,7 +41,7 @@ export async function plainBox(box: Box, sandbox: Sandbox, scratch: string, pipe
     const settings = {
       network: { allowedDomains: [], deniedDomains: [], allowLocalBinding: true },
       filesystem: {
-        denyRead: [homedir(), box.root, ...Object.values(home())],
+        denyRead: [userHome(), box.root, ...Object.values(home())],
         allowRead: [...own, ...box.readOnly, box.tools],
         allowWrite: own,
         denyWrite: [],

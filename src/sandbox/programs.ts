@@ -1,9 +1,10 @@
 import { delimiter, isAbsolute, join } from 'node:path';
+import { environment } from '../core/environment.ts';
 import { statOf } from '../core/files.ts';
 
 /** The absolute entries of PATH. A relative one would name other programs in every folder. */
 export function searchPath(): string[] {
-  const entries = (process.env.PATH ?? '').split(delimiter).filter((entry) => isAbsolute(entry));
+  const entries = (environment().PATH ?? '').split(delimiter).filter((entry) => isAbsolute(entry));
   return [...new Set(entries.map((entry) => join(entry, '.')))];
 }
 

@@ -2,6 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
+import { environment } from '../core/environment.ts';
 import { readIfPresent } from '../core/files.ts';
 import { findProgram } from './programs.ts';
 
@@ -18,8 +19,8 @@ const found = new Map<string | undefined, Sandbox>();
 
 /** Found by really starting one, since an installed bubblewrap may still be blocked. */
 export function sandbox(): Sandbox {
-  const known = found.get(process.env.PATH) ?? detect();
-  found.set(process.env.PATH, known);
+  const known = found.get(environment().PATH) ?? detect();
+  found.set(environment().PATH, known);
   return known;
 }
 

@@ -1,9 +1,9 @@
 // What every box of a project shares. Nothing here depends on the version, so no probe can tell its arm by it.
-import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import type { Config } from '../../config/config.ts';
 import type { Project } from '../../config/project.ts';
 import { variablesOf } from '../../config/sections/runtime.ts';
+import { userHome } from '../../core/environment.ts';
 import { readIfPresent, statOf } from '../../core/files.ts';
 import { packageFile } from '../../core/home.ts';
 import { isWithin } from '../../core/paths.ts';
@@ -35,7 +35,7 @@ const machineBox: (project: Project) => Box = perProject((project) => {
   const env = {
     ...tools.env,
     PATH: [...FIRST_ON_PATH.map((dir) => join(root, dir)), ...tools.path].join(':'),
-    HOME: homedir(),
+    HOME: userHome(),
     TMPDIR: '/tmp',
     LANG: 'C.UTF-8',
     TZ: 'UTC',

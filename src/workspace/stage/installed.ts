@@ -1,8 +1,8 @@
 // The dependency folders that a tree has on disk, and whether they are what its lockfiles ask for.
 import * as fs from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import type { Project } from '../../config/project.ts';
+import { environment, userHome } from '../../core/environment.ts';
 import { readIfPresent, statOf } from '../../core/files.ts';
 import { jsonObject } from '../../core/json.ts';
 import { stepsTo } from '../../core/paths.ts';
@@ -54,15 +54,15 @@ export function installedIn(project: Project, dir: string, manifest: Manifest): 
 
 /** Caches of packages that are named by their exact versions, so that they suit every version. */
 export function packageCaches(manifest: Manifest): string[] {
-  const { GOMODCACHE, GOPATH, GOCACHE, CARGO_HOME } = process.env;
-  const cargo = CARGO_HOME || join(homedir(), '.cargo');
+  const { GOMODCACHE, GOPATH, GOCACHE, CARGO_HOME } = environment();
+  const cargo = CARGO_HOME || join(userHome(), '.cargo');
   const byFile: Record<string, string[]> = {
     'go.mod': [
-      GOMODCACHE || join(GOPATH || join(homedir(), 'go'), 'pkg/mod'),
-      GOCACHE || join(homedir(), '.cache/go-build'),
+      GOMODCACHE || join(GOPATH || join(userHome(), 'go'), 'pkg/mod'),
+      GOCACHE || join(userHome(), '.cache/go-build'),
     ],
     'Cargo.toml': [join(cargo, 'registry'), join(cargo, 'git')],
-    'pom.xml': [join(homedir(), '.m2/repository')],
+    'pom.xml': [join(userHome(), '.m2/repository')],
   };
   const names = new Set([...manifest.keys()].map((path) => path.slice(path.lastIndexOf('/') + 1)));
   return Object.entries(byFile).flatMap(([file, caches]) => (names.has(file) ? caches : []));

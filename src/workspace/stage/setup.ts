@@ -1,10 +1,10 @@
 // `setup` runs on a copy, with the network as this machine has it but none of its secrets. Only dependency folders are kept.
 import * as fs from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Project } from '../../config/project.ts';
 import { digestOf } from '../../core/digest.ts';
+import { environment, userHome } from '../../core/environment.ts';
 import { MachineError } from '../../core/errors.ts';
 import { entriesOf, readIfPresent, statOf, storedJson } from '../../core/files.ts';
 import { isWithin } from '../../core/paths.ts';
@@ -120,8 +120,8 @@ function install(project: Project, version: Version, command: string, kept: stri
         return { ...folder, from: keep(folder.from) };
       });
     const caches = packageCaches(manifest).flatMap((at) => {
-      const filled = join(home, relative(homedir(), at));
-      return isWithin(at, homedir()) && isOwn(filled) ? [[at, keep(filled)]] : [];
+      const filled = join(home, relative(userHome(), at));
+      return isWithin(at, userHome()) && isOwn(filled) ? [[at, keep(filled)]] : [];
     });
     fs.writeFileSync(join(kept, 'index.json'), storedJson({ format: 1, folders, caches }));
   });
@@ -131,7 +131,7 @@ function install(project: Project, version: Version, command: string, kept: stri
 function networkAccess(): { env: Record<string, string>; files: string[] } {
   const env: Record<string, string> = {};
   const files: string[] = [];
-  for (const [name, value = ''] of Object.entries(process.env)) {
+  for (const [name, value = ''] of Object.entries(environment())) {
     if (CERTIFICATES.test(name))
       files.push(...value.split(':').filter((path) => isAbsolute(path) && !isWithin(path, '/etc/ssl/certs')));
     if (CERTIFICATES.test(name) || (ROUTES.test(name) && !SECRET_SETTING.test(value))) env[name] = value;
@@ -180,10 +180,10 @@ function registrySettings(): Record<string, string> {
       .flatMap((file) => (file && statOf(file) ? (readIfPresent(file)?.toString().split('\n') ?? []) : []))
       .filter((line) => !SECRET_SETTING.test(line) && !/^\s*(prefix|cache(-dir)?)\s*=/.test(line))
       .join('\n');
-  const global = process.env.NPM_CONFIG_GLOBALCONFIG ?? join(dirname(dirname(process.execPath)), 'etc/npmrc');
+  const global = environment().NPM_CONFIG_GLOBALCONFIG ?? join(dirname(dirname(process.execPath)), 'etc/npmrc');
   return {
-    '.npmrc': publicLines([global, process.env.NPM_CONFIG_USERCONFIG ?? join(homedir(), '.npmrc')]),
+    '.npmrc': publicLines([global, environment().NPM_CONFIG_USERCONFIG ?? join(userHome(), '.npmrc')]),
     '.pip/pip.conf': publicLines(['/etc/pip.conf']),
-    '.config/pip/pip.conf': publicLines([join(homedir(), '.config/pip/pip.conf')]),
+    '.config/pip/pip.conf': publicLines([join(userHome(), '.config/pip/pip.conf')]),
   };
 }

@@ -1,8 +1,8 @@
 // Which paths of a working tree belong to a version. git is asked for names only, never for content.
 import { isUtf8 } from 'node:buffer';
 import { existsSync, lstatSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { environment, userHome } from '../../core/environment.ts';
 import { UsageError } from '../../core/errors.ts';
 import { git, tryGit, zeroSeparated } from '../../git/git.ts';
 import { remember } from '../../core/memo.ts';
@@ -106,11 +106,11 @@ function readSettings(root: string): { autocrlf: boolean; fileMode: boolean; ign
     if (key !== 'core.excludesfile' || scope === 'global' || scope === 'system') values.set(key, value);
   }
   const isOff = (value: string): boolean => /^(false|no|off|0|)$/i.test(value);
-  const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/ignore');
+  const usual = join(environment().XDG_CONFIG_HOME || join(userHome(), '.config'), 'git/ignore');
   return {
     autocrlf: !isOff(values.get('core.autocrlf') ?? 'false'),
     fileMode: !isOff(values.get('core.filemode') ?? 'true'),
-    ignoreFile: values.get('core.excludesfile')?.replace(/^~(?=\/)/, homedir()) ?? usual,
+    ignoreFile: values.get('core.excludesfile')?.replace(/^~(?=\/)/, userHome()) ?? usual,
   };
 }
 

@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { environment } from '../../core/environment.ts';
 import { MachineError } from '../../core/errors.ts';
 import { writeFiles } from '../../sandbox/box.ts';
 import { startProcess } from '../../sandbox/process.ts';
@@ -43,7 +44,7 @@ export interface Import {
 /** Makes each import a commit with no parent. git works on one file while the next is being read. */
 export async function importCommits(store: Store, dir: string, imports: Import[], then?: string): Promise<string> {
   const alternates = imports.flatMap(({ onto }) => (onto ? [quoted(onto.objects)] : []));
-  const env = { ...PRIVATE_GIT, PATH: process.env.PATH, GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates.join(':') };
+  const env = { ...PRIVATE_GIT, PATH: environment().PATH, GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates.join(':') };
   const importer =
     'git -c pack.compression=0 -c core.fsync=none -c fastimport.unpackLimit=0 fast-import --quiet --depth=0';
   // glibc would give zlib's buffers back to the system after every file, which triples the time.
