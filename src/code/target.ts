@@ -1,13 +1,13 @@
 // The code target: a git working tree, in any language.
 import { readFileSync } from 'node:fs';
 import * as z from 'zod';
-import type { Project } from '../config/project.ts';
 import { explain, MachineError, UsageError } from '../core/errors.ts';
 import { packageFile } from '../core/home.ts';
 import type { LentFolder, RecordFormat, Target } from '../core/target.ts';
 import { listed } from '../core/text.ts';
 import type { Replay, Reproduction, Rule, Trial, Version } from '../core/types.ts';
 import { sandbox } from '../sandbox/sandbox.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { guard, stopCheck } from './checks.ts';
 import { ruleFiles } from '../config/rule-files.ts';
 import { searchCode } from '../fuzz/search.ts';
@@ -21,16 +21,14 @@ import { dependenciesOf } from '../workspace/stage/dependencies.ts';
 import { stage } from '../workspace/stage/stage.ts';
 import { toolchainOf } from '../workspace/stage/toolchain.ts';
 import { checkOut } from '../workspace/stage/tree.ts';
-import { versionAt } from '../workspace/versions/commit.ts';
-import { MISSING_CONTENT_HINT, missingContent, missingContentMessage } from '../workspace/versions/missing-content.ts';
+import { MISSING_CONTENT_HINT, missingContentMessage } from '../workspace/versions/missing-content.ts';
 import { changedPaths } from '../workspace/versions/manifest.ts';
 import { pack, repack } from '../workspace/versions/pack.ts';
 import { packedSchema } from '../workspace/versions/packed.ts';
 import { makePatch } from '../workspace/versions/patch.ts';
 import { putBack } from '../workspace/versions/put-back.ts';
 import { restore } from '../workspace/versions/restore.ts';
-import { isWorkingVersion, snapshot } from '../workspace/versions/snapshot.ts';
-import { storeOf } from '../workspace/versions/store.ts';
+import { snapshot } from '../workspace/versions/snapshot.ts';
 
 export function codeFormat(): RecordFormat {
   return {
@@ -41,9 +39,9 @@ export function codeFormat(): RecordFormat {
   };
 }
 
-export function codeTarget(project: Project): Target {
+export function codeTarget(workspace: Workspace): Target {
   const rules = (): Rule[] =>
-    Object.entries(project.config.rules).map(([id, rule]) => ({
+    Object.entries(workspace.config.rules).map(([id, rule]) => ({
       id,
       text: typeof rule === 'string' ? rule : rule.text,
     }));
@@ -51,52 +49,55 @@ export function codeTarget(project: Project): Target {
     subject: { kind: 'code' },
     owns: ({ kind }) => kind === 'code',
     rules,
-    briefing: () => ({ attack: probeSchema, attackGuide: attackGuide(project) }),
-    toolchain: () => toolchainOf(project),
-    policyFiles: () => ruleFiles(project),
+    briefing: () => ({ attack: probeSchema, attackGuide: attackGuide(workspace) }),
+    toolchain: () => toolchainOf(workspace),
+    policyFiles: () => ruleFiles(workspace),
 
-    snapshot: async () => snapshot(project),
-    at: (revision) => versionAt(project, revision),
-    pack: (version) => pack(project, version),
+    snapshot: async () => workspace.snapshot(),
+    at: (revision) => workspace.at(revision),
+    pack: (version) => pack(workspace, version),
     history: {
       baseOf: (packed) => packedSchema.safeParse(packed).data?.base ?? undefined,
-      repack: (packed, read, onto) => repack(project, packed, read, onto),
+      repack: (packed, read, onto) => repack(workspace, packed, read, onto),
     },
-    restore: (packed, read) => restore(project, packed, read),
+    restore: (packed, read) => restore(workspace, packed, read),
 
     async trial(attacks, version, options) {
       const known = { ...options, rules: [...rules(), ...options.rules] };
       const trials: Trial[] = [];
-      for (const probe of attacks.map(parseProbe)) trials.push(await runTrial(project, probe, version, known));
+      for (const probe of attacks.map(parseProbe)) trials.push(await runTrial(workspace, probe, version, known));
       return trials;
     },
-    replay: (reproduction, version) => replay(project, reproduction, version),
-    shell: (transcript, version) => openShell(project, version, transcript),
-    search: (version, options) => searchCode(project, version, options),
-    guard: (version) => guard(project, version),
+    replay: (reproduction, version) => replay(workspace, reproduction, version),
+    shell: (transcript, version) => openShell(workspace, version, transcript),
+    search: (version, options) => searchCode(workspace, version, options),
+    guard: (version) => guard(workspace, version),
     searchIsEvidence: false,
     async evidence(source, version, options) {
       if (source.kind === 'search')
         throw new UsageError('no-evidence', 'A search of code is no evidence.', 'Give --stop-check.');
       const known = [...rules(), ...options.rules];
       if (source.kind === 'transcript')
-        return runArm(project, parseProbe(source.transcript), version, { ...options, rules: known });
+        return runArm(workspace, parseProbe(source.transcript), version, { ...options, rules: known });
       return {
-        ...(await stopCheck(project, version, source.command, options.authority)),
+        ...(await stopCheck(workspace, version, source.command, options.authority)),
         rule: known.find(({ id }) => id === 'stop'),
       };
     },
 
     async diff(from, to) {
-      const [before, after] = [storeOf(project).load(from), storeOf(project).load(to)];
-      return { text: (await makePatch(project, before, after, 'read')).toString(), paths: changedPaths(before, after) };
+      const [before, after] = [workspace.store.load(from), workspace.store.load(to)];
+      return {
+        text: (await makePatch(workspace, before, after, 'read')).toString(),
+        paths: changedPaths(before, after),
+      };
     },
-    copy: (version, dir) => copy(project, version, dir),
-    putBack: (before, after) => putBack(project, before, after),
+    copy: (version, dir) => copy(workspace, version, dir),
+    putBack: (before, after) => putBack(workspace, before, after),
   };
 }
 
-function attackGuide({ config }: Project): string {
+function attackGuide({ config }: Workspace): string {
   const services = Object.keys(config.services).map((name) => `\`${name}\``);
   const facts = [
     ...(config.build ? [`\`${config.build}\` has already been run when a probe starts.`] : []),
@@ -108,7 +109,7 @@ function attackGuide({ config }: Project): string {
   return `${readFileSync(packageFile('briefs/probe-guide.md'), 'utf8')}\nIn this project: ${facts.join(' ')}\n`;
 }
 
-async function replay(project: Project, reproduction: Reproduction, version: Version): Promise<Replay> {
+async function replay(workspace: Workspace, reproduction: Reproduction, version: Version): Promise<Replay> {
   const [probe, detector] = [
     probeSchema.safeParse(reproduction.transcript),
     detectorSchema.safeParse(reproduction.detector),
@@ -118,20 +119,20 @@ async function replay(project: Project, reproduction: Reproduction, version: Ver
     return { status: 'error', message: 'The record holds no probe that can be run.' };
   if (probe.data.needs?.includes(NETWORK))
     return { status: 'error', message: 'A probe that needs the network is never replayed.' };
-  const run = await runOnce(project, probe.data, await stage(project, version));
+  const run = await runOnce(workspace, probe.data, await stage(workspace, version));
   const found = await replayOfRun(run, { ...reproduction, detector: detector.data }, async () => {
-    const here = await toolchainOf(project);
+    const here = await toolchainOf(workspace);
     const then = Object.entries(reproduction.toolchain);
     return then.length > 0 && then.every(([name, was]) => (here[name] ?? was) === was);
   });
   if (found.status !== 'open' && found.status !== 'lapsed') return found;
-  const missing = missingContent(project).get(version) ?? [];
+  const missing = workspace.missingContent.get(version) ?? [];
   if (found.status === 'lapsed' && missing.length > 0)
     return {
       status: 'error',
       message: `${missingContentMessage(missing)} ${MISSING_CONTENT_HINT}\nWithout it:\n${found.observed}`,
     };
-  const stale = isWorkingVersion(project, version) ? staleFiles(project, probe.data, version) : [];
+  const stale = workspace.lastSnapshot?.version === version ? staleFiles(workspace, probe.data, version) : [];
   return stale.length > 0 ? { ...found, observed: `${staleNote(stale)}\n${found.observed}` } : found;
 }
 
@@ -144,16 +145,16 @@ function staleNote(paths: string[]): string {
   ].join('\n');
 }
 
-async function copy(project: Project, version: Version, dir: string): Promise<LentFolder[]> {
-  const manifest = storeOf(project).load(version);
-  await checkOut(storeOf(project), manifest, dir);
+async function copy(workspace: Workspace, version: Version, dir: string): Promise<LentFolder[]> {
+  const manifest = workspace.store.load(version);
+  await checkOut(workspace.store, manifest, dir);
   try {
-    const { folders } = await dependenciesOf(project, version);
+    const { folders } = await dependenciesOf(workspace, version);
     return folders.filter(({ path }) => !manifest.has(path)).map(({ path, from }) => ({ path, from }));
   } catch (error) {
     // The code can still be read, and each probe will report the failure.
     if (!(error instanceof MachineError)) throw error;
-    project.progress.warn(explain(error));
+    workspace.progress.warn(explain(error));
     return [];
   }
 }

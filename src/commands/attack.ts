@@ -1,7 +1,6 @@
 import { pickAgent } from '../agents/pick.ts';
 import { gapsOf, runOf, verdictOf, type AttackFinding, type AttackResult } from '../fuzz/result.ts';
 import { codeTarget } from '../code/target.ts';
-import { openProject, type Project } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import type { Json } from '../core/digest.ts';
 import { UsageError } from '../core/errors.ts';
@@ -12,6 +11,7 @@ import type { Gap, Version } from '../core/types.ts';
 import { openLedger } from '../ledger/ledger.ts';
 import { askAttacker, READ_ONLY } from '../loop/ask-attacker.ts';
 import type { TurnEnd } from '../loop/events.ts';
+import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { targetsOf } from './targets.ts';
 
 export type { AttackResult };
@@ -26,7 +26,7 @@ export interface AttackOptions extends SearchOptions {
 /** One attack on the working tree, with no build and no repair. */
 export async function attack(options: AttackOptions & Context = {}): Promise<AttackResult> {
   const { seconds, seed, tries, attacker = 'builtin' } = options;
-  const project = openProject(options);
+  const project = openWorkspace(options);
   const target = codeTarget(project);
   const ledger = options.record ? openLedger(project, targetsOf(project)) : undefined;
   // A corrupt ledger is refused before the search, not after it.
@@ -52,7 +52,7 @@ export async function attack(options: AttackOptions & Context = {}): Promise<Att
 
 async function claimsOf(
   name: string,
-  project: Project,
+  project: Workspace,
   target: Target,
   version: Version,
 ): Promise<{ attacks: Json[]; gaps: Gap[] }> {

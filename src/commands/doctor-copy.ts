@@ -4,20 +4,20 @@ import { runCommand } from '../workspace/command.ts';
 import { dependenciesOf } from '../workspace/stage/dependencies.ts';
 import { codeTarget } from '../code/target.ts';
 import { detectEcosystems } from '../ecosystems/ecosystems.ts';
-import type { Project } from '../config/project.ts';
 import { MachineError } from '../core/errors.ts';
 import { clip, shellWord, versionNumberIn } from '../core/text.ts';
 import { runProcess } from '../sandbox/process.ts';
 import type { Diagnosis } from '../report/doctor.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { importsCheck, type Ask } from './doctor-imports.ts';
 
 const ASK_MS = 60_000;
 
-export async function copyChecks(project: Project, runChecks = false): Promise<Diagnosis[]> {
-  const target = codeTarget(project);
+export async function copyChecks(workspace: Workspace, runChecks = false): Promise<Diagnosis[]> {
+  const target = codeTarget(workspace);
   const version = await target.snapshot();
   const ask: Ask = async (command) => {
-    const result = await runCommand(project, version, { command, timeoutMs: ASK_MS });
+    const result = await runCommand(workspace, version, { command, timeoutMs: ASK_MS });
     if (result.kind === 'ran') return result;
     const fix =
       result.kind === 'build-failed'
@@ -25,30 +25,30 @@ export async function copyChecks(project: Project, runChecks = false): Promise<D
         : 'Install the dependencies in your own tree, from which probes borrow them, or correct `setup` in proofhouse.yaml.';
     throw new MachineError('no-copy', clip(result.observed, 1500), fix);
   };
-  project.progress.status('Making a copy of the working tree');
+  workspace.progress.status('Making a copy of the working tree');
   // Its errors come with their own fix.
-  await dependenciesOf(project, version);
+  await dependenciesOf(workspace, version);
   await ask('true');
-  const built = project.config.build === undefined ? '' : ', and builds';
+  const built = workspace.config.build === undefined ? '' : ', and builds';
   const checks: Diagnosis[] = [
     { name: 'copy', status: 'ok', detail: `Version ${version.slice(0, 12)} is copied${built}.` },
   ];
-  const ecosystems = detectEcosystems(project.root);
+  const ecosystems = detectEcosystems(workspace.root);
   for (const program of new Set(ecosystems.flatMap(({ programs }) => programs)))
-    checks.push(await toolCheck(project, ask, program));
-  checks.push(await importsCheck(project, ask, ecosystems));
+    checks.push(await toolCheck(workspace, ask, program));
+  checks.push(await importsCheck(workspace, ask, ecosystems));
 
-  if (runChecks) project.progress.status("Running the config's checks");
+  if (runChecks) workspace.progress.status("Running the config's checks");
   for (const { name, status, observed } of runChecks ? await target.guard(version) : []) {
     const fix = 'If it passes outside the sandbox, it needs the network, a variable (`env`) or a folder (`share`).';
     if (status !== 'passed') checks.push({ name: 'check', status: 'failed', detail: clip(observed, 1500), fix });
-    else if (project.config.checks.includes(name)) checks.push({ name: 'check', status: 'ok', detail: name });
+    else if (workspace.config.checks.includes(name)) checks.push({ name: 'check', status: 'ok', detail: name });
   }
   return checks;
 }
 
 /** A probe must get the program that the user gets, and not silently another. */
-async function toolCheck({ root, signal }: Project, ask: Ask, program: string): Promise<Diagnosis> {
+async function toolCheck({ root, signal }: Workspace, ask: Ask, program: string): Promise<Diagnosis> {
   const command = program === 'go' ? 'go version' : `${program} --version`;
   const inside = await ask(command);
   // The project's own programs run only in the sandbox, so where it has one there is nothing to compare it with.

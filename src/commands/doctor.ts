@@ -12,6 +12,7 @@ import { whyUnconfined } from '../sandbox/agent-sandbox.ts';
 import { git, tryGit } from '../git/git.ts';
 import { sandbox } from '../sandbox/sandbox.ts';
 import type { Diagnosis } from '../report/doctor.ts';
+import { Workspace } from '../workspace/workspace.ts';
 import { agentChecks } from './doctor-agents.ts';
 import { copyChecks } from './doctor-copy.ts';
 import { policyFiles } from './targets.ts';
@@ -59,7 +60,7 @@ export async function doctor(options: DoctorOptions & Context = {}): Promise<Doc
     const shown = { name: 'key', detail: `${key.publicKey} (as PEM: ${key.publicKeyFile})` };
     return [key.advice === undefined ? { ...shown, status: 'ok' } : { ...shown, status, fix: key.advice }];
   });
-  if (opened && hasGit && hasHome) await look('copy', () => copyChecks(project, options.checks));
+  if (opened && hasGit && hasHome) await look('copy', () => copyChecks(new Workspace(project), options.checks));
   for (const name of new Set([...Object.keys(project.config.agents), ...(options.agents ?? [])])) {
     await look(`agent ${name}`, () => agentChecks(project, name));
   }

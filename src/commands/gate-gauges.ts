@@ -1,5 +1,3 @@
-import { codeTarget } from '../code/target.ts';
-import type { Project } from '../config/project.ts';
 import type { GateFindings } from '../core/gate-check.ts';
 import type { Problem } from '../core/types.ts';
 import { reproduce } from '../gauge/arms.ts';
@@ -7,14 +5,15 @@ import { definitions } from '../gauge/definition.ts';
 import { isUndecided } from '../gauge/score.ts';
 import { isUnmet, type GaugeState } from '../gauge/verdict.ts';
 import { gaugeLine, gaugeReasons } from '../report/gauge.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
-/** Measures every gauge afresh. `project` holds the policy that the gate trusts. */
-export async function gaugeFindings(project: Project, base: string | undefined): Promise<GateFindings> {
-  const defined = definitions(project);
-  const gauges = defined.length === 0 ? [] : await reproduce(project, defined, await codeTarget(project).snapshot());
+/** Measures every gauge afresh. `workspace` holds the policy that the gate trusts. */
+export async function gaugeFindings(workspace: Workspace, base: string | undefined): Promise<GateFindings> {
+  const defined = definitions(workspace);
+  const gauges = defined.length === 0 ? [] : await reproduce(workspace, defined, workspace.snapshot());
   const unmet = gauges.filter(isUnmet);
   // A revision has a commit. Any other policy is the working tree's, or has its trusted changes.
-  const command = `proofhouse gauge --reproduce${'commit' in project.policy ? ` --base ${base}` : ''}`;
+  const command = `proofhouse gauge --reproduce${'commit' in workspace.policy ? ` --base ${base}` : ''}`;
   const problemOf = (gauge: GaugeState): Problem => ({
     code: gauge.problems[0]?.code ?? 'gauge-failed',
     message: [`Gauge ${gaugeLine(gauge)}`, ...gaugeReasons(gauge), `reproduce: ${command}`].join('\n'),

@@ -3,8 +3,9 @@ import { dirname, resolve } from 'node:path';
 import { openProject } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import { explain, MachineError, UsageError } from '../core/errors.ts';
-import { runGate, type GateRequest } from '../gate/gate.ts';
+import { runGate, type GateRequest, type GateParts } from '../gate/gate.ts';
 import type { GateResult } from '../gate/verdict.ts';
+import { Workspace } from '../workspace/workspace.ts';
 import { gaugeFindings } from './gate-gauges.ts';
 import { policyFiles, targetFindings, targetsOf } from './targets.ts';
 
@@ -31,6 +32,17 @@ const REPORTS = {
   summary: async () => (await import('../report/gate-markdown.ts')).gateMarkdown,
 };
 
+const PARTS: GateParts = {
+  policyFiles,
+  open(project) {
+    const workspace = new Workspace(project);
+    return {
+      targets: targetsOf(workspace),
+      checks: [(base, entries) => targetFindings(project, base, entries), (base) => gaugeFindings(workspace, base)],
+    };
+  },
+};
+
 export async function gate(options: GateOptions & Context): Promise<GateResult> {
   const project = openProject(options);
   const request = requestOf(options);
@@ -40,7 +52,7 @@ export async function gate(options: GateOptions & Context): Promise<GateResult> 
     requireWritable(`--${kind}`, file);
     return [{ kind, file }];
   });
-  const result = await runGate(project, request, { targetsOf, policyFiles, checks: [targetFindings, gaugeFindings] });
+  const result = await runGate(project, request, PARTS);
   for (const { kind, file } of reports) {
     const text = (await REPORTS[kind]())(result);
     try {

@@ -1,4 +1,3 @@
-import { codeTarget } from '../code/target.ts';
 import { openProject } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import { oneLine } from '../core/text.ts';
@@ -9,6 +8,7 @@ import { definesAlike, definitions, type Definition } from '../gauge/definition.
 import type { Refused, Scope } from '../gauge/judge.ts';
 import { readReceipts } from '../gauge/receipts.ts';
 import { CHANGED_HERE, stateOf, verdictOf, type GaugeState, type GaugeVerdict, type Level } from '../gauge/verdict.ts';
+import { Workspace } from '../workspace/workspace.ts';
 
 export interface GaugeOptions {
   /** Read policy from this revision. */
@@ -35,10 +35,11 @@ export async function gauge(options: GaugeOptions & Context = {}): Promise<Gauge
   const opened = openProject(options);
   const project = options.base === undefined ? opened : underBase(opened, options.base);
   const defined = definitions(project);
-  const version = await codeTarget(project).snapshot();
+  const workspace = new Workspace(project);
+  const version = workspace.snapshot();
   const base = project === opened ? null : (options.base ?? null);
   if (options.reproduce) {
-    const gauges = await reproduce(project, defined, version);
+    const gauges = await reproduce(workspace, defined, version);
     const level = 'reproduced';
     return { verdict: verdictOf(gauges, level, 0), level, base, version, gauges, rejected: [], stale: [], scope: null };
   }

@@ -1,7 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { unlessNone } from '../config/own-files.ts';
-import { openProject, type Project } from '../config/project.ts';
 import type { Runner } from '../config/sections/ledger.ts';
 import type { Context } from '../core/context.ts';
 import { UsageError } from '../core/errors.ts';
@@ -13,6 +12,7 @@ import { whileLocked } from '../ledger/lock.ts';
 import { requireCheckedOut } from '../ledger/placement.ts';
 import { inParallel, replayer, type Status } from '../ledger/replay.ts';
 import { readTests, runnerOf, testObstacle, writeTests } from '../ledger/tests.ts';
+import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { targetsOf } from './targets.ts';
 
 export interface GenerateTestsOptions {
@@ -34,7 +34,7 @@ export interface GenerateTestsResult {
 }
 
 export async function generateTests(options: GenerateTestsOptions & Context): Promise<GenerateTestsResult> {
-  const project = openProject(options);
+  const project = openWorkspace(options);
   const dir = options.exploits === undefined ? undefined : resolve(project.cwd, options.exploits);
   const out = options.out === undefined ? undefined : resolve(project.cwd, options.out);
   if (dir !== undefined && !statSync(dir, { throwIfNoEntry: false })?.isDirectory())
@@ -61,9 +61,10 @@ export async function generateTests(options: GenerateTestsOptions & Context): Pr
   return { runner: runner ?? null, tests: written, exploits, problems };
 }
 
-async function mapChangelog(project: Project, folder: Folder): Promise<GenerateTestsResult['exploits']> {
-  const run = replayer(folder, targetsOf(project), project.signal);
-  const outcomes = await inParallel(project, folder.entries, async (entry) => ({
+async function mapChangelog(project: Workspace, folder: Folder): Promise<GenerateTestsResult['exploits']> {
+  const targets = targetsOf(project);
+  const run = replayer(folder, targets, project.signal);
+  const outcomes = await inParallel(project, targets, folder.entries, async (entry) => ({
     id: entry.record.id,
     outcome: await run.current(entry.record, standingNow(entry)),
   }));

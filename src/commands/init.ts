@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { installSkill } from '../agents/skill.ts';
 import { draftLaws, type Draft } from '../fuzz/draft/draft-laws.ts';
-import { codeTarget } from '../code/target.ts';
 import { CONFIG_FILE, parseConfig } from '../config/config.ts';
 import { detectEcosystems, type Ecosystem } from '../ecosystems/ecosystems.ts';
 import { openProject, type Project } from '../config/project.ts';
@@ -14,6 +13,7 @@ import { shellWord } from '../core/text.ts';
 import { keyStatus, type KeyStatus } from '../evidence/keys.ts';
 import { isIgnored } from '../git/git.ts';
 import { githubWorkflow } from '../gate/workflow.ts';
+import { Workspace } from '../workspace/workspace.ts';
 
 export interface InitOptions {
   /** Also install the `attack-loop` skill for Claude Code and Codex. */
@@ -97,10 +97,10 @@ function subfolderHint({ root, cwd }: Project): string | undefined {
 /** The package is built as the new config will build it. A draft that fails is no reason to write no config. */
 async function draftFor(project: Project, ecosystems: Ecosystem[]): Promise<Draft> {
   if (existsSync(join(project.root, LAWS_FILE))) return { kind: 'none', reason: `${LAWS_FILE} is there already.` };
-  const configured = { ...project, config: parseConfig(Buffer.from(starterConfig(ecosystems, {}))) };
+  const configured = new Workspace({ ...project, config: parseConfig(Buffer.from(starterConfig(ecosystems, {}))) });
   project.progress.status("Trying the package's exports, to draft laws");
   try {
-    return await draftLaws(configured, await codeTarget(configured).snapshot(), LAWS_FILE);
+    return await draftLaws(configured, configured.snapshot(), LAWS_FILE);
   } catch (error) {
     if (!(error instanceof ProofhouseError)) throw error;
     return { kind: 'none', reason: explain(error) };

@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
 import { readDocument } from '../config/document.ts';
-import { openProject, type Project } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import type { Json } from '../core/digest.ts';
 import { UsageError } from '../core/errors.ts';
@@ -19,6 +18,7 @@ import { openLedger, readLedger } from '../ledger/ledger.ts';
 import { requireCheckedOut } from '../ledger/placement.ts';
 import { reproductionShape, typedId, type ExploitRecord } from '../ledger/record.ts';
 import { changelogLines, verifyLedger } from '../ledger/verify.ts';
+import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { targetsOf } from './targets.ts';
 
 export interface ListResult {
@@ -28,7 +28,7 @@ export interface ListResult {
 }
 
 export function listRecords(context: Context): ListResult {
-  const project = openProject(context);
+  const project = openWorkspace(context);
   requireCheckedOut(project);
   const { entries, faults } = readLedger(project);
   const said = new Map(changelogLines(project)?.map(({ id, says }) => [id, says]));
@@ -47,7 +47,7 @@ export type ShowResult = ExploitRecord & {
 };
 
 export function showRecord(options: { id: string } & Context): ShowResult {
-  const entry = findEntry(openProject(options), options.id);
+  const entry = findEntry(openWorkspace(options), options.id);
   const { record, events } = entry;
   const { transcript, rule } = currentReproduction(entry);
   const probe = isMap(transcript)
@@ -63,7 +63,7 @@ export interface VerifyResult {
 }
 
 export function verifyRecords(options: { strict?: boolean } & Context): VerifyResult {
-  const project = openProject(options);
+  const project = openWorkspace(options);
   requireCheckedOut(project);
   const folder = readLedger(project);
   const problems = verifyLedger(project, folder, options.strict ? targetsOf(project).formats : undefined);
@@ -84,7 +84,7 @@ export interface SupersedeResult {
 }
 
 export async function supersede(options: SupersedeOptions & Context): Promise<SupersedeResult> {
-  const project = openProject(options);
+  const project = openWorkspace(options);
   const reason = reasonOf(options);
   const entries = options.ids.map((id) => findEntry(project, id));
   const targets = targetsOf(project);
@@ -103,7 +103,7 @@ export async function supersede(options: SupersedeOptions & Context): Promise<Su
 
 /** A replacement is run with its control first, since one that cannot fail would switch the record off unnoticed. */
 async function tryReplacement(
-  project: Project,
+  project: Workspace,
   targets: Targets,
   entry: LedgerEntry,
   file: string,
@@ -154,7 +154,7 @@ export interface AcceptOptions {
 }
 
 export function accept(options: AcceptOptions & Context): { accepted: string; until: string } {
-  const project = openProject(options);
+  const project = openWorkspace(options);
   const { until } = options;
   const reason = reasonOf(options);
   if (!z.iso.date().safeParse(until).success)
@@ -169,18 +169,18 @@ export function accept(options: AcceptOptions & Context): { accepted: string; un
 }
 
 export function renumberRecords(options: { base?: string } & Context): { moved: Move[] } {
-  const project = openProject(options);
+  const project = openWorkspace(options);
   const base = findBase(project, options.base);
   return { moved: base ? renumber(project, base) : [] };
 }
 
 export async function repackRecords(options: { base?: string } & Context): Promise<{ repacked: string[] }> {
-  const project = openProject(options);
+  const project = openWorkspace(options);
   const base = findBase(project, options.base ?? upstreamBranch(project.root));
   return { repacked: base ? await repack(project, soundLedger(project), base, targetsOf(project)) : [] };
 }
 
-function findEntry(project: Project, typed: string): LedgerEntry {
+function findEntry(project: Workspace, typed: string): LedgerEntry {
   requireCheckedOut(project);
   const id = typedId(typed) ?? typed;
   return entryOf(readLedger(project, id), id);

@@ -15,6 +15,7 @@ import type { Start } from '../loop/state.ts';
 import { resumeCommand } from '../loop/stop-rules.ts';
 import { loopReport, type LoopReport, type Waiting } from '../loop/summary.ts';
 import { progressNotes } from '../report/loop-progress.ts';
+import { Workspace } from '../workspace/workspace.ts';
 import { pickTarget, policyFiles, targetsOf, type TargetChoice } from './targets.ts';
 
 /** A finished run's report, or the turn that it waits for. */
@@ -34,10 +35,10 @@ export function openSession(
   context: Context,
 ): Session {
   const runFiles = readRunFiles(runDir(start.run));
-  const project = {
+  const project = new Workspace({
     ...openProject({ ...context, cwd: start.root }, parseConfig(Buffer.from(setting.config))),
     runFiles,
-  };
+  });
   const target = pickTarget(project, setting.choice, runDir(start.run));
   const pick = (name: string): Session['agents']['build'] => pickAgent(name, project, target, setting.agentOptions);
   const builder = pick(start.agents.builder);

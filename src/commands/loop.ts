@@ -12,6 +12,7 @@ import { withTreeLock } from '../loop/lock.ts';
 import { findRun, newRunId, pruneRuns, runsOf, versionsInRuns } from '../loop/runs.ts';
 import type { Contract, Start } from '../loop/state.ts';
 import { contractText } from '../report/loop-progress.ts';
+import { pruneCache } from '../workspace/prune.ts';
 import { contractOf, type ContractOptions } from './loop-contract.ts';
 import { resume, type AgentChoice } from './loop-resume.ts';
 import {
@@ -23,7 +24,7 @@ import {
   type LoopResult,
   type Setting,
 } from './loop-run.ts';
-import { defaultBuilder, hasBuiltinAttack, pruneCaches, unchosenKernel } from './targets.ts';
+import { defaultBuilder, hasBuiltinAttack, unchosenKernel } from './targets.ts';
 
 export interface LoopOptions extends ContractOptions, AgentChoice {
   /** The kernel to attack, in place of the code. */
@@ -103,7 +104,7 @@ async function startRun(
   if (unchosen) options.progress?.warn(unchosen);
   stopAtMissingAgent(driver);
   pruneRuns(root, new Date());
-  pruneCaches(versionsInRuns());
+  pruneCache(versionsInRuns());
   return driver;
 }
 

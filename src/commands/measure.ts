@@ -1,6 +1,4 @@
-import { codeTarget } from '../code/target.ts';
 import { CONFIG_FILE } from '../config/config.ts';
-import { openProject, type Project } from '../config/project.ts';
 import { suggest } from '../config/schema-errors.ts';
 import type { Context } from '../core/context.ts';
 import { UsageError } from '../core/errors.ts';
@@ -12,6 +10,7 @@ import { definitions, type Definition } from '../gauge/definition.ts';
 import { checkCanSign, readReceipts, writeReceipt } from '../gauge/receipts.ts';
 import { score, type GaugeStatus } from '../gauge/score.ts';
 import { stateOf, type GaugeState } from '../gauge/verdict.ts';
+import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
 
 export interface MeasureOptions {
   /** One gauge. Default: all. */
@@ -28,10 +27,10 @@ export interface MeasureResult {
 
 /** Runs each probe on both arms, and signs a receipt for every gauge that passed or failed. */
 export async function measure(options: MeasureOptions & Context = {}): Promise<MeasureResult> {
-  const project = openProject(options);
+  const project = openWorkspace(options);
   const defined = chosen(project, options.name);
   checkCanSign(project);
-  const version = await codeTarget(project).snapshot();
+  const version = project.snapshot();
   const gauges: GaugeState[] = [];
   for (const gauge of defined) {
     const arms = await runArms(project, gauge, version);
@@ -46,7 +45,7 @@ export async function measure(options: MeasureOptions & Context = {}): Promise<M
   return { verdict: verdict ?? 'pass', level: 'recorded', version, gauges };
 }
 
-function chosen(project: Project, name: string | undefined): Definition[] {
+function chosen(project: Workspace, name: string | undefined): Definition[] {
   const defined = definitions(project, name);
   if (defined.length > 0) return defined;
   const names = Object.keys(project.config.gauges);
@@ -59,7 +58,7 @@ function chosen(project: Project, name: string | undefined): Definition[] {
 }
 
 /** Says now why `gauge` will not repeat this result. */
-function warnIfOverruled(project: Project, defined: Definition[], gauges: GaugeState[], version: Version): void {
+function warnIfOverruled(project: Workspace, defined: Definition[], gauges: GaugeState[], version: Version): void {
   const { trust, advice } = keyStatus(project.config);
   if (trust === 'unlisted' || trust === 'retired') {
     project.progress.warn(`The config does not trust the key that signed this, so it will not count. ${advice}`);

@@ -5,7 +5,6 @@ import { probeSchema, type Probe } from '../probe/schema.ts';
 import { openShell } from '../probe/shell.ts';
 import { codeTarget } from '../code/target.ts';
 import { readDocument } from '../config/document.ts';
-import { openProject, type Project } from '../config/project.ts';
 import { suggest } from '../config/schema-errors.ts';
 import type { Context } from '../core/context.ts';
 import type { Json } from '../core/digest.ts';
@@ -16,6 +15,7 @@ import type { Authority, Rule, Trial, TrialResult, Version } from '../core/types
 import { commitOf } from '../git/git.ts';
 import { sandbox } from '../sandbox/sandbox.ts';
 import { openLedger } from '../ledger/ledger.ts';
+import { type Workspace, openWorkspace } from '../workspace/workspace.ts';
 import { targetsOf } from './targets.ts';
 
 export interface ProbeOptions {
@@ -45,9 +45,9 @@ export interface ProbeResult {
 }
 
 export async function probe(options: ProbeOptions & Context): Promise<ProbeResult> {
-  const project = openProject(options);
-  const given = readProbe(project, options.file);
-  const target = codeTarget(project);
+  const workspace = openWorkspace(options);
+  const given = readProbe(workspace, options.file);
+  const target = codeTarget(workspace);
   const { authority = 'write', brokenAt } = options;
   const record = options.record === true || brokenAt !== undefined;
   if (record) checkRecordable(target, given, options);
@@ -56,13 +56,13 @@ export async function probe(options: ProbeOptions & Context): Promise<ProbeResul
     (await target.trial([transcript], version, { authority, rules }))[0] as Trial;
 
   const now = await target.snapshot();
-  const stale = staleFiles(project, given, now);
+  const stale = staleFiles(workspace, given, now);
   if (stale.length > 0)
-    project.progress.note(
+    workspace.progress.note(
       `The probe runs its frozen copy of ${listed(stale, 5)}, which differs from the working tree.`,
     );
   const version = brokenAt === undefined ? now : await target.at(brokenAt);
-  const trial = await trialOf(brokenAt === undefined ? (given as Json) : withTestsOf(project, given, now), version);
+  const trial = await trialOf(brokenAt === undefined ? (given as Json) : withTestsOf(workspace, given, now), version);
   // The probe that would be recorded is the one that must hold now, with the fixtures it froze.
   const current = brokenAt === undefined ? trial : await trialOf(trial.transcript, now);
   const noVerdictThen = trial.result !== 'broke' && trial.result !== 'held';
@@ -81,11 +81,11 @@ export async function probe(options: ProbeOptions & Context): Promise<ProbeResul
 
   const notRecorded = refusal(trial, current, brokenAt);
   if (notRecorded) return { ...found, notRecorded };
-  const ledger = openLedger(project, targetsOf(project));
+  const ledger = openLedger(workspace, targetsOf(workspace));
   const { id, fresh } = await ledger.record({ target, version, trial, foundBy: 'probe' });
   if (brokenAt !== undefined) {
     const replay = { status: 'closed', cites: (trial.rule as Rule).id } as const;
-    ledger.noteReplays([{ id, replay, repair: `a change after ${commitOf(project.root, brokenAt)?.slice(0, 12)}` }]);
+    ledger.noteReplays([{ id, replay, repair: `a change after ${commitOf(workspace.root, brokenAt)?.slice(0, 12)}` }]);
   }
   const frozen = Object.keys((trial.transcript as Probe).frozen ?? {});
   return { ...found, exploit: id, frozen, ...(!fresh && { known: true }) };
@@ -93,29 +93,29 @@ export async function probe(options: ProbeOptions & Context): Promise<ProbeResul
 
 /** Opens a shell where the probe would run, and gives its exit code. */
 export async function probeShell(options: Pick<ProbeOptions, 'file' | 'brokenAt'> & Context): Promise<number> {
-  const project = openProject(options);
-  const given = readProbe(project, options.file);
-  const target = codeTarget(project);
+  const workspace = openWorkspace(options);
+  const given = readProbe(workspace, options.file);
+  const target = codeTarget(workspace);
   const { brokenAt } = options;
   const now = await target.snapshot();
   const version = brokenAt === undefined ? now : await target.at(brokenAt);
-  return openShell(project, version, brokenAt === undefined ? (given as Json) : withTestsOf(project, given, now));
+  return openShell(workspace, version, brokenAt === undefined ? (given as Json) : withTestsOf(workspace, given, now));
 }
 
 /** The test that shows an old bug usually came with its fix, so the old revision gets today's. */
-function withTestsOf(project: Project, given: Probe, now: Version): Json {
-  const { probe: frozen, warnings } = freezing(project, given, now);
-  for (const warning of warnings) project.progress.warn(warning);
+function withTestsOf(workspace: Workspace, given: Probe, now: Version): Json {
+  const { probe: frozen, warnings } = freezing(workspace, given, now);
+  for (const warning of warnings) workspace.progress.warn(warning);
   // Tests that only the old revision has would be laid over every later version.
   return (frozen.frozen ? { ...frozen, freeze: [] } : frozen) as Json;
 }
 
-function readProbe(project: Project, file: string): Probe {
-  const given = readDocument(resolve(project.cwd, file), probeSchema, file);
+function readProbe(workspace: Workspace, file: string): Probe {
+  const given = readDocument(resolve(workspace.cwd, file), probeSchema, file);
   if (!given.steps?.length)
     throw new UsageError('no-steps', `${file} has no steps, so there is nothing to run.`, 'Add `steps`.');
   try {
-    servicesOf(project.config, given);
+    servicesOf(workspace.config, given);
   } catch (error) {
     throw new UsageError('no-service', `${file}: ${explain(error)}`);
   }

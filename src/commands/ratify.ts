@@ -1,6 +1,6 @@
 import { relative, resolve } from 'node:path';
 import { CONFIG_FILE } from '../config/config.ts';
-import { openProject, type Project } from '../config/project.ts';
+import type { Project } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import { UsageError } from '../core/errors.ts';
 import { ownKey } from '../evidence/keys.ts';
@@ -10,6 +10,7 @@ import { castVote, tallyVotes } from '../kernel/votes.ts';
 import { openLedger } from '../ledger/ledger.ts';
 import type { ReplayOutcome } from '../ledger/replay.ts';
 import type { RatifyResult } from '../report/ratify.ts';
+import { openWorkspace } from '../workspace/workspace.ts';
 import { targetsOf } from './targets.ts';
 
 export type { RatifyResult };
@@ -21,7 +22,7 @@ export interface RatifyOptions {
 
 /** Replays the kernel's records against a text and, if each is closed or accepted, signs this voter's vote on it. */
 export async function ratify(options: RatifyOptions & Context): Promise<RatifyResult> {
-  const project = openProject(options);
+  const project = openWorkspace(options);
   const file = resolve(project.cwd, options.kernel);
   const edition = readEdition(project, file);
   const subject = { kind: 'kernel', name: edition.load().name, file: relative(project.root, file) };

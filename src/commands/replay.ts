@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, relative, resolve } from 'node:path';
-import { openProject, type Project } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Rule } from '../core/types.ts';
@@ -19,6 +18,7 @@ import { requireCheckedOut } from '../ledger/placement.ts';
 import { typedId } from '../ledger/record.ts';
 import { discoveryVersion, replayer, type ReplayOutcome } from '../ledger/replay.ts';
 import { schemaFaults } from '../ledger/verify.ts';
+import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { targetsOf } from './targets.ts';
 
 export interface ReplayOptions {
@@ -33,7 +33,7 @@ export interface ReplayOptions {
 export type ReplayResult = { id: string; title: string; rule: Rule } & ReplayOutcome;
 
 export async function replay(options: ReplayOptions & Context): Promise<ReplayResult> {
-  const project = openProject(options);
+  const project = openWorkspace(options);
   const { folder, entry } = findRecord(project, options);
   const { record } = entry;
   const standing = standingNow(entry);
@@ -46,7 +46,7 @@ export async function replay(options: ReplayOptions & Context): Promise<ReplayRe
 
 /** Opens a shell where the record's probe would run, and gives its exit code. */
 export async function replayShell(options: ReplayOptions & Context): Promise<number> {
-  const project = openProject(options);
+  const project = openWorkspace(options);
   const { folder, entry } = findRecord(project, options);
   const { record } = entry;
   const target = targetsOf(project).of(record.target);
@@ -63,7 +63,10 @@ export async function replayShell(options: ReplayOptions & Context): Promise<num
 }
 
 /** The record that the options name. At a revision it has only the events that the revision has. */
-function findRecord(project: Project, { exploit, at, kernel }: ReplayOptions): { folder: Folder; entry: LedgerEntry } {
+function findRecord(
+  project: Workspace,
+  { exploit, at, kernel }: ReplayOptions,
+): { folder: Folder; entry: LedgerEntry } {
   if (at !== undefined && kernel !== undefined)
     throw new UsageError('usage', '--at and --kernel each name a version.', 'Give one of them.');
   if (kernel !== undefined && !existsSync(resolve(project.cwd, kernel)))

@@ -15,6 +15,7 @@ import type { State } from '../loop/state.ts';
 import { resumeCommand } from '../loop/stop-rules.ts';
 import { loopReport } from '../loop/summary.ts';
 import type { RunOverview } from '../report/page/overview.ts';
+import { Workspace } from '../workspace/workspace.ts';
 import type { Setting } from './loop-run.ts';
 import { pickTarget } from './targets.ts';
 
@@ -61,7 +62,11 @@ function isSigned({ config }: Project, { start, finished }: State): boolean {
 async function isCurrent(project: Project, { start, version }: State): Promise<boolean | undefined> {
   const dir = runDir(start.run);
   try {
-    const target = pickTarget({ ...project, runFiles: readRunFiles(dir) }, (start.setting as Setting).choice, dir);
+    const target = pickTarget(
+      new Workspace({ ...project, runFiles: readRunFiles(dir) }),
+      (start.setting as Setting).choice,
+      dir,
+    );
     return (await target.snapshot()) === version;
   } catch (error) {
     if (!(error instanceof ProofhouseError)) throw error;

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
-import { openProject, type Project } from '../config/project.ts';
+import type { Project } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import { sha256 } from '../core/digest.ts';
 import { userHome } from '../core/environment.ts';
@@ -21,6 +21,7 @@ import { reportMarkdown } from '../report/page/markdown.ts';
 import type { Overview, RecordOverview, RunOutcome, RunOverview } from '../report/page/overview.ts';
 import { forPublishing } from '../report/page/publish.ts';
 import { verdictOf } from '../report/page/wording.ts';
+import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { gauge } from './gauge.ts';
 import { runOverview } from './report-run.ts';
 import { targetsOf } from './targets.ts';
@@ -53,7 +54,7 @@ export interface ReportResult {
 const MAX_RECORDS_TOLD = 12;
 
 export async function report(options: ReportOptions & Context): Promise<ReportResult> {
-  const project = openProject(options);
+  const project = openWorkspace(options);
   const kept = readLedger(project).ids.length + Object.keys(project.config.gauges).length;
   const ledgerOnly = options.run === undefined && kept > 0 && runsOf(project.root).length === 0;
   const run = ledgerOnly ? undefined : await runOverview(project, options.run);
@@ -92,7 +93,7 @@ function destinations({ cwd }: Project, options: ReportOptions, run: string): Pi
 }
 
 async function ledgerOverview(
-  project: Project,
+  project: Workspace,
   replay: boolean,
   tell: boolean,
 ): Promise<Pick<Overview, 'records' | 'problems'>> {

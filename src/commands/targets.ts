@@ -1,18 +1,18 @@
 // The one place that picks a target.
 import { resolve } from 'node:path';
-import { pruneCache } from '../workspace/prune.ts';
+import { ruleFiles } from '../config/rule-files.ts';
 import { codeFormat, codeTarget } from '../code/target.ts';
 import { CONFIG_FILE } from '../config/config.ts';
 import type { Project } from '../config/project.ts';
 import type { GateFindings } from '../core/gate-check.ts';
 import type { Target, Targets } from '../core/target.ts';
 import { shellWord } from '../core/text.ts';
-import type { Version } from '../core/types.ts';
 import { gaugePolicyFiles } from '../gauge/policy-files.ts';
 import { kernelFindings } from '../kernel/gate-findings.ts';
 import { kernelFormat, kernelPolicyFiles, kernelTarget, kernelTargetOf } from '../kernel/target.ts';
 import { standingNow, type LedgerEntry } from '../ledger/folder.ts';
 import { openLedger } from '../ledger/ledger.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 export interface TargetChoice {
   kernel?: string;
@@ -47,7 +47,7 @@ export function unchosenKernel({ config }: Project, choice: TargetChoice): strin
 }
 
 /** A kernel where one, or a tournament, is named. Otherwise the code. */
-export function pickTarget(project: Project, choice: TargetChoice, stateDir?: string): Target {
+export function pickTarget(project: Workspace, choice: TargetChoice, stateDir?: string): Target {
   if (!namesKernel(choice)) return codeTarget(project);
   return kernelTarget(project, {
     file: choice.kernel === undefined ? undefined : resolve(project.cwd, choice.kernel),
@@ -62,11 +62,12 @@ export function pickTarget(project: Project, choice: TargetChoice, stateDir?: st
 }
 
 /** Finds each record's target. `kernel` stands in for the current file of any kernel. */
-export function targetsOf(project: Project, kernel?: string): Targets {
+export function targetsOf(project: Workspace, kernel?: string): Targets {
   const opened = new Map<string, Target>();
   const file = kernel === undefined ? undefined : resolve(project.cwd, kernel);
   return {
     formats: [codeFormat(), kernelFormat()],
+    map: (items, job) => project.pool.map(items, job),
     of(subject) {
       const key = JSON.stringify(subject);
       const target =
@@ -79,7 +80,7 @@ export function targetsOf(project: Project, kernel?: string): Targets {
 
 /** Every file that judges under this project's config, root-relative. */
 export function policyFiles(project: Project): string[] {
-  const named = [...codeTarget(project).policyFiles(), ...kernelPolicyFiles(project), ...gaugePolicyFiles(project)];
+  const named = [...ruleFiles(project), ...kernelPolicyFiles(project), ...gaugePolicyFiles(project)];
   return [...new Set([CONFIG_FILE, ...named])].toSorted();
 }
 
@@ -91,9 +92,4 @@ export function targetFindings(
 ): Promise<GateFindings> {
   const live = entries.filter((entry) => standingNow(entry).kind === 'live').map(({ record }) => record);
   return kernelFindings(project, base, live);
-}
-
-/** Removes what the targets have cached and not used for a while. */
-export function pruneCaches(keep: Version[]): void {
-  pruneCache(keep);
 }

@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
 import { readDocument } from '../config/document.ts';
 import { GENERATED_MARK } from '../config/own-files.ts';
-import { openProject, type Project } from '../config/project.ts';
+import type { Project } from '../config/project.ts';
 import { checkData } from '../config/schema-errors.ts';
 import type { Context } from '../core/context.ts';
 import { digestOf } from '../core/digest.ts';
@@ -24,6 +24,7 @@ import { assumptionsOf, playTournament, tunableWarnings } from '../kernel/tourna
 import { attackSchema, transcriptSchema, tryAttack, type Attack } from '../kernel/trials.ts';
 import { newRunId, runDir } from '../loop/runs.ts';
 import { tournamentMarkdown } from '../report/tournament.ts';
+import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
 
 export type { TournamentResult };
 
@@ -56,7 +57,7 @@ const NO_SEARCH: Search = {
 
 /** Searches a kernel for legal paths to a tournament's objectives, and records each that the referee confirms. */
 export async function tournament(options: TournamentOptions & Context): Promise<TournamentResult> {
-  const project = openProject(options);
+  const project = openWorkspace(options);
   const { progress, signal, cwd } = project;
   const choice = { file: options.kernel && resolve(cwd, options.kernel), tournaments: [resolve(cwd, options.config)] };
   const { subject, edition, tournaments } = choose(project, choice);
@@ -126,7 +127,7 @@ export async function tournament(options: TournamentOptions & Context): Promise<
 
 /** Nothing where the search is the player. */
 async function proposedAttacks(
-  project: Project,
+  project: Workspace,
   target: Target,
   { attacker = 'builtin', moves }: TournamentOptions,
   dir: string,
@@ -142,7 +143,7 @@ async function proposedAttacks(
 
 /** An objective goes by the id of an open record with the same detector, whichever path that holds. */
 async function exploitOf(
-  project: Project,
+  project: Workspace,
   target: Target,
   edition: Edition,
   trial: Trial,

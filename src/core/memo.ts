@@ -1,14 +1,3 @@
-import type { Project } from '../config/project.ts';
-
-/** Makes one value for each opened project, on first use. */
-export function perProject<T>(make: (project: Project) => T): (project: Project) => T {
-  const made = new WeakMap<Project, T>();
-  return (project) => {
-    if (!made.has(project)) made.set(project, make(project));
-    return made.get(project) as T;
-  };
-}
-
 /** The value under a key, made on first use. */
 export function remember<T>(memo: Pick<Recent<T>, 'get' | 'set'>, key: string, make: () => T): T {
   const value = memo.get(key) ?? make();
@@ -16,7 +5,7 @@ export function remember<T>(memo: Pick<Recent<T>, 'get' | 'set'>, key: string, m
   return value;
 }
 
-interface Recent<T> {
+export interface Recent<T> {
   get(key: string): T | undefined;
   set(key: string, value: T): void;
 }

@@ -129,4 +129,6 @@ export interface Target {
 export interface Targets {
   formats: RecordFormat[];
   of(subject: Subject): Target;
+  /** Does a job for each item on the pool of workers. Results keep the order of `items`. */
+  map<T, R>(items: T[], job: (item: T) => Promise<R>): Promise<R[]>;
 }

@@ -11,6 +11,7 @@ import { removeTree, writeAtomic } from '../core/files.ts';
 import type { Box } from '../sandbox/box.ts';
 import { withScratch } from '../sandbox/scratch.ts';
 import { withSession, type Output } from '../sandbox/session.ts';
+import { Workspace } from '../workspace/workspace.ts';
 import { commitFile, makeCopy } from './copy.ts';
 import { DECOY_MARK, type Adopted, type Drill } from './file.ts';
 import { lendOwnCommand } from './own-command.ts';
@@ -46,7 +47,7 @@ export function withRange<T>(
     const visible = realpathSync(mkdtempSync(join(tempDir(), 'proofhouse-drill-')));
     try {
       const own = lendOwnCommand(root, visible);
-      const bare = bareBox(project);
+      const bare = bareBox(new Workspace(project));
       const box: Box = {
         ...bare,
         tree: { layers: [copy] },

@@ -1,17 +1,18 @@
 // The built-in attacker for code: a search in the sandbox for each rule that can be attacked, turned into probes.
-import { availableParallelism } from 'node:os';
-import type { Project } from '../config/project.ts';
 import type { Json } from '../core/digest.ts';
 import type { SearchOptions } from '../core/target.ts';
 import { count, oneLine, shellWord } from '../core/text.ts';
 import type { Gap, Version } from '../core/types.ts';
 import { runCommand } from '../workspace/command.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { commandPlan } from './command-plan.ts';
 import { stopped, type Job, type Report } from './engine/job.ts';
 import { lawPlan } from './law-plan.ts';
 import type { Plan } from './plan.ts';
 
 const DEFAULT_SECONDS = 10;
+/** One makes inputs while the other runs them. */
+const CORES_EACH = 2;
 /** However many rules share the seconds, each gets this much. */
 const MIN_SECONDS = 1;
 /** For each rule. */
@@ -40,25 +41,24 @@ In an npm package, "proofhouse init" drafts laws from its exports.`,
   blocking: true,
 };
 
-function plansOf(project: Project): [id: string, plan: Plan | string][] {
-  return Object.entries(project.config.rules).flatMap(([id, rule]): [string, Plan | string][] => {
+function plansOf(workspace: Workspace): [id: string, plan: Plan | string][] {
+  return Object.entries(workspace.config.rules).flatMap(([id, rule]): [string, Plan | string][] => {
     if (typeof rule === 'string') return [];
     const { law, command } = rule;
-    if (law !== undefined) return [[id, lawPlan(project, id, { ...rule, law })]];
-    return command === undefined ? [] : [[id, commandPlan(project, id, { ...rule, command })]];
+    if (law !== undefined) return [[id, lawPlan(workspace, id, { ...rule, law })]];
+    return command === undefined ? [] : [[id, commandPlan(workspace, id, { ...rule, command })]];
   });
 }
 
 /** One smoke probe for each rule, and one probe for each distinct failure. `seconds` is for all rules together. */
 export async function searchCode(
-  project: Project,
+  workspace: Workspace,
   version: Version,
   options: SearchOptions,
 ): Promise<{ attacks: Json[]; gaps: Gap[] }> {
-  const plans = plansOf(project);
+  const plans = plansOf(workspace);
   if (plans.length === 0) return { attacks: [], gaps: [NO_RULE] };
-  // A search keeps two cores busy: one makes inputs while the other runs them.
-  const lanes = Math.min(plans.length, Math.max(1, availableParallelism() >> 1));
+  const lanes = Math.min(plans.length, workspace.pool.lanes(CORES_EACH));
   const total = options.seconds ?? (options.tries === undefined ? DEFAULT_SECONDS : undefined);
   const limits = {
     seed: options.seed ?? 1,
@@ -70,8 +70,8 @@ export async function searchCode(
   const attackRule = async (id: string, plan: Plan | string): Promise<{ attacks: Json[]; gaps: Gap[] }> => {
     const attack = `The search of ${id}`;
     if (typeof plan === 'string') return { attacks: [], gaps: [{ attack, blocker: plan, blocking: true }] };
-    project.progress.status(`Searching ${id}`);
-    const report = await runJob(project, version, plan.job(limits));
+    workspace.progress.status(`Searching ${id}`);
+    const report = await runJob(workspace, version, plan.job(limits));
     plan.keep?.(report);
     const gaps = report.shortfalls.map((shortfall) => ({ attack, ...shortfall }));
     if (report.unreported > 0) {
@@ -79,7 +79,7 @@ export async function searchCode(
       gaps.push({ attack, blocker, blocking: report.findings.length === 0 });
     }
     if (report.tries > 0) {
-      project.progress.note(
+      workspace.progress.note(
         `${id}: ${count(report.tries, 'try', 'tries')}, ${count(report.findings.length, 'distinct failure')}`,
       );
     }
@@ -87,18 +87,12 @@ export async function searchCode(
     return { attacks: [...smoke, ...report.findings.map((finding) => plan.probeFor(finding))] as Json[], gaps };
   };
 
-  const results: { attacks: Json[]; gaps: Gap[] }[] = [];
-  const queue = plans.entries();
-  await Promise.all(
-    Array.from({ length: lanes }, async () => {
-      for (const [at, [id, plan]] of queue) results[at] = await attackRule(id, plan);
-    }),
-  );
+  const results = await workspace.pool.map(plans, ([id, plan]) => attackRule(id, plan), CORES_EACH);
   return { attacks: results.flatMap(({ attacks }) => attacks), gaps: results.flatMap(({ gaps }) => gaps) };
 }
 
-async function runJob(project: Project, version: Version, job: Job): Promise<Report<unknown>> {
-  const result = await runCommand(project, version, {
+async function runJob(workspace: Workspace, version: Version, job: Job): Promise<Report<unknown>> {
+  const result = await runCommand(workspace, version, {
     command: `${shellWord(process.execPath)} "$PROOFHOUSE_TOOLS/fuzz-search.js"`,
     stdin: JSON.stringify(job),
     timeoutMs: ((job.seconds ?? 86_400) * 1.25 + OVERTIME_SECONDS) * 1000,

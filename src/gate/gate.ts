@@ -33,11 +33,13 @@ export interface GateRequest {
 
 /** What the gate needs from the parts that know each kind of target. */
 export interface GateParts {
-  targetsOf(project: Project): Targets;
   policyFiles(project: Project): string[];
-  /** The other checks that policy may ask for. They are dealt out to the shards as records are. */
-  checks: ((project: Project, base: string | undefined, entries: LedgerEntry[]) => Promise<GateFindings>)[];
+  /** Called once, with the project under the policy that counts. */
+  open(project: Project): { targets: Targets; checks: Check[] };
 }
+
+/** Something else that policy may ask for. Checks are dealt out to the shards as records are. */
+type Check = (base: string | undefined, entries: LedgerEntry[]) => Promise<GateFindings>;
 
 export async function runGate(tree: Project, request: GateRequest, parts: GateParts): Promise<GateResult> {
   try {
@@ -78,14 +80,14 @@ async function judge(
   const { project, folder, changes } = scope;
   const { shard } = request;
   const dealt = <T>(items: T[]): T[] => items.filter((_, at) => at % shard.of === shard.index - 1);
-  const targets = parts.targetsOf(project);
+  const { targets, checks } = parts.open(project);
   const faults = verifyLedger(project, folder, targets.formats);
   const ids = dealt(folder.ids);
   const replayed = await replayAll(scope, targets, new Set(ids), faults, request.full);
   const added = scope.entries.filter(({ record, merged }) => !merged && replayed.has(record.id));
   const bases = base ? baseFindings(base, folder, added, targets) : { problems: [], notes: [] };
   const findings = [];
-  for (const check of dealt(parts.checks)) findings.push(await findingsOf(check, scope, base));
+  for (const check of dealt(checks)) findings.push(await findingsOf(check, scope, base));
 
   const seen: GateProblem[] = [
     ...[...replayed.values()].flatMap((one) => replayProblems(one, project.config.changelog)),
@@ -139,13 +141,9 @@ function undecided(error: ProofhouseError): GateProblem {
   return { code: error.code, message: explain(error), undecided: true };
 }
 
-async function findingsOf(
-  check: GateParts['checks'][number],
-  { project, entries }: GateScope,
-  base?: Base,
-): Promise<GateFindings> {
+async function findingsOf(check: Check, { project, entries }: GateScope, base?: Base): Promise<GateFindings> {
   try {
-    return await check(project, base?.files.commit, entries);
+    return await check(base?.files.commit, entries);
   } catch (error) {
     project.signal.throwIfAborted();
     if (!(error instanceof ProofhouseError)) throw error;
@@ -169,7 +167,7 @@ async function replayAll(
   );
   const run = replayer(folder, targets, project.signal);
   const runnable = entries.filter(({ record }) => ids.has(record.id) && !invalid.has(record.id));
-  const replayed = await inParallel(project, runnable, async (entry): Promise<Replayed> => {
+  const replayed = await inParallel(project, targets, runnable, async (entry): Promise<Replayed> => {
     const { record } = entry;
     const { id, title } = record;
     const standing = standingNow(entry);

@@ -1,7 +1,7 @@
 // A gauge as policy defines it: its entry in the config, its probes, and the settings that they run under.
 import { posix } from 'node:path';
+import { ruleFiles } from '../config/rule-files.ts';
 import { probeContent, probeSchema, type Probe } from '../probe/schema.ts';
-import { codeTarget } from '../code/target.ts';
 import { checkSource, parseSource } from '../config/document.ts';
 import type { Project } from '../config/project.ts';
 import type { Gauge } from '../config/sections/evidence.ts';
@@ -56,11 +56,9 @@ function readProbe(project: Project, path: string): GaugeProbe {
 /** Laws and their example files are policy, so a probe that names one runs policy's copy, and not the version's. */
 function withLaws(project: Project, probe: Probe): Probe {
   const text = JSON.stringify([probe.steps, probe.files, probe.freeze]);
-  const laws = codeTarget(project)
-    .policyFiles()
-    .flatMap((path) => {
-      const content = text.includes(posix.basename(path)) ? project.policy.read(path) : undefined;
-      return content ? [[path, probeContent(content)] as const] : [];
-    });
+  const laws = ruleFiles(project).flatMap((path) => {
+    const content = text.includes(posix.basename(path)) ? project.policy.read(path) : undefined;
+    return content ? [[path, probeContent(content)] as const] : [];
+  });
   return laws.length === 0 ? probe : { ...probe, frozen: { ...Object.fromEntries(laws), ...probe.frozen } };
 }

@@ -1,12 +1,10 @@
 // Replays records. Whatever goes wrong with one is its `error`, so that it hides no other.
-import { availableParallelism } from 'node:os';
 import type { Project } from '../config/project.ts';
 import { digestOf } from '../core/digest.ts';
 import { explain, ProofhouseError, systemCode, UsageError } from '../core/errors.ts';
 import type { Target, Targets } from '../core/target.ts';
 import { count } from '../core/text.ts';
 import type { Replay, Version } from '../core/types.ts';
-import { sandbox } from '../sandbox/sandbox.ts';
 import type { Acceptance, RecordStanding } from './event.ts';
 import { readVersionFile, type Folder } from './folder.ts';
 import type { ExploitRecord } from './record.ts';
@@ -76,32 +74,17 @@ export function replayer(folder: Folder, targets: Targets, signal: AbortSignal):
   };
 }
 
-/**
- * Replays as many records at once as there are cores, where each run has ports of its own: one probe's request must
- * not reach another's server. The results keep the order of `items`.
- */
+/** Replays records side by side. The results keep the order of `items`. */
 export async function inParallel<T, R>(
   { progress }: Project,
+  targets: Targets,
   items: T[],
   replay: (item: T) => Promise<R>,
 ): Promise<R[]> {
-  const results: R[] = [];
-  const waiting = [...items.entries()].reverse();
   let done = 0;
-  const work = async (): Promise<void> => {
-    for (let next = waiting.pop(); next; next = waiting.pop()) {
-      progress.status(`Replaying ${count(items.length, 'record')}`, `${done} done`);
-      results[next[0]] = await replay(next[1]).catch((error: unknown) => {
-        waiting.length = 0;
-        throw error;
-      });
-      done++;
-    }
+  const counted = (item: T): Promise<R> => {
+    progress.status(`Replaying ${count(items.length, 'record')}`, `${done} done`);
+    return replay(item).finally(() => done++);
   };
-  const width = items.length > 1 && sandbox().name === 'bubblewrap' ? availableParallelism() : 1;
-  // Every worker ends first, so that no probe outlives a failure.
-  const ended = await Promise.allSettled(Array.from({ length: width }, work));
-  progress.status(undefined);
-  for (const worker of ended) if (worker.status === 'rejected') throw worker.reason;
-  return results;
+  return targets.map(items, counted).finally(() => progress.status(undefined));
 }

@@ -1,6 +1,5 @@
 // A record must not depend on a test or fixture that a later change can gut, so its probe carries a copy.
 import { posix } from 'node:path';
-import type { Project } from '../config/project.ts';
 import { canonicalJson } from '../core/digest.ts';
 import { MachineError } from '../core/errors.ts';
 import { listed } from '../core/text.ts';
@@ -9,7 +8,7 @@ import { ruleFiles } from '../config/rule-files.ts';
 import { remember } from '../core/memo.ts';
 import { matching } from '../workspace/versions/manifest.ts';
 import { hasSecretName, secretIn } from '../workspace/versions/secrets.ts';
-import { storeOf, versionFile } from '../workspace/versions/store.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { reachedBy } from './reach.ts';
 import { probeContent, bytesOf, type Probe } from './schema.ts';
 import { testFilesOf } from './test-files.ts';
@@ -25,19 +24,19 @@ export interface Freezing {
   warnings: string[];
 }
 
-export function freeze(project: Project, probe: Probe, version: Version): Probe {
-  return freezing(project, probe, version).probe;
+export function freeze(workspace: Workspace, probe: Probe, version: Version): Probe {
+  return freezing(workspace, probe, version).probe;
 }
 
 /** Turns `freeze` into `frozen`. Without `freeze`, the laws, tests and fixtures that the probe reaches are frozen. */
-export function freezing(project: Project, probe: Probe, version: Version): Freezing {
-  const store = storeOf(project);
+export function freezing(workspace: Workspace, probe: Probe, version: Version): Freezing {
+  const { store } = workspace;
   const manifest = store.load(version);
   const { freeze: asked, ...rest } = probe;
   const astray = asked?.find((pattern) => matching(manifest, [pattern]).length === 0);
   if (astray)
     throw new MachineError('nothing-to-freeze', `The probe freezes ${astray}, which names no file of the version.`);
-  const [tests, laws] = [testFilesOf(store, manifest), ruleFiles(project)];
+  const [tests, laws] = [testFilesOf(store, manifest), ruleFiles(workspace)];
   const frozen = new Map(Object.entries(probe.frozen ?? {}));
   const left = new Map<string, string[]>();
   let room = MAX_BYTES - [...frozen.values()].reduce((sum, content) => sum + bytesOf(content).length, 0);
@@ -73,23 +72,23 @@ export function freezing(project: Project, probe: Probe, version: Version): Free
 }
 
 /** The frozen files that the version has in another form, or lacks. */
-export function staleFiles(project: Project, { frozen = {} }: Probe, version: Version): string[] {
+export function staleFiles(workspace: Workspace, { frozen = {} }: Probe, version: Version): string[] {
   return Object.entries(frozen)
-    .filter(([path, content]) => !versionFile(project, version, posix.normalize(path))?.equals(bytesOf(content)))
+    .filter(([path, content]) => !workspace.file(version, posix.normalize(path))?.equals(bytesOf(content)))
     .map(([path]) => path);
 }
 
 /** For a probe that takes over from `old`: the copies that it merely inherited give way to the version's files. */
-export function refreshed(project: Project, probe: Probe, old: Probe, version: Version): Probe {
+export function refreshed(workspace: Workspace, probe: Probe, old: Probe, version: Version): Probe {
   const { frozen: given = {}, freeze: asked, ...rest } = probe;
   const frozen = new Map(Object.entries(given));
-  const inherited = staleFiles(project, probe, version).filter(
+  const inherited = staleFiles(workspace, probe, version).filter(
     (path) => canonicalJson(given[path]) === canonicalJson(old.frozen?.[path] ?? null),
   );
   const text = JSON.stringify([probe.steps, probe.files]);
   const changes = { refreshed: [] as string[], dropped: [] as string[] };
   for (const path of inherited) {
-    const content = versionFile(project, version, posix.normalize(path));
+    const content = workspace.file(version, posix.normalize(path));
     // The record may hold the only copy of a file that the probe still names.
     if (!content && text.includes(path)) continue;
     if (content) frozen.set(path, probeContent(content));
@@ -97,7 +96,7 @@ export function refreshed(project: Project, probe: Probe, old: Probe, version: V
     changes[content ? 'refreshed' : 'dropped'].push(path);
   }
   for (const [what, paths] of Object.entries(changes))
-    if (paths.length > 0) project.progress.note(`Frozen files ${what}, as in the working tree: ${listed(paths)}.`);
+    if (paths.length > 0) workspace.progress.note(`Frozen files ${what}, as in the working tree: ${listed(paths)}.`);
   // A file that moved has to be found again.
   const looksAgain = asked?.length === 0 && changes.dropped.length > 0;
   return {

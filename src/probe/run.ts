@@ -1,5 +1,4 @@
 // One run of a probe, in a box of its own.
-import type { Project } from '../config/project.ts';
 import { suggest } from '../config/schema-errors.ts';
 import { sha256 } from '../core/digest.ts';
 import { MachineError } from '../core/errors.ts';
@@ -8,6 +7,7 @@ import type { Comparison } from '../core/types.ts';
 import { sandbox } from '../sandbox/sandbox.ts';
 import { withSession, type Files } from '../sandbox/session.ts';
 import { boxFor, unavailable, type NotReady, type Ready } from '../workspace/stage/stage.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { errorLine, normalise } from './normalise.ts';
 import { bytesOf, type Detector, type Probe, type ServeStep } from './schema.ts';
 import { request, run, serve, type Scene, type StepResult } from './steps.ts';
@@ -32,7 +32,7 @@ export interface RunOptions {
 }
 
 export async function runOnce(
-  project: Project,
+  workspace: Workspace,
   probe: Probe,
   staged: Ready | NotReady,
   options: RunOptions = {},
@@ -48,7 +48,7 @@ export async function runOnce(
       withSession(
         { ...box, env: { ...box.env, ...options.env }, network: options.network === true },
         files,
-        project.signal,
+        workspace.signal,
         async (session) => {
           const scene: Scene = { session, services: [], sharesPorts };
           const results: StepResult[] = [];
@@ -64,7 +64,8 @@ export async function runOnce(
           return conclude(results, services.length, steps.length, session.root);
         },
       );
-    return await (sharesPorts && steps.some((step) => !('run' in step)) ? inTurn(start) : start());
+    const inPool = (): Promise<Run> => workspace.pool.run(start);
+    return await (sharesPorts && steps.some((step) => !('run' in step)) ? inTurn(inPool) : inPool());
   } catch (error) {
     return notReady(unavailable(error));
   }

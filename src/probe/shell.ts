@@ -1,7 +1,6 @@
 // A shell in the box that a probe would run in.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import type { Project } from '../config/project.ts';
 import type { Json } from '../core/digest.ts';
 import { environment } from '../core/environment.ts';
 import { MachineError } from '../core/errors.ts';
@@ -9,21 +8,22 @@ import { indent } from '../core/text.ts';
 import type { Version } from '../core/types.ts';
 import { onlyThese } from '../sandbox/descriptors.ts';
 import { prelude, withBox } from '../sandbox/session.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { filesOf, servicesOf } from './run.ts';
 import { parseProbe } from './trial.ts';
 import { boxFor, stage } from '../workspace/stage/stage.ts';
 
 /** Gives the shell's exit code. */
-export async function openShell(project: Project, version: Version, transcript: Json): Promise<number> {
+export async function openShell(workspace: Workspace, version: Version, transcript: Json): Promise<number> {
   const probe = parseProbe(transcript);
-  const staged = await stage(project, version);
+  const staged = await stage(workspace, version);
   if (staged.kind !== 'ready') throw new MachineError('not-ready', staged.observed);
   const steps = [...servicesOf(staged, probe), ...(probe.steps ?? [])];
   const commands = steps.map((step) =>
     'run' in step ? step.run : 'serve' in step ? `${step.serve} &` : `# http ${JSON.stringify(step.http)}`,
   );
-  project.progress.status(undefined);
-  project.progress.note(
+  workspace.progress.status(undefined);
+  workspace.progress.note(
     `This is a throwaway copy of version ${version.slice(0, 12)}. Leave with exit. The probe's steps are:\n${indent(commands.join('\n'))}`,
   );
   const files = filesOf(probe);

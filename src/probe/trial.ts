@@ -1,16 +1,14 @@
 // A probe's runs and its control.
-import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import type { Project } from '../config/project.ts';
 import { checkData } from '../config/schema-errors.ts';
 import type { Json } from '../core/digest.ts';
 import { entriesOf } from '../core/files.ts';
 import type { TrialOptions } from '../core/target.ts';
 import { listed } from '../core/text.ts';
 import type { Authority, Rule, Trial, Version } from '../core/types.ts';
-import { sandbox } from '../sandbox/sandbox.ts';
 import type { Installed } from '../workspace/stage/installed.ts';
 import { stage, stageControl, unavailable } from '../workspace/stage/stage.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { freezing, refreshed } from './freeze.ts';
 import { NETWORK, runOnce, type Run } from './run.ts';
 import { probeSchema, type Probe } from './schema.ts';
@@ -34,17 +32,17 @@ export function parseProbe(value: unknown): Probe {
 
 /** Runs a probe three times on one version, with no control. */
 export async function runArm(
-  project: Project,
+  workspace: Workspace,
   probe: Probe,
   version: Version,
   options: ArmOptions = {},
 ): Promise<ArmTrial> {
-  return trialOf(probe, options.rules, (await runsOf(project, probe, version, options)).verdict);
+  return trialOf(probe, options.rules, (await runsOf(workspace, probe, version, options)).verdict);
 }
 
 /** Runs a probe three times, and once on an empty tree. */
 export async function runTrial(
-  project: Project,
+  workspace: Workspace,
   given: Probe,
   version: Version,
   options: TrialOptions,
@@ -53,7 +51,7 @@ export async function runTrial(
   let probe: Probe;
   let warnings: string[];
   try {
-    ({ probe, warnings } = freezing(project, old ? refreshed(project, given, old, version) : given, version));
+    ({ probe, warnings } = freezing(workspace, old ? refreshed(workspace, given, old, version) : given, version));
   } catch (error) {
     return trialOf(given, options.rules, {
       result: 'unavailable',
@@ -61,23 +59,23 @@ export async function runTrial(
       observed: unavailable(error).observed,
     });
   }
-  const { verdict, runs } = await runsOf(project, probe, version, options);
+  const { verdict, runs } = await runsOf(workspace, probe, version, options);
   const staged =
     runs.length > 0 &&
     (verdict.cause === undefined || verdict.cause === 'precondition') &&
-    (await stage(project, version));
+    (await stage(workspace, version));
   if (!staged || staged.kind !== 'ready') return trialOf(given, options.rules, verdict);
   // Never with the network: a probe that has outside effects has them once.
-  const empty = await stageControl(project, staged, new Map(), (folder) => isTool(folder, probe));
-  const control = await runOnce(project, probe, empty);
+  const empty = await stageControl(workspace, staged, new Map(), (folder) => isTool(folder, probe));
+  const control = await runOnce(workspace, probe, empty);
   const final = withControl(verdict, runs, control);
   if (final.result === 'broke') {
     const rule = trialOf(probe, options.rules, final).rule?.text ?? '';
-    const name = await mistypedName(project, { probe, version, staged, run: runs[0] as Run, control, rule });
+    const name = await mistypedName(workspace, { probe, version, staged, run: runs[0] as Run, control, rule });
     if (name !== undefined) return trialOf(given, options.rules, asMistyped(final, name));
   }
   const mayBeKept = final.result === 'broke' || (old !== undefined && final.result === 'held');
-  if (mayBeKept) for (const warning of warnings) project.progress.warn(warning);
+  if (mayBeKept) for (const warning of warnings) workspace.progress.warn(warning);
   if (final.result === 'vacuous' && probe.frozen) {
     const paths = listed(Object.keys(probe.frozen), 5);
     final.observed += `\nThe empty tree had the frozen files too: ${paths}. If that is the code under test, leave it out with \`freeze\`.`;
@@ -86,7 +84,7 @@ export async function runTrial(
 }
 
 async function runsOf(
-  project: Project,
+  workspace: Workspace,
   probe: Probe,
   version: Version,
   options: ArmOptions,
@@ -109,24 +107,14 @@ async function runsOf(
       runs: [],
     };
   }
-  const staged = await stage(project, version);
-  const once = (): Promise<Run> => runOnce(project, probe, staged, { env: options.env, network });
-  const runs: Run[] = [];
-  // Only bubblewrap gives each run its own ports. Runs never outnumber the cores, which would make a slow step time out.
-  const width = sandbox().name === 'bubblewrap' ? availableParallelism() : 1;
-  for (let left = network ? 1 : RUNS; left > 0; left -= width)
-    runs.push(...(await allEnded(Array.from({ length: Math.min(width, left) }, once))));
+  const staged = await stage(workspace, version);
+  const once = (): Promise<Run> => runOnce(workspace, probe, staged, { env: options.env, network });
+  const runs = await workspace.pool.map(Array.from({ length: network ? 1 : RUNS }), once);
   const verdict = verdictOfRuns(runs);
   return {
     verdict: network ? { ...verdict, unrecordable: 'it needs the network, so it may have outside effects' } : verdict,
     runs,
   };
-}
-
-/** Like Promise.all, but no box is still running when it rejects. */
-async function allEnded<T>(jobs: Promise<T>[]): Promise<T[]> {
-  await Promise.allSettled(jobs);
-  return Promise.all(jobs);
 }
 
 /**

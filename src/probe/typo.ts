@@ -1,11 +1,10 @@
 // A tool that is given a mistyped name fails on an empty tree too, but in other words: it misses its manifest first.
 // So such a probe gets a second control, on the version with its manifests as they are and every other file emptied.
 import { basename } from 'node:path';
-import type { Project } from '../config/project.ts';
 import type { Version } from '../core/types.ts';
 import { stageControl, type Ready } from '../workspace/stage/stage.ts';
-import { withoutSettings, type Manifest } from '../workspace/versions/manifest.ts';
-import { storeOf } from '../workspace/versions/store.ts';
+import type { Manifest } from '../workspace/versions/manifest.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { runOnce, type Run } from './run.ts';
 import type { Probe } from './schema.ts';
 
@@ -31,7 +30,7 @@ export interface Suspect {
 }
 
 /** The name in the failing command that the project lacks, if none of the project's code had a part in the failure. */
-export async function mistypedName(project: Project, suspect: Suspect): Promise<string | undefined> {
+export async function mistypedName(workspace: Workspace, suspect: Suspect): Promise<string | undefined> {
   const { probe, version, staged, run, control, rule } = suspect;
   if (run.kind !== 'broke' || run.detector.exit === 0) return undefined;
   const step = probe.steps?.[run.detector.step - 1];
@@ -44,8 +43,8 @@ export async function mistypedName(project: Project, suspect: Suspect): Promise<
   const missed = words.filter((word) => /^[\w./@]./.test(word) && complaints.some((line) => holdsWord(line, word)));
   if (missed.length === 0) return undefined;
 
-  const store = storeOf(project);
-  const manifest = withoutSettings(store.load(version));
+  const { store } = workspace;
+  const manifest = store.load(version);
   const isSettings = (path: string): boolean => SETTINGS.test(basename(path)) && !words.includes(path);
   // What the rule asks for, or a manifest promises, is no slip of the probe's.
   const promises = [...manifest]
@@ -64,7 +63,7 @@ export async function mistypedName(project: Project, suspect: Suspect): Promise<
       isSettings(path) || entry.mode === '120000' ? entry : { ...entry, blob: blank },
     ]),
   );
-  const box = await stageControl(project, staged, hollow, () => true);
-  const again = await runOnce(project, { ...probe, frozen: undefined }, box);
+  const box = await stageControl(workspace, staged, hollow, () => true);
+  const again = await runOnce(workspace, { ...probe, frozen: undefined }, box);
   return again.kind === 'broke' && again.seen === run.seen ? name : undefined;
 }

@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { withEnvironment } from '../../src/core/environment.ts';
 import { home } from '../../src/core/home.ts';
 import { BUGGY, digitsRepo, EMPTY, FIXED, loopArgs, SMOKE, writes } from '../support/digits.ts';
 import { result, submits, withFakeClaude } from '../support/fake-claude.ts';
@@ -14,7 +15,7 @@ async function afterOneRun(repo: Repo) {
   const builder = `cmd:[ $PROOFHOUSE_ROLE = build ] || ${writes(FIXED)}`;
   const { json } = await repo.run(...loopArgs(), '--builder', builder, '--attacker', attacker);
   expect(json.exploits).toEqual(['EXP-001']);
-  const { keys, runs } = home({ XDG_CACHE_HOME: '/unused', ...repo.env });
+  const { keys, runs } = withEnvironment({ XDG_CACHE_HOME: '/unused', ...repo.env }, home);
   const [key, journal] = [join(keys, 'ed25519.key'), join(runs, json.run, 'journal.jsonl')];
   expect(readFileSync(key, 'utf8')).toContain('PRIVATE KEY');
   expect(readFileSync(journal, 'utf8')).toContain('An earlier finding');

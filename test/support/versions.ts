@@ -3,10 +3,9 @@ import { lstatSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { codeTarget } from '../../src/code/target.ts';
-import { storeOf } from '../../src/workspace/versions/store.ts';
-import { openProject } from '../../src/config/project.ts';
 import { silent } from '../../src/core/context.ts';
 import { listFiles } from '../../src/core/files.ts';
+import { openWorkspace } from '../../src/workspace/workspace.ts';
 import type { Repo } from './repo.ts';
 
 /** Points this process at the repository's home, so use one repository's target at a time. */
@@ -14,8 +13,8 @@ export function open(repo: Repo) {
   for (const [name, value] of Object.entries({ ...repo.env, XDG_CONFIG_HOME: undefined })) vi.stubEnv(name, value);
   onTestFinished(() => void vi.unstubAllEnvs());
   const warnings: string[] = [];
-  const project = openProject({ cwd: repo.root, progress: { ...silent, warn: (text) => void warnings.push(text) } });
-  const store = storeOf(project);
+  const project = openWorkspace({ cwd: repo.root, progress: { ...silent, warn: (text) => void warnings.push(text) } });
+  const { store } = project;
   const filesOf = (version: string) =>
     Object.fromEntries([...store.load(version)].map(([path, { blob }]) => [path, store.read(blob).toString()]));
   return { ...codeTarget(project), project, warnings, filesOf };

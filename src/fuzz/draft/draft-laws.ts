@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import type { Project } from '../../config/project.ts';
 import { readIfPresent } from '../../core/files.ts';
 import { jsonObject } from '../../core/json.ts';
 import { oneLine, shellWord } from '../../core/text.ts';
 import type { Version } from '../../core/types.ts';
 import { runCommand } from '../../workspace/command.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import { writeLaws, type DraftedRule } from './law-text.ts';
 import { SURVEY_MARK, type Survey } from './survey.ts';
 
@@ -35,12 +35,12 @@ function specifiersOf(root: string, { name, exports, main }: Record<string, unkn
  * Drafts laws for the npm package at the project's root, as the text of `file` (a `.mjs` file at the root) and the
  * rules that name them. It writes nothing, and the package runs only in the sandbox.
  */
-export async function draftLaws(project: Project, version: Version, file = 'laws.mjs'): Promise<Draft> {
+export async function draftLaws(workspace: Workspace, version: Version, file = 'laws.mjs'): Promise<Draft> {
   const none = (reason: string): Draft => ({ kind: 'none', reason: oneLine(reason, 300) });
-  const manifest = readIfPresent(join(project.root, 'package.json'));
-  const specifiers = manifest ? specifiersOf(project.root, jsonObject(manifest)) : [];
+  const manifest = readIfPresent(join(workspace.root, 'package.json'));
+  const specifiers = manifest ? specifiersOf(workspace.root, jsonObject(manifest)) : [];
   if (specifiers.length === 0) return none('No package.json at the root names a module to import.');
-  const result = await runCommand(project, version, {
+  const result = await runCommand(workspace, version, {
     command: `node "$PROOFHOUSE_TOOLS/survey-exports.js" ${specifiers.map(shellWord).join(' ')}`,
     timeoutMs: TIMEOUT_MS,
   });

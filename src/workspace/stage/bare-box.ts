@@ -1,7 +1,6 @@
 // What every box of a project shares. Nothing here depends on the version, so no probe can tell its arm by it.
 import { dirname, join, relative } from 'node:path';
 import type { Config } from '../../config/config.ts';
-import type { Project } from '../../config/project.ts';
 import { variablesOf } from '../../config/sections/runtime.ts';
 import { userHome } from '../../core/environment.ts';
 import { readIfPresent, statOf } from '../../core/files.ts';
@@ -11,25 +10,25 @@ import type { Box } from '../../sandbox/box.ts';
 import { behindProgram, lentTools } from '../../sandbox/lent-tools.ts';
 import { searchPath } from '../../sandbox/programs.ts';
 import { sandbox } from '../../sandbox/sandbox.ts';
-import { perProject } from '../../core/memo.ts';
+import type { Workspace } from '../workspace.ts';
 
 const FIRST_ON_PATH = ['.venv/bin', 'venv/bin', 'node_modules/.bin'];
 
 /** `env` stands in for the config's. */
-export function bareBox(project: Project, env: Config['env'] = project.config.env): Box {
-  const box = machineBox(project);
+export function bareBox(workspace: Workspace, env: Config['env'] = workspace.config.env): Box {
+  const box = (workspace.machineBox ??= machineBox(workspace));
   return { ...box, env: { ...box.env, ...variablesOf(env) } };
 }
 
-const machineBox: (project: Project) => Box = perProject((project) => {
-  const { root } = project;
+function machineBox(workspace: Workspace): Box {
+  const { root } = workspace;
   const found = sandbox();
   if (found.name === 'unconfined') {
-    project.progress.warn(
+    workspace.progress.warn(
       `Probes run unconfined, because ${found.reason}. They can reach your files and the network.\n${found.fix}`,
     );
   }
-  warnOfOtherEnvironment(project);
+  warnOfOtherEnvironment(workspace);
   const tools = lentTools(root);
   const interpreters = ['.venv', 'venv'].flatMap((venv) => behindProgram(join(root, venv, 'bin/python'), root));
   const env = {
@@ -59,10 +58,10 @@ const machineBox: (project: Project) => Box = perProject((project) => {
     tools: packageFile('dist'),
     network: false,
   };
-});
+}
 
 /** No folder of the project is on a probe's PATH but those above, and `python` may not silently become another. */
-function warnOfOtherEnvironment({ root, progress }: Project): void {
+function warnOfOtherEnvironment({ root, progress }: Workspace): void {
   const active = searchPath().find((dir) => isWithin(dir, root) && statOf(join(dir, '../pyvenv.cfg')));
   const bin = active && relative(root, active);
   if (!bin || FIRST_ON_PATH.includes(bin)) return;

@@ -2,14 +2,13 @@
 import * as fs from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { Project } from '../../config/project.ts';
 import { MachineError } from '../../core/errors.ts';
 import { entriesOf, listFiles, readIfPresent, statOf } from '../../core/files.ts';
 import { jsonObject } from '../../core/json.ts';
 import { isWithin } from '../../core/paths.ts';
-import { perProject } from '../../core/memo.ts';
 import { foldersOf, parentOf, type Manifest } from '../versions/manifest.ts';
 import type { Store } from '../versions/store.ts';
+import type { Workspace } from '../workspace.ts';
 import { bareBox } from './bare-box.ts';
 import type { Installed } from './installed.ts';
 import type { Ecosystem } from './lockfiles.ts';
@@ -35,15 +34,11 @@ export function copiesIn(store: Store, manifest: Manifest, folders: Installed[])
   ];
 }
 
-const machineCopies = perProject((project) =>
-  ['/usr/local', ...bareBox(project).readOnly]
-    .flatMap(distributionsIn)
-    .filter(({ url, isEditable }) => url === pathToFileURL(project.root).href && !isEditable),
-);
-
 /** For a project with no virtual environment, whose probes see the machine's installations. */
-export function refuseMachineCopy(project: Project): void {
-  const [copy] = machineCopies(project);
+export function refuseMachineCopy(workspace: Workspace): void {
+  const copy = ['/usr/local', ...bareBox(workspace).readOnly]
+    .flatMap(distributionsIn)
+    .find(({ url, isEditable }) => url === pathToFileURL(workspace.root).href && !isEditable);
   if (copy) throw notEditable(copy.name, copy.site, 'python3 -m pip install -e .');
 }
 

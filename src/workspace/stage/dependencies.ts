@@ -1,14 +1,12 @@
 // Which dependency folders a version is lent: the working tree's where they are that version's, or else its own.
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Project } from '../../config/project.ts';
 import { digestOf } from '../../core/digest.ts';
 import { statOf } from '../../core/files.ts';
 import type { Version } from '../../core/types.ts';
 import type { Layered } from '../../sandbox/box.ts';
 import { foldersOf, parentOf, type Manifest } from '../versions/manifest.ts';
-import { workingManifest } from '../versions/snapshot.ts';
-import { storeOf, versionFile } from '../versions/store.ts';
+import type { Workspace } from '../workspace.ts';
 import { copiesIn, type Copy } from './copies.ts';
 import { installedIn, nodeModulesAreStale, packageCaches, type Installed } from './installed.ts';
 import {
@@ -31,54 +29,47 @@ export interface Dependencies {
   key: string;
 }
 
-interface Working {
+export interface WorkingDependencies {
   lockfiles: Lockfiles;
   installed: Installed[];
   nodeIsStale: boolean;
   caches: string[];
 }
 
-const surveyed = new WeakMap<Manifest, Working>();
-
-function surveyWorkingTree(project: Project): Working {
-  const manifest = workingManifest(project);
-  const store = storeOf(project);
-  const read = (path: string): Buffer | undefined => {
-    const entry = manifest.get(path);
-    return entry && store.read(entry.blob);
-  };
-  const working = surveyed.get(manifest) ?? {
+function surveyWorkingTree(workspace: Workspace): WorkingDependencies {
+  const { store, root, working } = workspace;
+  const { manifest, version } = working;
+  const read = (path: string): Buffer | undefined => workspace.file(version, path);
+  return (working.dependencies ??= {
     lockfiles: lockfilesOf(store, manifest),
-    installed: installedIn(project, project.root, manifest),
-    nodeIsStale: !foldersOf(manifest.keys()).has('node_modules') && nodeModulesAreStale(project.root, read),
+    installed: installedIn(workspace, root, manifest),
+    nodeIsStale: !foldersOf(manifest.keys()).has('node_modules') && nodeModulesAreStale(root, read),
     caches: packageCaches(manifest),
-  };
-  surveyed.set(manifest, working);
-  return working;
+  });
 }
 
 /** A `setup` that fails is a MachineError. */
-export async function dependenciesOf(project: Project, version: Version): Promise<Dependencies> {
-  const manifest = storeOf(project).load(version);
-  const working = surveyWorkingTree(project);
-  const lockfiles = manifest === workingManifest(project) ? working.lockfiles : lockfilesOf(storeOf(project), manifest);
+export async function dependenciesOf(workspace: Workspace, version: Version): Promise<Dependencies> {
+  const manifest = workspace.store.load(version);
+  const working = surveyWorkingTree(workspace);
+  const lockfiles = version === workspace.working.version ? working.lockfiles : lockfilesOf(workspace.store, manifest);
   const unfit = ECOSYSTEMS.filter(
-    (name) => digestOf(lockfiles[name]) !== digestOf(working.lockfiles[name]) || isMissing(project, working, name),
+    (name) => digestOf(lockfiles[name]) !== digestOf(working.lockfiles[name]) || isMissing(workspace, working, name),
   );
   const usual = lend(
-    project,
+    workspace,
     manifest,
     unfit,
-    unfit.length > 0 ? await setUp(project, version, lockfiles, unfit) : undefined,
+    unfit.length > 0 ? await setUp(workspace, version, lockfiles, unfit) : undefined,
   );
   const outdated = usual.copies.filter(({ isCurrent }) => !isCurrent).map(({ ecosystem }) => ecosystem);
   let lent = usual;
   if (outdated.length > 0) {
     // Only an install from this very version holds its code.
     const renewed = [...new Set([...unfit, ...outdated])];
-    const command = project.config.setup ?? inferSetup(project, version, working, lockfiles, renewed);
-    const own = command === undefined ? undefined : await runSetup(project, version, command, lockfiles, 'alone');
-    lent = lend(project, manifest, renewed, own);
+    const command = workspace.config.setup ?? inferSetup(workspace, version, working, lockfiles, renewed);
+    const own = command === undefined ? undefined : await runSetup(workspace, version, command, lockfiles, 'alone');
+    lent = lend(workspace, manifest, renewed, own);
   }
   const { folders, caches } = lent;
   const key = digestOf([lockfiles, folders.map(({ from }) => [from, statOf(from)?.mtimeMs])]);
@@ -86,15 +77,15 @@ export async function dependenciesOf(project: Project, version: Version): Promis
 }
 
 function lend(
-  project: Project,
+  workspace: Workspace,
   manifest: Manifest,
   unfit: Ecosystem[],
   own: SetUp | undefined,
 ): Pick<Dependencies, 'folders' | 'caches'> & { copies: Copy[] } {
-  const working = surveyWorkingTree(project);
+  const working = surveyWorkingTree(workspace);
   const present = foldersOf(manifest.keys());
   const borrowed = working.installed.filter(({ path, ecosystem }) => {
-    const fits = ecosystem === 'other' ? !(project.config.setup && own) : !unfit.includes(ecosystem);
+    const fits = ecosystem === 'other' ? !(workspace.config.setup && own) : !unfit.includes(ecosystem);
     return fits && !own?.folders.some((folder) => folder.path === path);
   });
   const folders = [...(own?.folders ?? []), ...borrowed].filter(
@@ -104,25 +95,25 @@ function lend(
     const from = own?.caches.get(at) ?? at;
     return existsSync(from) ? [{ at, layers: [from] }] : [];
   });
-  return { folders, caches, copies: copiesIn(storeOf(project), manifest, folders) };
+  return { folders, caches, copies: copiesIn(workspace.store, manifest, folders) };
 }
 
 async function setUp(
-  project: Project,
+  workspace: Workspace,
   version: Version,
   lockfiles: Lockfiles,
   unfit: Ecosystem[],
 ): Promise<SetUp | undefined> {
-  const working = surveyWorkingTree(project);
+  const working = surveyWorkingTree(workspace);
   // Versions with the same lockfiles share one install, so no other version's scripts may make the working tree's.
   const isShared = digestOf(lockfiles) === digestOf(working.lockfiles);
-  const source = isShared ? storeOf(project).save(workingManifest(project)) : version;
-  const command = project.config.setup ?? inferSetup(project, source, working, lockfiles, unfit);
-  return command === undefined ? undefined : runSetup(project, source, command, lockfiles);
+  const source = isShared ? workspace.working.version : version;
+  const command = workspace.config.setup ?? inferSetup(workspace, source, working, lockfiles, unfit);
+  return command === undefined ? undefined : runSetup(workspace, source, command, lockfiles);
 }
 
 /** Whether the working tree itself lacks what its lockfiles name, as a fresh clone does. */
-function isMissing({ config, root }: Project, working: Working, ecosystem: Ecosystem): boolean {
+function isMissing({ config, root }: Workspace, working: WorkingDependencies, ecosystem: Ecosystem): boolean {
   if (ecosystem === 'node' && working.nodeIsStale) return true;
   if (working.installed.some((folder) => folder.ecosystem === ecosystem)) return false;
   // Tools alone, with no lockfile or in a subfolder, are installed only where the config asks for it.
@@ -136,13 +127,13 @@ function isMissing({ config, root }: Project, working: Working, ecosystem: Ecosy
 }
 
 function inferSetup(
-  project: Project,
+  workspace: Workspace,
   version: Version,
-  working: Working,
+  working: WorkingDependencies,
   lockfiles: Lockfiles,
   unfit: Ecosystem[],
 ): string | undefined {
-  const manifest = storeOf(project).load(version);
+  const manifest = workspace.store.load(version);
   const installed = (ecosystem: Ecosystem): Installed[] =>
     working.installed.filter((folder) => folder.ecosystem === ecosystem);
   const commands: string[] = [];
@@ -152,7 +143,7 @@ function inferSetup(
     const hasLock = (dir: string): boolean =>
       named.some((path) => parentOf(path) === dir && !path.endsWith('package.json'));
     const isWorkspace =
-      versionFile(project, version, 'package.json')?.includes('"workspaces"') || manifest.has('pnpm-workspace.yaml');
+      workspace.file(version, 'package.json')?.includes('"workspaces"') || manifest.has('pnpm-workspace.yaml');
     const nested = installed('node')
       .map(({ path }) => parentOf(path))
       .filter((dir) => dir && (hasLock(dir) || !isWorkspace));

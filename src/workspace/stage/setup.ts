@@ -2,7 +2,6 @@
 import * as fs from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Project } from '../../config/project.ts';
 import { digestOf } from '../../core/digest.ts';
 import { environment, userHome } from '../../core/environment.ts';
 import { MachineError } from '../../core/errors.ts';
@@ -16,9 +15,10 @@ import { noteOrigin } from '../../sandbox/plain-box.ts';
 import { sandbox } from '../../sandbox/sandbox.ts';
 import { withScratch } from '../../sandbox/scratch.ts';
 import { withSession } from '../../sandbox/session.ts';
-import { perProject, remember } from '../../core/memo.ts';
+import { remember } from '../../core/memo.ts';
 import { describeOutput } from '../../sandbox/describe-output.ts';
-import { shelf, storeOf } from '../versions/store.ts';
+import { shelf } from '../versions/store.ts';
+import type { Workspace } from '../workspace.ts';
 import { bareBox } from './bare-box.ts';
 import { cachedFolder } from './cached-folder.ts';
 import { installedIn, packageCaches, type Installed } from './installed.ts';
@@ -40,18 +40,16 @@ export interface SetUp {
   caches: Map<string, string>;
 }
 
-const runs = perProject(() => new Map<string, Promise<SetUp>>());
-
 /** Versions with the same lockfiles share one install, unless it is made for one `alone`. */
 export async function runSetup(
-  project: Project,
+  workspace: Workspace,
   version: Version,
   command: string,
   lockfiles: Lockfiles,
   sharing: 'shared' | 'alone' = 'shared',
 ): Promise<SetUp> {
-  const { config, root } = project;
-  const manifest = storeOf(project).load(version);
+  const { config, root } = workspace;
+  const manifest = workspace.store.load(version);
   // A package installed from a path may be a copy of the version's own files.
   const local = [...manifest].filter(([path]) => /\.(tgz|whl)$/.test(path)).map(([, { blob }]) => blob.hash);
   const key = digestOf([
@@ -62,10 +60,10 @@ export async function runSetup(
     lockfiles,
     sharing === 'alone' ? version : local,
     sandbox().name,
-    await toolchainOf(project),
+    await toolchainOf(workspace),
   ]);
-  return remember(runs(project), key, async () => {
-    const dir = await cachedFolder(shelf('dependencies', key), (kept) => install(project, version, command, kept));
+  return remember(workspace.setups, key, async () => {
+    const dir = await cachedFolder(shelf('dependencies', key), (kept) => install(workspace, version, command, kept));
     const { folders, caches } = JSON.parse(fs.readFileSync(join(dir, 'index.json'), 'utf8')) as {
       folders: Installed[];
       caches: [string, string][];
@@ -77,14 +75,14 @@ export async function runSetup(
   });
 }
 
-function install(project: Project, version: Version, command: string, kept: string): Promise<void> {
-  const manifest = storeOf(project).load(version);
+function install(workspace: Workspace, version: Version, command: string, kept: string): Promise<void> {
+  const manifest = workspace.store.load(version);
   return withScratch(async (scratch) => {
     const [copy, home] = [join(scratch, 'copy'), join(scratch, 'home')];
-    project.progress.note(`Installing the dependencies of version ${version.slice(0, 12)}: ${command}`);
-    await checkOut(storeOf(project), manifest, copy);
+    workspace.progress.note(`Installing the dependencies of version ${version.slice(0, 12)}: ${command}`);
+    await checkOut(workspace.store, manifest, copy);
     writeFiles(home, registrySettings());
-    const bare = bareBox(project);
+    const bare = bareBox(workspace);
     const network = networkAccess();
     const box = {
       ...bare,
@@ -95,12 +93,12 @@ function install(project: Project, version: Version, command: string, kept: stri
       readOnly: [
         ...bare.readOnly,
         ...network.files,
-        ...localIndexes(network.env).filter((path) => mayLend(path, project.root)),
+        ...localIndexes(network.env).filter((path) => mayLend(path, workspace.root)),
       ],
     };
-    const output = await withSession(box, {}, project.signal, (session) => session.run({ command }, PREPARE_MS));
+    const output = await withSession(box, {}, workspace.signal, (session) => session.run({ command }, PREPARE_MS));
     if (output.exit !== 0) {
-      const hint = project.config.setup
+      const hint = workspace.config.setup
         ? 'Fix `setup` in proofhouse.yaml.'
         : 'Name the right command as `setup` in proofhouse.yaml.';
       throw new MachineError('setup-failed', `setup failed: ${command}\n${describeOutput(output)}`, hint);
@@ -112,7 +110,7 @@ function install(project: Project, version: Version, command: string, kept: stri
     };
     // What a link leads to is the machine's, and stays where it is.
     const isOwn = (path: string): boolean => statOf(path) !== undefined && fs.realpathSync(path) === path;
-    const folders = installedIn(project, copy, manifest)
+    const folders = installedIn(workspace, copy, manifest)
       .filter(({ path }) => isOwn(join(copy, path)))
       .toSorted((a, b) => b.path.length - a.path.length)
       .map((folder) => {

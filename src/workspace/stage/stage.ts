@@ -1,7 +1,6 @@
 // Makes a version ready to run: its tree, its dependencies and its build. All of it is done once, however many runs follow.
 import { realpathSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import type { Project } from '../../config/project.ts';
 import { digestOf } from '../../core/digest.ts';
 import { explain, MachineError, systemCode } from '../../core/errors.ts';
 import { entriesOf, removeTree, statOf } from '../../core/files.ts';
@@ -11,13 +10,13 @@ import { flatten, type Box, type Layered } from '../../sandbox/box.ts';
 import { behindProgram, mayLend } from '../../sandbox/lent-tools.ts';
 import { sandbox } from '../../sandbox/sandbox.ts';
 import { withSession, type Files, type Output } from '../../sandbox/session.ts';
-import { perProject, remember } from '../../core/memo.ts';
+import { remember } from '../../core/memo.ts';
 import { describeOutput, missingCommand } from '../../sandbox/describe-output.ts';
 import { pruneStages } from '../prune.ts';
 import { foldersOf, type Manifest } from '../versions/manifest.ts';
 import { settingsOf, type Settings } from '../versions/settings.ts';
-import { workingManifest } from '../versions/snapshot.ts';
-import { shelf, storeOf } from '../versions/store.ts';
+import { shelf } from '../versions/store.ts';
+import type { Workspace } from '../workspace.ts';
 import { bareBox } from './bare-box.ts';
 import { cachedFolder } from './cached-folder.ts';
 import { refuseMachineCopy } from './copies.ts';
@@ -45,18 +44,10 @@ export type NotReady = { kind: 'build-failed'; observed: string } | { kind: 'una
 
 class BuildFailed extends Error {}
 
-/** By the working tree's state too: what can be borrowed from it changes with it. */
-const staged = new WeakMap<Manifest, Map<Version, Promise<Ready | NotReady>>>();
-const pruneOnce = perProject(pruneStages);
-const warned = perProject(() => new Set<string>());
-
-export function stage(project: Project, version: Version): Promise<Ready | NotReady> {
-  const working = workingManifest(project);
-  const stages = staged.get(working) ?? new Map<Version, Promise<Ready | NotReady>>();
-  staged.set(working, stages);
-  return remember(stages, version, () =>
-    prepare(project, version)
-      .finally(() => pruneOnce(project))
+export function stage(workspace: Workspace, version: Version): Promise<Ready | NotReady> {
+  return remember(workspace.working.stages, version, () =>
+    prepare(workspace, version)
+      .finally(() => workspace.once('prune', pruneStages))
       .catch((error: unknown) =>
         error instanceof BuildFailed ? { kind: 'build-failed', observed: error.message } : unavailable(error),
       ),
@@ -73,17 +64,17 @@ export function unavailable(error: unknown): NotReady {
 
 /** A control's tree, which is neither set up nor built. It has only those of a version's folders that `keep` picks. */
 export async function stageControl(
-  project: Project,
+  workspace: Workspace,
   beside: Ready,
   files: Manifest,
   keep: (folder: Installed) => boolean,
 ): Promise<Ready> {
-  const { layers, absent: gone } = await treeOf(project, storeOf(project).save(files));
+  const { layers, absent: gone } = await treeOf(workspace, workspace.store.save(files));
   const folders = beside.folders.filter(keep);
   // A tool that finds a manifest looks for the packages that it names.
-  const caches = files.size > 0 ? beside.box.lent.filter(({ at }) => !isWithin(at, project.root)) : [];
-  const lent = [...folders.map(({ path, from }) => ({ at: join(project.root, path), layers: [from] })), ...caches];
-  const absent = [...gone, ...shimsIn(storeOf(project), files, folders), ...beside.copies];
+  const caches = files.size > 0 ? beside.box.lent.filter(({ at }) => !isWithin(at, workspace.root)) : [];
+  const lent = [...folders.map(({ path, from }) => ({ at: join(workspace.root, path), layers: [from] })), ...caches];
+  const absent = [...gone, ...shimsIn(workspace.store, files, folders), ...beside.copies];
   return { ...beside, box: { ...beside.box, tree: { layers }, lent, absent }, removed: absent, folders };
 }
 
@@ -97,27 +88,28 @@ export function boxFor({ box, removed }: Ready, files: Files): Box {
   return { ...box, absent };
 }
 
-async function prepare(project: Project, version: Version): Promise<Ready> {
-  const { root } = project;
-  const manifest = storeOf(project).load(version);
-  const { build: command, env, services } = settingsOf(project, manifest);
-  const bare = bareBox(project, env);
+async function prepare(workspace: Workspace, version: Version): Promise<Ready> {
+  const { root } = workspace;
+  const manifest = workspace.store.load(version);
+  const { build: command, env, services } = settingsOf(workspace, version);
+  const bare = bareBox(workspace, env);
   const [tree, { folders, copies, caches, key }] = await Promise.all([
-    treeOf(project, version),
-    dependenciesOf(project, version),
+    treeOf(workspace, version),
+    dependenciesOf(workspace, version),
   ]);
   const isPython = ['pyproject.toml', 'setup.py'].some((file) => manifest.has(file));
-  if (isPython && !folders.some(({ ecosystem }) => ecosystem === 'python')) refuseMachineCopy(project);
-  const shims = shimsIn(storeOf(project), manifest, folders);
-  for (const shim of shims.filter((path) => !warned(project).has(path))) {
-    warned(project).add(shim);
-    project.progress.warn(`${shim} would stand in for a program of the machine, so probes run without it.`);
+  if (isPython && !folders.some(({ ecosystem }) => ecosystem === 'python'))
+    workspace.once('machine copy', () => refuseMachineCopy(workspace));
+  const shims = shimsIn(workspace.store, manifest, folders);
+  for (const shim of shims) {
+    const warning = `${shim} would stand in for a program of the machine, so probes run without it.`;
+    workspace.once(warning, () => workspace.progress.warn(warning));
   }
   // Files that were added by force below a lent folder are the version's: it has its own, and not the working tree's.
   const inLent = (path: string): boolean => folders.some((folder) => path.startsWith(`${folder.path}/`));
   const strays =
     folders.length > 0
-      ? [...workingManifest(project).keys()].filter((path) => inLent(path) && !manifest.has(path))
+      ? [...workspace.working.manifest.keys()].filter((path) => inLent(path) && !manifest.has(path))
       : [];
   const versionFolders = foldersOf(folders.length > 0 ? manifest.keys() : []);
   const lent = folders.map(({ path, from }): Layered => {
@@ -131,18 +123,18 @@ async function prepare(project: Project, version: Version): Promise<Ready> {
     ...bare,
     tree: { layers: tree.layers },
     lent: [...lent, ...caches],
-    readOnly: [...bare.readOnly, ...folders.flatMap((folder) => linkedFrom(folder, root, workingManifest(project)))],
+    readOnly: [...bare.readOnly, ...folders.flatMap((folder) => linkedFrom(folder, root, workspace.working.manifest))],
     absent: [...tree.absent, ...shims, ...strays],
   };
   if (command === undefined)
     return { kind: 'ready', box, removed: [...tree.removed, ...shims, ...strays], folders, copies, services };
 
-  const dir = shelf('builds', digestOf([version, root, command, box.env, key, await toolchainOf(project)]));
+  const dir = shelf('builds', digestOf([version, root, command, box.env, key, await toolchainOf(workspace)]));
   await cachedFolder(dir, async (keep) => {
-    project.progress.note(`Building version ${version.slice(0, 12)}: ${command}`);
+    workspace.progress.note(`Building version ${version.slice(0, 12)}: ${command}`);
     await flatten(tree.layers, keep);
     const isGo = sandbox().name === 'bubblewrap' && [...manifest.keys()].some((path) => /(^|\/)go\.mod$/.test(path));
-    const output = await withSession({ ...box, tree: { keep } }, {}, project.signal, (session) => {
+    const output = await withSession({ ...box, tree: { keep } }, {}, workspace.signal, (session) => {
       const build = (): Promise<Output> => session.run({ command }, PREPARE_MS);
       return isGo ? keepingGoCache(box, session, build) : build();
     });

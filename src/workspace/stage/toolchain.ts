@@ -1,14 +1,11 @@
 // The versions of the runtimes that a project's probes get. They are asked inside a box, where shims pick as they will for probes.
 import { join } from 'node:path';
-import type { Project } from '../../config/project.ts';
 import { versionNumberIn } from '../../core/text.ts';
 import { withScratch } from '../../sandbox/scratch.ts';
 import { withSession } from '../../sandbox/session.ts';
-import { perProject } from '../../core/memo.ts';
 import { only } from '../versions/manifest.ts';
-import { workingManifest } from '../versions/snapshot.ts';
-import { storeOf } from '../versions/store.ts';
 import { writeTree } from '../versions/write-tree.ts';
+import type { Workspace } from '../workspace.ts';
 import { bareBox } from './bare-box.ts';
 import { installedIn } from './installed.ts';
 
@@ -34,23 +31,28 @@ const RUNTIMES: [name: string, files: RegExp, command: string][] = [
   ['php', /\.php$/, 'php --version'],
 ];
 
-export const toolchainOf: (project: Project) => Promise<Record<string, string>> = perProject((project) =>
-  withScratch((dir) => {
-    const manifest = workingManifest(project);
+export function toolchainOf(workspace: Workspace): Promise<Record<string, string>> {
+  return (workspace.toolchain ??= withScratch((dir) => {
+    const manifest = workspace.working.manifest;
     const paths = [...manifest.keys()];
-    writeTree(storeOf(project), only(manifest, PINS), dir);
-    const lent = installedIn(project, project.root, new Map())
+    writeTree(workspace.store, only(manifest, PINS), dir);
+    const lent = installedIn(workspace, workspace.root, new Map())
       .filter(({ ecosystem }) => ecosystem === 'python')
-      .map(({ path, from }) => ({ at: join(project.root, path), layers: [from] }));
-    return withSession({ ...bareBox(project), tree: { layers: [dir] }, lent }, {}, project.signal, async (session) => {
-      const toolchain: Record<string, string> = {};
-      for (const [name, , command] of RUNTIMES.filter(([, files]) => paths.some((path) => files.test(path)))) {
-        const { exit, stdout, stopped } = await session.run({ command }, ASK_MS);
-        if (stopped) break;
-        const version = versionNumberIn(stdout);
-        if (exit === 0 && version) toolchain[name] = version;
-      }
-      return toolchain;
-    });
-  }),
-);
+      .map(({ path, from }) => ({ at: join(workspace.root, path), layers: [from] }));
+    return withSession(
+      { ...bareBox(workspace), tree: { layers: [dir] }, lent },
+      {},
+      workspace.signal,
+      async (session) => {
+        const toolchain: Record<string, string> = {};
+        for (const [name, , command] of RUNTIMES.filter(([, files]) => paths.some((path) => files.test(path)))) {
+          const { exit, stdout, stopped } = await session.run({ command }, ASK_MS);
+          if (stopped) break;
+          const version = versionNumberIn(stdout);
+          if (exit === 0 && version) toolchain[name] = version;
+        }
+        return toolchain;
+      },
+    );
+  }));
+}

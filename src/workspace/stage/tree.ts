@@ -1,17 +1,17 @@
 // A version as folders that a box can mount. A version near one that is already written takes only a thin layer on it.
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import type { Project } from '../../config/project.ts';
 import { sha256 } from '../../core/digest.ts';
 import { listFiles } from '../../core/files.ts';
 import { isWithin, stepsTo } from '../../core/paths.ts';
 import type { Version } from '../../core/types.ts';
-import { perProject, remember } from '../../core/memo.ts';
-import { changedPaths, foldersOf, only, SETTINGS_NOTE, type Manifest } from '../versions/manifest.ts';
+import { remember } from '../../core/memo.ts';
+import { changedPaths, foldersOf, only, type Manifest } from '../versions/manifest.ts';
 import { importCommits, initRepository, type Import } from '../versions/repository.ts';
 import { readFromDisk } from '../versions/snapshot.ts';
-import { shelf, storeOf, type Store } from '../versions/store.ts';
+import { shelf, type Store } from '../versions/store.ts';
 import { makeFolders, writeEntry } from '../versions/write-tree.ts';
+import type { Workspace } from '../workspace.ts';
 import { cachedFolder } from './cached-folder.ts';
 
 /** Below this many files, a whole tree is as quick to write as a layer. */
@@ -26,20 +26,17 @@ export interface Tree {
   absent: string[];
 }
 
-interface Whole {
+export interface WholeTree {
   version: Version;
   manifest: Manifest;
   dir: Promise<string>;
 }
 
-const written = perProject((): { trees: Map<string, Promise<Tree>>; whole?: Whole } => ({ trees: new Map() }));
-
-export function treeOf(project: Project, version: Version): Promise<Tree> {
-  const state = written(project);
-  const store = storeOf(project);
-  return remember(state.trees, version, async () => {
+export function treeOf(workspace: Workspace, version: Version): Promise<Tree> {
+  const { store } = workspace;
+  return remember(workspace.trees, version, async () => {
     const manifest = withoutProbeFolder(store.load(version));
-    const { whole } = state;
+    const whole = workspace.wholeTree;
     if (whole) {
       const changed = changedPaths(whole.manifest, manifest);
       const removed = changed.filter((path) => !manifest.has(path));
@@ -51,7 +48,7 @@ export function treeOf(project: Project, version: Version): Promise<Tree> {
       }
     }
     const dir = layer(store, version, manifest);
-    if (manifest.size >= MIN_FILES_FOR_LAYERS) state.whole = { version, manifest, dir };
+    if (manifest.size >= MIN_FILES_FOR_LAYERS) workspace.wholeTree = { version, manifest, dir };
     return { layers: [await dir], removed: [], absent: [] };
   });
 }
@@ -88,7 +85,7 @@ function holdsExactly(dir: string, files: Manifest): boolean {
 
 /** `.probe/` is the probe's alone: a version could otherwise plant a module beside the probe's own files. */
 function withoutProbeFolder(manifest: Manifest): Manifest {
-  const kept = [...manifest.keys()].filter((path) => !isWithin(path, '.probe') && path !== SETTINGS_NOTE);
+  const kept = [...manifest.keys()].filter((path) => !isWithin(path, '.probe'));
   return kept.length === manifest.size ? manifest : only(manifest, kept);
 }
 

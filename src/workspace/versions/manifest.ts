@@ -23,15 +23,6 @@ export interface FileEntry {
 /** By root-relative path. */
 export type Manifest = ReadonlyMap<string, FileEntry>;
 
-/** No working tree, commit or patch can hold this path, so a record's settings never apply to any version but its own. */
-export const SETTINGS_NOTE = '.git/settings';
-
-export function withoutSettings(manifest: Manifest): Manifest {
-  const files = new Map(manifest);
-  files.delete(SETTINGS_NOTE);
-  return files;
-}
-
 export function digestOfManifest(manifest: Manifest): Version {
   let text = '';
   for (const path of [...manifest.keys()].toSorted()) {

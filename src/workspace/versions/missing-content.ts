@@ -1,17 +1,9 @@
 // Submodules and LFS files whose content this clone does not have.
-import type { Project } from '../../config/project.ts';
-import type { Version } from '../../core/types.ts';
-import { perProject } from '../../core/memo.ts';
 
 const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\noid sha256:([0-9a-f]{64})\n/;
 
 export const MISSING_CONTENT_HINT =
   'Run `git submodule update --init --recursive`, or `git lfs fetch --all` and `git lfs checkout`.';
-
-/** What each version that was read from the working tree or a commit had to do without. */
-export const missingContent: (project: Project) => Map<Version, string[]> = perProject(
-  () => new Map<Version, string[]>(),
-);
 
 export function missingContentMessage(paths: string[]): string {
   return `This clone lacks the submodule or LFS content of ${paths.slice(0, 5).join(', ')}.`;

@@ -1,13 +1,12 @@
 // Patches between versions, made and applied by git on only the files that differ.
-import type { Project } from '../../config/project.ts';
 import { listFiles } from '../../core/files.ts';
 import { writeFiles } from '../../sandbox/box.ts';
 import { tryGit, zeroSeparated } from '../../git/git.ts';
 import { withScratch } from '../../sandbox/scratch.ts';
+import type { Workspace } from '../workspace.ts';
 import { changedPaths, isSafePath, only, type Manifest } from './manifest.ts';
 import { importCommits, initRepository, PRIVATE_GIT } from './repository.ts';
 import { readFromDisk } from './snapshot.ts';
-import { storeOf } from './store.ts';
 import { writeTree } from './write-tree.ts';
 
 /** A version's own .gitattributes may neither hide a change from a diff nor convert a file. */
@@ -18,7 +17,7 @@ function initPlainRepository(dir: string): void {
 
 /** One that can be applied holds binary files too. One for reading only names them. */
 export async function makePatch(
-  project: Project,
+  workspace: Workspace,
   from: Manifest,
   to: Manifest,
   use: 'apply' | 'read',
@@ -32,16 +31,13 @@ export async function makePatch(
   const diff = use === 'apply' ? 'git diff-tree -p --binary' : 'git -c core.quotePath=false diff-tree -p';
   return withScratch(async (dir) => {
     initPlainRepository(dir);
-    return Buffer.from(
-      await importCommits(storeOf(project), dir, imports, `${diff} --no-renames from to --`),
-      'latin1',
-    );
+    return Buffer.from(await importCommits(workspace.store, dir, imports, `${diff} --no-renames from to --`), 'latin1');
   });
 }
 
 /** `undefined` where the patch does not apply. */
-export function applyPatch(project: Project, base: Manifest, patch: Uint8Array): Promise<Manifest | undefined> {
-  const store = storeOf(project);
+export function applyPatch(workspace: Workspace, base: Manifest, patch: Uint8Array): Promise<Manifest | undefined> {
+  const { store } = workspace;
   return withScratch((dir) => {
     initPlainRepository(dir);
     const apply = (...flags: string[]): Buffer | undefined =>

@@ -3,33 +3,32 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readSection, withoutSection, withSection } from '../../config/changelog-section.ts';
 import { unlessNone } from '../../config/own-files.ts';
-import type { Project } from '../../config/project.ts';
 import { writeAtomic } from '../../core/files.ts';
 import { home } from '../../core/home.ts';
 import { stepsTo } from '../../core/paths.ts';
 import type { Version } from '../../core/types.ts';
 import { withScratch } from '../../sandbox/scratch.ts';
+import type { Workspace } from '../workspace.ts';
 import { readDiskNote, USUAL_PERMISSIONS } from './disk-note.ts';
 import { toCrlf, toLf } from './line-ends.ts';
 import { ignoredAmong } from './listing.ts';
 import { changedPaths, foldersOf, only, parentOf, type FileEntry, type Manifest } from './manifest.ts';
 import { initRepository } from './repository.ts';
-import { forgetWorkingTree, readFromDisk, realFolders } from './snapshot.ts';
-import { storeOf } from './store.ts';
+import { readFromDisk, realFolders } from './snapshot.ts';
 import { writeTree } from './write-tree.ts';
 
 /** Can be repeated after a kill. */
-export async function putBack(project: Project, before: Version, after: Version): Promise<void> {
-  const { root } = project;
-  const store = storeOf(project);
+export async function putBack(workspace: Workspace, before: Version, after: Version): Promise<void> {
+  const { root } = workspace;
+  const { store } = workspace;
   const [wanted, tried] = [store.load(before), store.load(after)];
   const paths = changedPaths(wanted, tried);
   const added = paths.filter((path) => !wanted.has(path));
-  const spared = await ignoredBefore(project, wanted, added);
+  const spared = await ignoredBefore(workspace, wanted, added);
   const note = readDiskNote(root, before);
   const [crlf, permissions] = [new Set(note.crlf), new Map(note.permissions)];
-  const changelog = unlessNone(project.config.changelog);
-  forgetWorkingTree(project);
+  const changelog = unlessNone(workspace.config.changelog);
+  workspace.lastSnapshot = undefined;
 
   const undo = (path: string): void => {
     const file = join(root, path);
@@ -38,14 +37,14 @@ export async function putBack(project: Project, before: Version, after: Version)
     const now = section === undefined ? found?.content : withoutSection(found?.content ?? Buffer.alloc(0));
     const holds = (entry: FileEntry | undefined): boolean =>
       entry !== undefined && [now, now && toLf(now)].some((bytes) => bytes?.equals(store.read(entry.blob)));
-    if (now && !holds(tried.get(path)) && !holds(wanted.get(path))) rescue(project, path, 'copy');
+    if (now && !holds(tried.get(path)) && !holds(wanted.get(path))) rescue(workspace, path, 'copy');
 
     const entry = wanted.get(path);
     let content = entry && store.read(entry.blob);
     if (content && crlf.has(path)) content = toCrlf(content);
     if (section !== undefined && entry?.mode !== '120000') content = withSection(content, section);
     if (!content) return found && fs.rmSync(file);
-    clearWay(project, path);
+    clearWay(workspace, path);
     if (entry?.mode === '120000') {
       fs.rmSync(file, { force: true });
       return fs.symlinkSync(content, file);
@@ -74,30 +73,30 @@ function tighten(root: string, permissions: Map<string, number>): void {
 }
 
 /** A try that edits .gitignore brings the user's ignored files into its version. They are not the try's to remove. */
-function ignoredBefore(project: Project, before: Manifest, added: string[]): Promise<Set<string>> {
+function ignoredBefore(workspace: Workspace, before: Manifest, added: string[]): Promise<Set<string>> {
   return withScratch((dir) => {
     const rules = [...before.keys()].filter((path) => /(^|\/)\.gitignore$/.test(path));
     initRepository(dir);
-    writeTree(storeOf(project), only(before, rules), dir);
+    writeTree(workspace.store, only(before, rules), dir);
     return ignoredAmong(dir, added);
   });
 }
 
 /** Moves aside whatever is not a folder on the way to a path, or is a folder at it. */
-function clearWay(project: Project, path: string): void {
+function clearWay(workspace: Workspace, path: string): void {
   for (const step of stepsTo(path)) {
-    const stat = fs.lstatSync(join(project.root, step), { throwIfNoEntry: false });
-    if (stat && stat.isDirectory() === (step === path)) rescue(project, step, 'move');
+    const stat = fs.lstatSync(join(workspace.root, step), { throwIfNoEntry: false });
+    if (stat && stat.isDirectory() === (step === path)) rescue(workspace, step, 'move');
   }
-  fs.mkdirSync(dirname(join(project.root, path)), { recursive: true });
+  fs.mkdirSync(dirname(join(workspace.root, path)), { recursive: true });
 }
 
 /** Keeps something that neither version holds, such as an edit that the user made meanwhile. */
-function rescue(project: Project, path: string, how: 'copy' | 'move'): void {
+function rescue(workspace: Workspace, path: string, how: 'copy' | 'move'): void {
   const folder = join(dirname(home().runs), 'rescued');
   fs.mkdirSync(folder, { recursive: true });
   const kept = join(fs.mkdtempSync(join(folder, `${new Date().toISOString().slice(0, 10)}-`)), path);
-  fs.cpSync(join(project.root, path), kept, { recursive: true, verbatimSymlinks: true });
-  if (how === 'move') fs.rmSync(join(project.root, path), { recursive: true });
-  project.progress.warn(`${path} was in the way of putting a try back. What it held is kept at ${kept}.`);
+  fs.cpSync(join(workspace.root, path), kept, { recursive: true, verbatimSymlinks: true });
+  if (how === 'move') fs.rmSync(join(workspace.root, path), { recursive: true });
+  workspace.progress.warn(`${path} was in the way of putting a try back. What it held is kept at ${kept}.`);
 }

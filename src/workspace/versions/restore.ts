@@ -1,23 +1,20 @@
 // Rebuilds a record's discovery version.
 import { parseConfig, type Config } from '../../config/config.ts';
-import type { Project } from '../../config/project.ts';
 import { MachineError, UsageError } from '../../core/errors.ts';
 import type { PackedVersion } from '../../core/target.ts';
 import type { Version } from '../../core/types.ts';
 import { commitOf, gitLines, tryGit } from '../../git/git.ts';
-import { perProject, recent, remember } from '../../core/memo.ts';
-import { readCommit, type CommitFiles } from './commit.ts';
+import { remember } from '../../core/memo.ts';
+import type { Workspace } from '../workspace.ts';
+import { readCommit } from './commit.ts';
 import { MISSING_CONTENT_HINT, missingContentMessage } from './missing-content.ts';
 import { digestOfManifest, type Manifest } from './manifest.ts';
 import { packedSchema } from './packed.ts';
 import { applyPatch } from './patch.ts';
-import { ownSettings, withSettings } from './settings.ts';
-import { storeOf } from './store.ts';
-
-const bases = perProject(() => recent<CommitFiles>(4));
+import { ownSettings, saveUnder } from './settings.ts';
 
 export async function restore(
-  project: Project,
+  workspace: Workspace,
   given: PackedVersion,
   read: (name: string) => Uint8Array | undefined,
 ): Promise<Version> {
@@ -27,9 +24,9 @@ export async function restore(
   const { digest, base, patch, layout, build, env, services, expanded = [] } = parsed.data;
   const start =
     base &&
-    remember(bases(project), JSON.stringify([base, layout, expanded]), () => {
-      fetchBase(project.root, base);
-      return readCommit(project, base, { ...parseConfig(undefined), ...layout } as Config, expanded);
+    remember(workspace.bases, JSON.stringify([base, layout, expanded]), () => {
+      fetchBase(workspace.root, base);
+      return readCommit(workspace, base, { ...parseConfig(undefined), ...layout } as Config, expanded);
     });
   if (start && start.missing.length > 0)
     throw new MachineError('content-missing', missingContentMessage(start.missing), MISSING_CONTENT_HINT);
@@ -38,7 +35,7 @@ export async function restore(
     const bytes = read(patch);
     if (!bytes)
       throw new UsageError('version-missing', `The ledger lacks versions/${patch}.`, 'Restore it from git history.');
-    manifest = await applyPatch(project, manifest, bytes);
+    manifest = await applyPatch(workspace, manifest, bytes);
   }
   if (!manifest || digestOfManifest(manifest) !== digest) {
     throw new UsageError(
@@ -47,13 +44,13 @@ export async function restore(
       'The record or its patch was changed. Restore both from git history.',
     );
   }
-  const own = ownSettings(project, manifest).settings ?? project.config;
+  const own = ownSettings(workspace, manifest).settings ?? workspace.config;
   const settings = {
-    build: build === undefined ? project.config.build : (build ?? undefined),
+    build: build === undefined ? workspace.config.build : (build ?? undefined),
     env: env ?? own.env,
     services: services ?? own.services,
   };
-  return storeOf(project).save(withSettings(project, manifest, settings));
+  return saveUnder(workspace, manifest, settings);
 }
 
 function fetchBase(root: string, commit: string): void {

@@ -2,43 +2,25 @@
 import * as fs from 'node:fs';
 import { join, relative } from 'node:path';
 import { isOwnFile } from '../../config/own-files.ts';
-import type { Project } from '../../config/project.ts';
 import { explain, systemCode, UsageError } from '../../core/errors.ts';
 import { READ_PLAIN } from '../../core/files.ts';
 import { home } from '../../core/home.ts';
 import { isWithin } from '../../core/paths.ts';
-import type { Version } from '../../core/types.ts';
-import { perProject } from '../../core/memo.ts';
+import type { WorkingTree, Workspace } from '../workspace.ts';
 import { USUAL_PERMISSIONS, writeDiskNote, type DiskNote } from './disk-note.ts';
-import { missingContent, lfsObjectOf } from './missing-content.ts';
+import { lfsObjectOf } from './missing-content.ts';
 import { attributesOf, convertedByGit, isAllCrlf, toLf } from './line-ends.ts';
 import { listWorkingTree, requireRepository } from './listing.ts';
-import { foldersOf, parentOf, type FileEntry, type Manifest, type Mode } from './manifest.ts';
+import { foldersOf, parentOf, type FileEntry, type Mode } from './manifest.ts';
 import { withoutOwnContent } from './own-content.ts';
-import { snapshotNote, storeOf, writeCached } from './store.ts';
+import { snapshotNote, writeCached } from './store.ts';
 
 const MAX_FILE_BYTES = 2 ** 30;
 
-const lastSeen = perProject((): { manifest?: Manifest; version?: Version } => ({}));
-
-/** The working tree as the last snapshot saw it. */
-export function workingManifest(project: Project): Manifest {
-  return lastSeen(project).manifest ?? storeOf(project).load(snapshot(project));
-}
-
-export function isWorkingVersion(project: Project, version: Version): boolean {
-  return lastSeen(project).version === version;
-}
-
-/** After proofhouse itself has changed the tree. */
-export function forgetWorkingTree(project: Project): void {
-  delete lastSeen(project).manifest;
-}
-
-export function snapshot(project: Project): Version {
-  const { root, config } = project;
+export function snapshot(workspace: Workspace): WorkingTree {
+  const { root, config } = workspace;
   requireRepository(root);
-  const store = storeOf(project);
+  const { store } = workspace;
   const { paths, missing, autocrlf, fileMode } = listWorkingTree(root, config.share);
   const folders = realFolders(root, paths.keys());
   const ownFolders = Object.values(home()).flatMap((dir: string) => (isWithin(dir, root) ? [relative(root, dir)] : []));
@@ -48,7 +30,7 @@ export function snapshot(project: Project): Version {
   const permissions: DiskNote['permissions'] = [];
   for (const [path, indexMode] of paths) {
     if (!folders.has(parentOf(path)) || ownFolders.some((dir) => isWithin(path, dir))) continue;
-    if (indexMode === '' && project.runFiles.has(path)) continue;
+    if (indexMode === '' && workspace.runFiles.has(path)) continue;
     // Most of proofhouse's own files are known by their name, and so are never read, however large.
     const file = isOwnFile(config, path, () => new Uint8Array()) ? undefined : readFromDisk(root, path);
     if (!file || isOwnFile(config, path, () => file.content)) continue;
@@ -68,13 +50,12 @@ export function snapshot(project: Project): Version {
     manifest.set(path, { mode, blob: store.put(toLf(store.read(blob))) });
   }
   const version = store.save(manifest);
-  writeCached(snapshotNote(project), version);
+  writeCached(snapshotNote(root), version);
   writeDiskNote(root, version, { crlf: converted, permissions });
-  Object.assign(lastSeen(project), { manifest, version });
   const unfetched =
     pointers.length > 0 ? [...attributesOf(root, pointers)].filter(([, { filter }]) => filter === 'lfs') : [];
-  missingContent(project).set(version, [...missing, ...unfetched.map(([path]) => path)]);
-  return version;
+  workspace.missingContent.set(version, [...missing, ...unfetched.map(([path]) => path)]);
+  return { version, manifest, stages: new Map() };
 }
 
 /** The folders of these paths that no link leads to. The index may still list files below what is now a link. */

@@ -3,14 +3,14 @@
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import type { Project } from '../../config/project.ts';
-import { sha256 } from '../../core/digest.ts';
+import { sha256, digestOf } from '../../core/digest.ts';
 import { MachineError } from '../../core/errors.ts';
 import { readIfPresent } from '../../core/files.ts';
 import { home } from '../../core/home.ts';
 import type { Version } from '../../core/types.ts';
-import { perProject, recent } from '../../core/memo.ts';
+import { recent } from '../../core/memo.ts';
 import { digestOfManifest, type Blob, type FileEntry, type Manifest, type Mode } from './manifest.ts';
+import type { Settings } from './settings.ts';
 
 export type Shelf = 'packs' | 'versions' | 'notes' | 'trees' | 'builds' | 'dependencies';
 type Row = [path: string, mode: Mode, hash: string, pack: string, offset: number, size: number];
@@ -29,18 +29,29 @@ export function touch(path: string): void {
 }
 
 /** Holds the version that the working tree last had. */
-export const snapshotNote = ({ root }: Project): string => shelf('notes', sha256(root));
+export const snapshotNote = (root: string): string => shelf('notes', sha256(root));
+
+interface Stored {
+  manifest: Manifest;
+  settings?: Settings;
+}
+
+const versionOf = ({ manifest, settings }: Stored): Version =>
+  settings ? digestOf([digestOfManifest(manifest), settings]) : digestOfManifest(manifest);
 
 export interface Store {
   /** Keeps content. It reaches the disk with the next `save` or `read`. */
   put(content: Buffer): Blob;
   read(blob: Blob): Buffer;
-  save(manifest: Manifest): Version;
+  /** The same files under other settings are another version. */
+  save(manifest: Manifest, settings?: Settings): Version;
   load(version: Version): Manifest;
+  /** Those that it was saved with, if any. */
+  settings(version: Version): Settings | undefined;
 }
 
-export const storeOf: (project: Project) => Store = perProject((project) => {
-  const manifests = recent<Manifest>(MANIFESTS_IN_MEMORY);
+export function openStore(root: string): Store {
+  const manifests = recent<Stored>(MANIFESTS_IN_MEMORY);
   const pack = randomBytes(8).toString('hex');
   let pending: Buffer[] = [];
   let written = 0;
@@ -49,8 +60,8 @@ export const storeOf: (project: Project) => Store = perProject((project) => {
 
   // What the working tree held at its last snapshot need not be stored again.
   const known = new Map<string, Blob>();
-  const earlier = readManifest(readIfPresent(snapshotNote(project))?.toString() ?? 'none');
-  for (const { blob } of earlier?.values() ?? []) known.set(blob.hash, blob);
+  const earlier = readManifest(readIfPresent(snapshotNote(root))?.toString() ?? 'none');
+  for (const { blob } of earlier?.manifest.values() ?? []) known.set(blob.hash, blob);
 
   const flush = (): void => {
     if (size === written) return;
@@ -66,6 +77,16 @@ export const storeOf: (project: Project) => Store = perProject((project) => {
     }
     pending = [];
     written = size;
+  };
+
+  const open = (version: Version): Stored => {
+    const stored = manifests.get(version) ?? readManifest(version);
+    if (!stored) {
+      const message = `The cache no longer holds version ${version.slice(0, 12)}.`;
+      throw new MachineError('no-version', message, 'Start the command afresh.');
+    }
+    manifests.set(version, stored);
+    return stored;
   };
 
   return {
@@ -93,9 +114,9 @@ export const storeOf: (project: Project) => Store = perProject((project) => {
       const message = `The cache file ${shelf('packs', blob.pack)} was damaged, and has been removed.`;
       throw new MachineError('cache-damaged', message, 'Run the command again.');
     },
-    save(manifest) {
+    save(manifest, settings) {
       flush();
-      const version = digestOfManifest(manifest);
+      const version = versionOf({ manifest, settings });
       if (manifests.get(version)) return version;
       const files = [...manifest].map(([path, { mode, blob }]): Row => [
         path,
@@ -107,22 +128,15 @@ export const storeOf: (project: Project) => Store = perProject((project) => {
       ]);
       writeCached(
         shelf('versions', version),
-        JSON.stringify({ format: 1, packs: [...new Set(files.map((row) => row[3]))], files }),
+        JSON.stringify({ format: 1, packs: [...new Set(files.map((row) => row[3]))], files, settings }),
       );
-      manifests.set(version, manifest);
+      manifests.set(version, { manifest, settings });
       return version;
     },
-    load(version) {
-      const manifest = manifests.get(version) ?? readManifest(version);
-      if (!manifest) {
-        const message = `The cache no longer holds version ${version.slice(0, 12)}.`;
-        throw new MachineError('no-version', message, 'Start the command afresh.');
-      }
-      manifests.set(version, manifest);
-      return manifest;
-    },
+    load: (version) => open(version).manifest,
+    settings: (version) => open(version).settings,
   };
-});
+}
 
 /** Whole or not at all, but with no wait for the disk: what a power cut damages fails its digest. */
 export function writeCached(file: string, content: string): void {
@@ -145,30 +159,26 @@ function readPack({ pack, offset, size }: Blob): Buffer {
 }
 
 /** A version whose list and packs are all there. */
-function readManifest(version: Version): Manifest | undefined {
-  const manifest = new Map<string, FileEntry>();
+function readManifest(version: Version): Stored | undefined {
   try {
-    const { packs, files } = JSON.parse(fs.readFileSync(shelf('versions', version), 'utf8')) as {
+    const { packs, files, settings } = JSON.parse(fs.readFileSync(shelf('versions', version), 'utf8')) as {
       packs: string[];
       files: Row[];
+      settings?: Settings;
     };
+    const manifest = new Map<string, FileEntry>();
     for (const [path, mode, hash, pack, offset, size] of files)
       manifest.set(path, { mode, blob: { hash, pack, offset, size } });
     for (const pack of packs.filter(Boolean)) fs.accessSync(shelf('packs', pack));
     touch(shelf('versions', version));
+    return versionOf({ manifest, settings }) === version ? { manifest, settings } : undefined;
   } catch {
     return undefined;
   }
-  return digestOfManifest(manifest) === version ? manifest : undefined;
 }
 
 /** The packs that a stored version needs. They head its file, so that pruning need not parse thousands of rows. */
 export function packsOf(version: Version): string[] {
   const text = readIfPresent(shelf('versions', version))?.toString('latin1') ?? '';
   return text.slice(0, text.indexOf(']')).match(/[0-9a-f]{16}/g) ?? [];
-}
-
-export function versionFile(project: Project, version: Version, path: string): Buffer | undefined {
-  const entry = storeOf(project).load(version).get(path);
-  return entry && storeOf(project).read(entry.blob);
 }
