@@ -23,7 +23,7 @@ export function builtinAgent(name: string, target: Target, search: SearchOptions
           })),
         };
       case 'repair': {
-        const amended = (await target.amend?.(turn.known)) ?? {
+        const amended = (await target.kernel?.amend(turn.known)) ?? {
           blocked: 'The built-in builder cannot repair this target. Name a builder with --builder.',
         };
         return 'blocked' in amended

@@ -6,6 +6,7 @@ import { packageFile } from '../core/home.ts';
 import type { LentFolder, RecordFormat, Target } from '../core/target.ts';
 import { listed } from '../core/text.ts';
 import type { Replay, Reproduction, Rule, Trial, Version } from '../core/types.ts';
+import { compare } from '../probe/compare.ts';
 import { sandbox } from '../sandbox/sandbox.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { guard, stopCheck } from './checks.ts';
@@ -56,7 +57,8 @@ export function codeTarget(workspace: Workspace): Target {
     snapshot: async () => workspace.snapshot(),
     at: (revision) => workspace.at(revision),
     pack: (version) => pack(workspace, version),
-    history: {
+    code: {
+      shell: (transcript, version) => openShell(workspace, version, transcript),
       baseOf: (packed) => packedSchema.safeParse(packed).data?.base ?? undefined,
       repack: (packed, read, onto) => repack(workspace, packed, read, onto),
     },
@@ -68,11 +70,15 @@ export function codeTarget(workspace: Workspace): Target {
       for (const probe of attacks.map(parseProbe)) trials.push(await runTrial(workspace, probe, version, known));
       return trials;
     },
+    compare: (transcript, versions, options) =>
+      compare(workspace, parseProbe(transcript), versions, {
+        ...options,
+        rules: [...rules(), ...options.rules],
+        testsOf: versions[0],
+      }),
     replay: (reproduction, version) => replay(workspace, reproduction, version),
-    shell: (transcript, version) => openShell(workspace, version, transcript),
     search: (version, options) => searchCode(workspace, version, options),
     guard: (version) => guard(workspace, version),
-    searchIsEvidence: false,
     async evidence(source, version, options) {
       if (source.kind === 'search')
         throw new UsageError('no-evidence', 'A search of code is no evidence.', 'Give --stop-check.');

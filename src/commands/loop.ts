@@ -86,12 +86,12 @@ async function startRun(
     agents,
     setting,
     version: await target.snapshot(),
-    searchIsEvidence: target.searchIsEvidence,
+    searchIsEvidence: target.kernel !== undefined,
     // An audit has nothing to build, unless a builder was named or must supply the stop evidence.
     skipBuild:
       contract.authority === 'read-only' &&
       named === undefined &&
-      (contract.stopCheck !== undefined || target.searchIsEvidence),
+      (contract.stopCheck !== undefined || target.kernel !== undefined),
     limits: unenforced(session),
   };
   const driver = Driver.start(start, surroundings(start, options));

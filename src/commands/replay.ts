@@ -50,16 +50,16 @@ export async function replayShell(options: ReplayOptions & Context): Promise<num
   const { folder, entry } = findRecord(project, options);
   const { record } = entry;
   const target = targetsOf(project).of(record.target);
-  if (!target.shell)
+  if (!target.code)
     throw new UsageError(
       'usage',
       `${record.id} is not a probe, so it has no sandbox to open a shell in.`,
       'Leave out --shell.',
     );
   const { at } = options;
-  if (at === 'discovery') return target.shell(record.transcript, await discoveryVersion(folder, target, record));
+  if (at === 'discovery') return target.code.shell(record.transcript, await discoveryVersion(folder, target, record));
   const version = await (at === undefined ? target.snapshot() : target.at(at));
-  return target.shell(currentReproduction(entry).transcript, version);
+  return target.code.shell(currentReproduction(entry).transcript, version);
 }
 
 /** The record that the options name. At a revision it has only the events that the revision has. */

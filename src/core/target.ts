@@ -1,4 +1,5 @@
 import type { ZodType } from 'zod';
+import type { Side } from './comparison.ts';
 import type { Json } from './digest.ts';
 import type { Authority, Gap, GuardResult, Replay, Reproduction, Rule, Trial, Version } from './types.ts';
 
@@ -78,29 +79,17 @@ export interface Target {
   pack(version: Version): Promise<Portable>;
   /** Rebuilds a packed version and checks it against its digest. `read` opens one of its `files`. */
   restore(packed: PackedVersion, read: (name: string) => Uint8Array | undefined): Promise<Version>;
-  /** Where packed versions are built on a commit, which every clone must then be able to get. */
-  readonly history?: {
-    baseOf(packed: PackedVersion): string | undefined;
-    /** The same version, with the same digest and settings, built on the commit `onto`, or on nothing. */
-    repack(
-      packed: PackedVersion,
-      read: (name: string) => Uint8Array | undefined,
-      onto: string | undefined,
-    ): ReturnType<Target['pack']>;
-  };
 
   /** Runs attacks that fit `briefing().attack`, with repeats and controls. A target may add smoke trials of its own. */
   trial(attacks: Json[], version: Version, options: TrialOptions): Promise<Trial[]>;
+  /** Runs one transcript on each version, with no control. It brings along the tests of the first. */
+  compare(transcript: Json, versions: Version[], options: TrialOptions): Promise<Side[]>;
   /** Runs a transcript once, with no control. */
   replay(reproduction: Reproduction, version: Version): Promise<Replay>;
-  /** Opens a shell where a transcript would run, and gives its exit code. Absent where transcripts run in no sandbox. */
-  shell?(transcript: Json, version: Version): Promise<number>;
   /** The built-in attacker. What it returns is only a claim, until `trial` has run it. */
   search(version: Version, options: SearchOptions): Promise<{ attacks: Json[]; gaps: Gap[] }>;
   /** Runs what must keep working: `checks`, or `must_allow`. */
   guard(version: Version): Promise<GuardResult[]>;
-  /** Whether `{kind: 'search'}` can be stop evidence, so that nobody need be asked for any. */
-  readonly searchIsEvidence: boolean;
   /** Runs stop evidence, with no control of its own. */
   evidence(source: StopSource, version: Version, options: TrialOptions): Promise<Trial>;
 
@@ -110,19 +99,36 @@ export interface Target {
   copy(version: Version, dir: string): Promise<LentFolder[]>;
   /** Undoes a try in the user's tree: each path that differs between the two gets its content from `before`. */
   putBack(before: Version, after: Version): Promise<void>;
-  /** Where builders may not simply edit in place. Both calls can be repeated after a kill. */
-  readonly editing?: {
-    /** The one file that a builder may edit, root-relative. */
-    file(): string;
-    /** Before a build or repair turn. Returns what the builder must be told. */
-    open(): Promise<string>;
-    /** After it, before the next snapshot. */
-    close(): Promise<void>;
-    /** Fields for the final report, such as the file that was written. */
-    result(): Record<string, string>;
-  };
-  /** The built-in builder, where there is one: changes the user's tree so that all of these are closed. */
-  amend?(known: Reproduction[]): Promise<{ rootCause: string; summary: string } | { blocked: string }>;
+
+  readonly code?: CodeAbilities;
+  readonly kernel?: KernelAbilities;
+}
+
+/** What only code can do. Its packed versions are built on a commit, which every clone must be able to get. */
+export interface CodeAbilities {
+  baseOf(packed: PackedVersion): string | undefined;
+  /** The same version, with the same digest and settings, built on the commit `onto`, or on nothing. */
+  repack(
+    packed: PackedVersion,
+    read: (name: string) => Uint8Array | undefined,
+    onto: string | undefined,
+  ): Promise<Portable>;
+  /** Opens a shell where a transcript would run, and gives its exit code. */
+  shell(transcript: Json, version: Version): Promise<number>;
+}
+
+/** What only a kernel can do. Its search is stop evidence, and its builders may not simply edit in place. */
+export interface KernelAbilities {
+  /** The one file that a builder may edit, root-relative. */
+  editableFile(): string;
+  /** Before a build or repair turn. Returns what the builder must be told. It can be repeated after a kill, as can the next. */
+  openEdit(): Promise<string>;
+  /** After it, before the next snapshot. */
+  closeEdit(): Promise<void>;
+  /** Fields for the final report, such as the file that was written. */
+  result(): Record<string, string>;
+  /** The built-in builder: changes the user's tree so that all of these are closed. */
+  amend(known: Reproduction[]): Promise<{ rootCause: string; summary: string } | { blocked: string }>;
 }
 
 /** Finds the target of any record. */

@@ -36,6 +36,8 @@ export interface Trial extends Comparison {
   /** Why a break matters, in the attacker's words. */
   claim?: { severity?: string; path?: string; expected?: string };
   transcript: Json;
+  /** Why it tested no expectation, where it did not. Only `machine`, `no-command` and `authority` are no property of the version. */
+  cause?: 'machine' | 'no-command' | 'authority' | 'build' | 'precondition' | 'no-file';
   /** Present when it broke. */
   detector?: Json;
   /** Why this break can never be recorded, such as its use of the network. */

@@ -19,7 +19,7 @@ import type { GateProblem } from './verdict.ts';
 function anchorOf(targets: Targets, entry: LedgerEntry): string | undefined {
   if (standingNow(entry).kind === 'superseded') return undefined;
   // Its replay reports a target that does not load.
-  return unlessMistaken(() => targets.of(entry.record.target).history?.baseOf(entry.record.version));
+  return unlessMistaken(() => targets.of(entry.record.target).code?.baseOf(entry.record.version));
 }
 
 /** `added` is records that the base lacks. Once one is merged, nothing can be done about it. */
@@ -63,7 +63,7 @@ export async function repack(project: Project, folder: Folder, base: Base, targe
     if (lasts) continue;
     const onto = gitLine(project.root, ['merge-base', base.files.commit, 'HEAD']);
     const read = (name: string): Uint8Array | undefined => readVersionFile(folder, name);
-    const made = await targets.of(record.target).history?.repack(record.version, read, onto);
+    const made = await targets.of(record.target).code?.repack(record.version, read, onto);
     if (made) repacked.push({ old: record, record: { ...record, version: made.packed }, events, files: made.files });
   }
   if (repacked.length === 0) return [];

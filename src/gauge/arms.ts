@@ -1,13 +1,13 @@
 // Runs a gauge's probes on the version and on its control.
 import { freeze } from '../probe/freeze.ts';
 import type { Probe } from '../probe/schema.ts';
-import { runArm, runTrial, type ArmTrial } from '../probe/trial.ts';
+import { runArm, runTrial } from '../probe/trial.ts';
 import { matching } from '../workspace/versions/manifest.ts';
 import { settingsOf } from '../workspace/versions/settings.ts';
 import { variablesOf } from '../config/sections/runtime.ts';
 import { explain, MachineError } from '../core/errors.ts';
 import { shellWord } from '../core/text.ts';
-import type { Comparison, Version } from '../core/types.ts';
+import type { Comparison, Version, Trial } from '../core/types.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Definition, GaugeProbe } from './definition.ts';
 import { score, type Reading } from './score.ts';
@@ -101,7 +101,7 @@ async function onControl(
   try {
     // It brings its test files along, so that it does not break only because an older revision lacks them.
     const frozen = freeze(workspace, probe, version);
-    const run = (on: Version): Promise<ArmTrial> => runArm(workspace, frozen, on, { env: control.env });
+    const run = (on: Version): Promise<Trial> => runArm(workspace, frozen, on, { env: control.env });
     const first = await run(control.version);
     const trial = first.cause === 'build' ? await run(forgivingBuild(workspace, control.version)) : first;
     if (trial.result !== 'unavailable') return plain(trial);
@@ -121,6 +121,6 @@ function forgivingBuild(workspace: Workspace, version: Version): Version {
   return workspace.derive(version, [], { ...settings, build: `sh -c ${shellWord(settings.build ?? '')}; exit 0` });
 }
 
-function plain({ result, expected, observed }: ArmTrial): Seen<'held' | 'broke' | 'flaky' | 'unavailable'> {
+function plain({ result, expected, observed }: Trial): Seen<'held' | 'broke' | 'flaky' | 'unavailable'> {
   return { result: result === 'claimed' || result === 'vacuous' ? 'unavailable' : result, expected, observed };
 }

@@ -1,11 +1,11 @@
 // A control that stopped before an expectation was tested: by its own doing, or for a reason that shows nothing.
-import type { ArmTrial } from '../probe/trial.ts';
+import type { Trial } from '../core/types.ts';
 
 /** As shells and interpreters say it. */
 const NOT_THERE = /not found|no such file|cannot find|can(?:no|')t open|could not open|unable to access/i;
 
 /** Whether the command that was missing, or the server that could not start, is a file that the control took away. */
-export function lacksRemovedProgram({ cause, observed }: ArmTrial, removed: string[]): boolean {
+export function lacksRemovedProgram({ cause, observed }: Trial, removed: string[]): boolean {
   const { isServer, output } = lastStep(observed);
   if (cause !== 'no-file' && cause !== 'no-command' && !(cause === 'precondition' && isServer)) return false;
   // A message may give the path from the root of the disk, or from a step's `cwd`, or a bare name from PATH.
@@ -15,7 +15,7 @@ export function lacksRemovedProgram({ cause, observed }: ArmTrial, removed: stri
   return output.filter((line) => NOT_THERE.test(line)).some((line) => removed.some((path) => names(line, path)));
 }
 
-export function adviceOn({ cause, observed }: ArmTrial): string | undefined {
+export function adviceOn({ cause, observed }: Trial): string | undefined {
   if (cause === 'no-file' || cause === 'no-command') {
     return 'The missing command is no file that the control took away. Narrow `control`, so that the command is still there.';
   }

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join, posix, relative } from 'node:path';
 import type { Project } from '../config/project.ts';
 import { checkData } from '../config/schema-errors.ts';
+import { sideOf } from '../core/comparison.ts';
 import { explain, MachineError, unlessMistaken, UsageError } from '../core/errors.ts';
 import { writeAtomic } from '../core/files.ts';
 import { packageFile } from '../core/home.ts';
@@ -136,6 +137,10 @@ export function targetFor(project: Project, subject: KernelSubject, choice: Kern
     restore: async (packed, read) => versions.restore(packed, read),
 
     trial: (attacks, version) => examiner.trial(attacks, versions.get(version)),
+    compare: (transcript, sides) =>
+      Promise.all(
+        sides.map(async (version) => sideOf(await examiner.transcriptEvidence(transcript, versions.get(version)))),
+      ),
     replay: async (reproduction, version) => replayRecord(reproduction, versions.get(version)),
     search(version, { seed }) {
       const edition = versions.get(version);
@@ -144,7 +149,6 @@ export function targetFor(project: Project, subject: KernelSubject, choice: Kern
       return examiner.search(edition, paths, seed);
     },
     guard: (version) => examiner.guard(versions.get(version)),
-    searchIsEvidence: true,
     async evidence(source, version, options) {
       if (source.kind === 'search') return examiner.searchEvidence(versions.get(version));
       if (source.kind === 'transcript') return examiner.transcriptEvidence(source.transcript, versions.get(version));
@@ -171,18 +175,18 @@ export function targetFor(project: Project, subject: KernelSubject, choice: Kern
       writeNext(project, state, versions.get(before).content);
       settleNext(project, state);
     },
-    editing: {
-      file: () => begin().next.file,
-      open: async () => openNext(project, begin()),
-      close: async () => settleNext(project, begin()),
+    kernel: {
+      editableFile: () => begin().next.file,
+      openEdit: async () => openNext(project, begin()),
+      closeEdit: async () => settleNext(project, begin()),
       result: () => ({ kernel: amended()?.name ?? file }),
-    },
-    async amend(known) {
-      const state = begin();
-      const result = await amend(start(state)!, state.next.version, tournaments(), known, { progress, signal });
-      if ('blocked' in result) return result;
-      writeNext(project, state, result.text);
-      return { rootCause: result.rootCause, summary: result.summary };
+      async amend(known) {
+        const state = begin();
+        const result = await amend(start(state)!, state.next.version, tournaments(), known, { progress, signal });
+        if ('blocked' in result) return result;
+        writeNext(project, state, result.text);
+        return { rootCause: result.rootCause, summary: result.summary };
+      },
     },
   };
   return target;

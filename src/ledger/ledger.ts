@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Project } from '../config/project.ts';
 import { digestOf } from '../core/digest.ts';
 import { UsageError } from '../core/errors.ts';
-import { failureKey } from '../core/failure-key.ts';
+import { failureKey, whyUnrecordable } from '../core/failure.ts';
 import { createAtomic, readIfPresent, storedJson, writeAtomic } from '../core/files.ts';
 import type { Target, Targets } from '../core/target.ts';
 import type { Reproduction, Trial, Version } from '../core/types.ts';
@@ -84,10 +84,9 @@ export function openLedger(project: Project, targets: Targets): Ledger {
 async function record(project: Project, targets: Targets, proof: Proof): Promise<{ id: string; fresh: boolean }> {
   const { target, version, trial, foundBy } = proof;
   const { rule, transcript, detector, title } = trial;
-  if (trial.result !== 'broke' || detector === undefined || trial.unrecordable) {
-    const why = trial.unrecordable ?? `its result is ${trial.result}, not broke`;
+  const why = whyUnrecordable(trial);
+  if (why !== undefined || detector === undefined)
     throw new UsageError('unrecordable', `This cannot be recorded: ${why}`);
-  }
   if (!rule) {
     const hint = 'Cite a rule of proofhouse.yaml, or write rule: { id: NAME, text: WHAT MUST HOLD }.';
     throw new UsageError('unknown-rule', 'A record needs a known rule.', hint);

@@ -1,6 +1,6 @@
 // What counts as a finding, and when one is closed.
 import type { Json } from '../core/digest.ts';
-import { failureKey } from '../core/failure-key.ts';
+import { failureKey, whyUnrecordable } from '../core/failure.ts';
 import type { Gap, Trial } from '../core/types.ts';
 import { findingsOf, type Decision, type Finding, type Round, type Standing, type State } from './state.ts';
 
@@ -98,9 +98,8 @@ function inherited(draft: Draft, earlier: Finding[], standing: Standing): Decisi
   return first?.decision && { ...first.decision, repeats: first.id };
 }
 
-/** No replay, no record: only an attack that proofhouse saw break can become an exploit. */
 export function isRecordable({ kind, trial }: Finding): boolean {
-  return kind === 'attack' && trial.result === 'broke' && trial.unrecordable === undefined;
+  return kind === 'attack' && whyUnrecordable(trial) === undefined;
 }
 
 /** Whether a version's standing shows this finding closed. One with no record and no evidence can never be shown so. */

@@ -35,7 +35,7 @@ export function finish(session: Session, state: State): Event {
     receipt,
     signReceipt({ kind: 'loop', subject: { name: `run ${state.start.run}`, version: state.version }, predicate }),
   );
-  return { type: 'finished', receipt, extra: target.editing?.result() ?? {} };
+  return { type: 'finished', receipt, extra: target.kernel?.result() ?? {} };
 }
 
 function noteChangelog({ ledger }: Session, state: State): void {

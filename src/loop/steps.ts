@@ -2,7 +2,7 @@
 import { mkdirSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { failureKey } from '../core/failure-key.ts';
+import { failureKey } from '../core/failure.ts';
 import { writeAtomic } from '../core/files.ts';
 import type { StopSource } from '../core/target.ts';
 import { count, oneLine } from '../core/text.ts';

@@ -1,5 +1,5 @@
 // What proofhouse runs itself to see how a version stands.
-import { failureKey } from '../core/failure-key.ts';
+import { failureKey } from '../core/failure.ts';
 import type { Version } from '../core/types.ts';
 import type { Event } from './events.ts';
 import { trialOptions, type Session } from './session.ts';

@@ -28,7 +28,7 @@ const logsOf = ({ runDir }: Session, { number, role }: OpenTurn): string =>
 export async function openTurn(session: Session, state: State, { role }: TurnStep): Promise<Event> {
   const inTree = worksInTree(state, role);
   const version = inTree ? await session.target.snapshot() : state.version;
-  if (inTree) await session.target.editing?.open();
+  if (inTree) await session.target.kernel?.openEdit();
   if (inTree) listIgnored(session);
   seal(session);
   const head = role === 'repair' ? headOf(session.project.root) : undefined;
@@ -46,8 +46,8 @@ export async function takeTurn(
   const { project, target, ledger } = session;
   const inTree = worksInTree(state, step.role);
   const diff = (await target.diff(state.start.version, open.version)).text;
-  const instructions = inTree ? await target.editing?.open() : undefined;
-  const edit = inTree ? target.editing?.file() : undefined;
+  const instructions = inTree ? await target.kernel?.openEdit() : undefined;
+  const edit = inTree ? target.kernel?.editableFile() : undefined;
   const { rounds, maxUsd } = state.contract;
   const subject = step.role === 'repair' ? ` ${step.finding.id}, try ${step.finding.tries.length + 1}` : '';
   const status = `Round ${Math.max(state.rounds.length, 1)}/${rounds}: ${step.role}${subject}, by ${oneLine(agentFor(state, step.role), 20)}`;
@@ -92,7 +92,7 @@ export async function closeTurn(
   const { target } = session;
   const kept = join(logsOf(session, open), 'put-back');
   const putBack = unseal(session, kept);
-  const edit = worksInTree(state, open.role) ? target.editing?.file() : undefined;
+  const edit = worksInTree(state, open.role) ? target.kernel?.editableFile() : undefined;
   const what = edit === undefined ? 'Policy or the ledger' : `Only ${edit} may be edited, but other files`;
   const notes =
     putBack.length > 0
@@ -102,7 +102,7 @@ export async function closeTurn(
       : [];
   let change;
   if (worksInTree(state, open.role)) {
-    await target.editing?.close();
+    await target.kernel?.closeEdit();
     const from = open.role === 'repair' ? (state.standing?.version ?? open.version) : state.start.version;
     change = await changeBetween(session, from, await target.snapshot());
     const gone = vanishedIgnored(session);

@@ -17,8 +17,6 @@ import { asMistyped, verdictOfRuns, withControl, type Verdict } from './verdict.
 
 const RUNS = 3;
 
-export type ArmTrial = Trial & Pick<Verdict, 'cause'>;
-
 export interface ArmOptions {
   env?: Record<string, string>;
   authority?: Authority;
@@ -36,7 +34,7 @@ export async function runArm(
   probe: Probe,
   version: Version,
   options: ArmOptions = {},
-): Promise<ArmTrial> {
+): Promise<Trial> {
   return trialOf(probe, options.rules, (await runsOf(workspace, probe, version, options)).verdict);
 }
 
@@ -46,7 +44,7 @@ export async function runTrial(
   given: Probe,
   version: Version,
   options: TrialOptions,
-): Promise<ArmTrial> {
+): Promise<Trial> {
   const old = probeSchema.safeParse(options.replaces).data;
   let probe: Probe;
   let warnings: string[];
@@ -137,7 +135,7 @@ function ruleNamed(cited: string, rules: Rule[]): Rule | undefined {
   return rules.find(({ id }) => id === cited) ?? (new Set(near.map(({ id }) => id)).size === 1 ? near[0] : undefined);
 }
 
-function trialOf(probe: Probe, rules: Rule[] = [], verdict: Verdict): ArmTrial {
+function trialOf(probe: Probe, rules: Rule[] = [], verdict: Verdict): Trial {
   const cited = typeof probe.rule === 'object' ? probe.rule.id : probe.rule;
   const rule = cited === undefined ? undefined : ruleNamed(cited, rules);
   const last = probe.steps?.at(-1);

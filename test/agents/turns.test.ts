@@ -160,7 +160,9 @@ describe('builtin', () => {
     [async () => ({ rootCause: 'Cause', summary: 'Amended' }), { summary: 'Amended' }],
   ])('repairs only where the target can amend (%#)', async (amend, reply) => {
     const repo = makeRepo();
-    expect(await agentIn(repo, 'builtin', {}, { amend }).take(turnIn(repo, 'repair'))).toMatchObject({ reply });
+    expect(
+      await agentIn(repo, 'builtin', {}, { kernel: amend && { amend } }).take(turnIn(repo, 'repair')),
+    ).toMatchObject({ reply });
   });
 });
 

@@ -1,5 +1,7 @@
+// The two questions that are asked of every failure: is it the same as another, and can it be recorded?
 import { digestOf, type Json } from './digest.ts';
 import { isMap } from './json.ts';
+import type { Trial } from './types.ts';
 
 /** Parts of a transcript that only describe it: rewording them makes no new failure. */
 const DESCRIPTIVE = new Set(['hypothesis', 'category', 'finding']);
@@ -12,4 +14,12 @@ export function failureKey({ transcript, detector }: { transcript: Json; detecto
       ? Object.fromEntries(Object.entries(transcript).filter(([key]) => !DESCRIPTIVE.has(key)))
       : transcript;
   return digestOf([essence, detector]);
+}
+
+/** No replay, no record: only a failure that proofhouse saw, and can recognise again, may become an exploit. */
+export function whyUnrecordable({ result, detector, unrecordable }: Trial): string | undefined {
+  if (result === 'held') return 'it did not break';
+  return (
+    unrecordable ?? (result === 'broke' && detector !== undefined ? undefined : `it is ${result}, which is no verdict`)
+  );
 }
