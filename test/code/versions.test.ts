@@ -168,8 +168,8 @@ test("a fork's record is based on a commit that upstream has, or can be moved to
   const repo = cloneOf(fork);
   const target = open(repo);
   const before = await target.pack(await target.snapshot());
-  expect(target.history!.baseOf(before.packed)).toBe(forked);
-  const moved = await target.history!.repack(before.packed, (name) => before.files[name], shared);
+  expect(target.code!.baseOf(before.packed)).toBe(forked);
+  const moved = await target.code!.repack(before.packed, (name) => before.files[name], shared);
   expect(moved.packed).toMatchObject({ base: shared, digest: before.packed.digest });
   repo.git('remote', 'add', '-f', 'upstream', upstream.root);
   const version = await packed(repo);
