@@ -40,7 +40,7 @@ export const runtimeSection = {
   build: shellCommand.optional().describe('Builds a version, with no network.'),
   checks: z.array(shellCommand).default([]).describe('Commands that a repair must keep passing.'),
   env: environment.default({}).describe('Extra environment for probes.'),
-  share: z.array(projectPath).default([]).describe('More ignored dependency folders to lend to probes.'),
+  share: z.array(projectPath).default([]).describe('More ignored folders, or single ignored files, to lend to probes.'),
   services: z
     .record(
       z.string().refine((name) => name !== 'network', 'is reserved: it asks for authority full.'),

@@ -18,8 +18,10 @@ import {
   type Lockfiles,
 } from './lockfiles.ts';
 import { runSetup, type SetUp } from './setup.ts';
+import { hasRoomFor } from './shared-files.ts';
 
 export interface Dependencies {
+  /** With the shared files. */
   folders: Installed[];
   /** Root-relative: where those hold copies of the project's own packages. */
   copies: string[];
@@ -72,7 +74,10 @@ export async function dependenciesOf(workspace: Workspace, version: Version): Pr
     lent = lend(workspace, manifest, renewed, own);
   }
   const { folders, caches } = lent;
-  const key = digestOf([lockfiles, folders.map(({ from }) => [from, statOf(from)?.mtimeMs])]);
+  const key = digestOf([
+    lockfiles,
+    folders.map(({ from, ecosystem }) => [from, statOf(from)?.[ecosystem === 'file' ? 'ctimeMs' : 'mtimeMs']]),
+  ]);
   return { folders, copies: lent.copies.flatMap(({ paths }) => paths), caches, key };
 }
 
@@ -85,11 +90,11 @@ function lend(
   const working = surveyWorkingTree(workspace);
   const present = foldersOf(manifest.keys());
   const borrowed = working.installed.filter(({ path, ecosystem }) => {
-    const fits = ecosystem === 'other' ? !(workspace.config.setup && own) : !unfit.includes(ecosystem);
+    const fits = ecosystem === 'other' ? !(workspace.config.setup && own) : !unfit.some((name) => name === ecosystem);
     return fits && !own?.folders.some((folder) => folder.path === path);
   });
-  const folders = [...(own?.folders ?? []), ...borrowed].filter(
-    ({ path, ecosystem }) => ecosystem === 'other' || present.has(parentOf(path)),
+  const folders = [...(own?.folders ?? []), ...borrowed].filter(({ path, ecosystem }) =>
+    ecosystem === 'file' ? hasRoomFor(manifest, path) : ecosystem === 'other' || present.has(parentOf(path)),
   );
   const caches = working.caches.flatMap((at) => {
     const from = own?.caches.get(at) ?? at;
@@ -122,7 +127,9 @@ function isMissing({ config, root }: Workspace, working: WorkingDependencies, ec
     return declares && /\b(p?npm|yarn|bun)\b/.test(config.setup ?? '') && !existsSync(join(root, '.pnp.cjs'));
   }
   if (ecosystem === 'python') return /venv|\b(uv|poetry|pdm|pipenv)\b/.test(config.setup ?? '');
-  const hasNothing = config.share.length > 0 || (working.installed.length === 0 && !working.caches.some(existsSync));
+  const files = working.installed.filter((one) => one.ecosystem === 'file');
+  const lacksShared = config.share.some((name) => !files.some(({ path }) => `/${path}`.endsWith(`/${name}`)));
+  const hasNothing = lacksShared || (working.installed.length === files.length && !working.caches.some(existsSync));
   return config.setup !== undefined && hasNothing && Object.keys(working.lockfiles.other).length > 0;
 }
 

@@ -9,15 +9,17 @@ import { stepsTo } from '../../core/paths.ts';
 import { DEPENDENCY_FOLDERS, ignoredAmong } from '../versions/listing.ts';
 import { foldersOf, type Manifest } from '../versions/manifest.ts';
 import type { Ecosystem } from './lockfiles.ts';
+import { hasRoomFor, staysInProject } from './shared-files.ts';
 
 export interface Installed {
   /** Root-relative. */
   path: string;
   from: string;
-  ecosystem: Ecosystem;
+  /** `file` is a single file under `share`. */
+  ecosystem: Ecosystem | 'file';
 }
 
-/** Dependency folders in `dir`, which holds the manifest's files. One that is part of the version needs no lending. */
+/** Dependency folders and shared files in `dir`, which holds the manifest's files. One that is part of the version needs no lending. */
 export function installedIn(project: Project, dir: string, manifest: Manifest): Installed[] {
   const folders = foldersOf(manifest.keys());
   const usual = [...folders]
@@ -36,6 +38,10 @@ export function installedIn(project: Project, dir: string, manifest: Manifest): 
     project.root,
     found.filter((path) => folders.has(path)).map((path) => `${path}/`),
   );
+  const files = [...new Set(shared)]
+    .filter((path) => statOf(join(dir, path))?.isFile() && hasRoomFor(manifest, path))
+    .map((path): Installed => ({ path, from: fs.realpathSync(join(dir, path)), ecosystem: 'file' }))
+    .filter(({ from }) => staysInProject(dir, from));
   return (
     found
       .filter((path) => !folders.has(path) || ignored.has(`${path}/`))
@@ -49,6 +55,7 @@ export function installedIn(project: Project, dir: string, manifest: Manifest): 
         if (from === join(dir, path) || basename(from) === 'node_modules' || isEnvironment(path)) return true;
         return shared.includes(path) && !stepsTo(path).some((step) => manifest.has(step));
       })
+      .concat(files)
   );
 }
 

@@ -24,9 +24,10 @@ import { dependenciesOf } from './dependencies.ts';
 import { keepingGoCache, withGoCache } from './go-cache.ts';
 import type { Installed } from './installed.ts';
 import { PREPARE_MS } from './setup.ts';
+import { withFiles } from './shared-files.ts';
 import { shimsIn } from './shims.ts';
 import { toolchainOf } from './toolchain.ts';
-import { treeOf } from './tree.ts';
+import { leaving, treeOf } from './tree.ts';
 
 export interface Ready {
   kind: 'ready';
@@ -78,14 +79,9 @@ export async function stageControl(
   return { ...beside, box: { ...beside.box, tree: { layers }, lent, absent }, removed: absent, folders };
 }
 
-/** The box for a run that lays these files over the tree. They stay, even where the version lacks their folder. */
+/** The box for a run that lays these files over the tree. */
 export function boxFor({ box, removed }: Ready, files: Files): Box {
-  const paths = Object.keys(files);
-  const holdsOne = (dir: string): boolean => paths.some((path) => isWithin(path, dir));
-  const absent = box.absent.flatMap((dir) =>
-    holdsOne(dir) ? removed.filter((path) => isWithin(path, dir) && !holdsOne(path)) : [dir],
-  );
-  return { ...box, absent };
+  return { ...box, absent: leaving(Object.keys(files), { absent: box.absent, removed }) };
 }
 
 async function prepare(workspace: Workspace, version: Version): Promise<Ready> {
@@ -93,10 +89,13 @@ async function prepare(workspace: Workspace, version: Version): Promise<Ready> {
   const manifest = workspace.store.load(version);
   const { build: command, env, services } = settingsOf(workspace, version);
   const bare = bareBox(workspace, env);
-  const [tree, { folders, copies, caches, key }] = await Promise.all([
+  const [bareTree, { folders: all, copies, caches, key }] = await Promise.all([
     treeOf(workspace, version),
     dependenciesOf(workspace, version),
   ]);
+  const folders = all.filter(({ ecosystem }) => ecosystem !== 'file');
+  const files = all.filter(({ ecosystem }) => ecosystem === 'file');
+  const tree = await withFiles(bareTree, files);
   const isPython = ['pyproject.toml', 'setup.py'].some((file) => manifest.has(file));
   if (isPython && !folders.some(({ ecosystem }) => ecosystem === 'python'))
     workspace.once('machine copy', () => refuseMachineCopy(workspace));

@@ -53,6 +53,14 @@ export function treeOf(workspace: Workspace, version: Version): Promise<Tree> {
   });
 }
 
+/** What to take out of a tree that has these files laid over it. They stay, even where the version lacks their folder. */
+export function leaving(paths: string[], { absent, removed }: Omit<Tree, 'layers'>): string[] {
+  const holdsOne = (dir: string): boolean => paths.some((path) => isWithin(path, dir));
+  return absent.flatMap((dir) =>
+    holdsOne(dir) ? removed.filter((path) => isWithin(path, dir) && !holdsOne(path)) : [dir],
+  );
+}
+
 /** Writes files into an empty folder, with a repository of one commit. */
 export async function checkOut(store: Store, files: Manifest, dir: string, onto?: Import['onto']): Promise<void> {
   initRepository(dir);
