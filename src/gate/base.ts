@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../config/project.ts';
+import { environment } from '../core/environment.ts';
 import { explain, MachineError } from '../core/errors.ts';
 import { forkPoint, openBase } from '../git/base-policy.ts';
 import {
@@ -31,7 +32,7 @@ export interface Base {
 /** `undefined` where there is no history at all. Then every record is new, and every event is a change. */
 export function findBase(project: Project, given: string | undefined): Base | undefined {
   const { root } = project;
-  const { env } = process;
+  const env = environment();
   const requested = env.GITHUB_BASE_REF || env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME;
   if (requested || existsSync(join(root, '.git'))) requireReadable(root);
   const ref = given ?? defaultBase(root, requested);
