@@ -22,13 +22,15 @@ const shared = {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },
 };
+// `cli` is the command line as a function, which the tests call without starting a process.
+const entryPoints = { proofhouse: 'src/cli/main.ts', index: 'src/index.ts', cli: 'src/cli/run.ts' };
 const programs = readdirSync('src', { recursive: true })
   .filter((file) => file.endsWith('.entry.ts'))
   .map((file) => ({ in: join('src', file), out: basename(file, '.entry.ts') }));
 
 rmSync('dist', { recursive: true, force: true });
 await Promise.all([
-  build({ ...shared, splitting: true, entryPoints: { proofhouse: 'src/cli/main.ts', index: 'src/index.ts' } }),
+  build({ ...shared, splitting: true, entryPoints }),
   // Helper programs run inside sandboxes, so each is one file that needs no chunk and no package beside it.
   build({ ...shared, entryPoints: programs, external: [] }),
 ]);

@@ -1,11 +1,12 @@
 import type { Progress } from '../core/context.ts';
 import { environment } from '../core/environment.ts';
 import { hanging, logText, oneLine } from '../core/text.ts';
+import type { Output } from './invocation.ts';
 
 const REDRAW_MS = 500;
 
 /** On a terminal the status is one line that redraws with its running time. Piped, each new status is a plain line. */
-export function terminalProgress(stream: NodeJS.WriteStream): Progress {
+export function terminalProgress(stream: Output): Progress {
   const live = stream.isTTY && environment().TERM !== 'dumb';
   let current: { text: string; detail?: string; since: number } | undefined;
   let timer: NodeJS.Timeout | undefined;

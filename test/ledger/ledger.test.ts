@@ -2,7 +2,7 @@ import { lstatSync, readdirSync, symlinkSync } from 'node:fs';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
 import { CONFIG, findAndFix, probeFile, probeOf, record, RIGHT, sharedLedger, WRONG } from '../support/ledger.ts';
-import { CLI, makeRepo, start, type Repo } from '../support/repo.ts';
+import { CLI, inProcesses, makeRepo, start, type Repo } from '../support/repo.ts';
 
 const project = sharedLedger();
 const verify = async (repo: Repo, ...flags: string[]) =>
@@ -39,7 +39,7 @@ test('processes that record at once get an id each, and lose no changelog line',
     'proofhouse.yaml': CONFIG,
     ...Object.fromEntries(parts.map((part) => [`parts/${part}.sh`, WRONG])),
   });
-  const ids = await Promise.all([...parts, 'a'].map((part) => record(repo, probeOf(part))));
+  const ids = await Promise.all([...parts, 'a'].map((part) => record(inProcesses(repo), probeOf(part))));
   expect([...new Set(ids)].toSorted()).toEqual(['EXP-001', 'EXP-002', 'EXP-003', 'EXP-004']);
   expect(await verify(repo, '--strict')).toEqual([]);
 });

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { probeFile } from '../support/ledger.ts';
 import { MACHINES, prints, probe, sleeper } from '../support/probe.ts';
-import { makeRepo } from '../support/repo.ts';
+import { inProcesses, makeRepo } from '../support/repo.ts';
 
 const PATIENT = { timeout: 60_000 };
 const escaping = (command: string) => `(setsid sh -c 'trap "" TERM HUP; touch started; exec ${command}' &)
@@ -18,7 +18,7 @@ describe.each(['bubblewrap', 'unconfined'] as const)('%s', (machine) => {
   ])('a probe that %s leaves no process and no folder behind', async (_, last, more, expected) => {
     const { command, running } = sleeper();
     const repo = MACHINES[machine](makeRepo({ 'app.sh': `${escaping(command)}\n${last(command)}\n` }));
-    const result = await probe(repo, [prints('sh app.sh', 'done', more)]);
+    const result = await probe(inProcesses(repo), [prints('sh app.sh', 'done', more)]);
     expect(result).toMatchObject(expected);
     expect(result.observed.length).toBeLessThan(20_000);
     await expect.poll(running).toBe(0);

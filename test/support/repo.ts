@@ -31,22 +31,35 @@ export function testEnv(base: string) {
   } as Record<string, string>;
 }
 
+type Ended = { exit: number | null; stdout: string; stderr: string; readonly json: any };
+
+const ended = (exit: number | null, seen: { stdout: string; stderr: string }) =>
+  Object.defineProperty({ exit, ...seen }, 'json', { get: () => JSON.parse(seen.stdout) }) as Ended;
+
 export function start(argv: string[], cwd: string, env: Record<string, string>, stdin = '') {
   const child = spawn(argv[0]!, argv.slice(1), { cwd, env });
   const seen = { stdout: '', stderr: '' };
   child.stdout.setEncoding('utf8').on('data', (text) => (seen.stdout += text));
   child.stderr.setEncoding('utf8').on('data', (text) => (seen.stderr += text));
   child.stdin.on('error', () => {}).end(stdin);
-  const done = new Promise<{ exit: number | null; stdout: string; stderr: string; readonly json: any }>(
-    (resolve, reject) => {
-      child.on('error', reject);
-      child.on('close', (exit) =>
-        resolve(Object.defineProperty({ exit, ...seen }, 'json', { get: () => JSON.parse(seen.stdout) }) as any),
-      );
-    },
-  );
+  const done = new Promise<Ended>((resolve, reject) => {
+    child.on('error', reject);
+    child.on('close', (exit) => resolve(ended(exit, seen)));
+  });
   return { child, seen, done };
 }
+
+/** Runs the built CLI in this process, which saves starting Node and loading the code for each command. */
+async function call(argv: string[], cwd: string, env: Record<string, string>) {
+  const { runCli }: typeof import('../../src/cli/run.ts') = await import(join(CHECKOUT, 'dist/cli.js'));
+  const seen = { stdout: '', stderr: '' };
+  const into = (name: keyof typeof seen) => ({ write: (text: string) => Boolean((seen[name] += text)) });
+  const streams = { stdout: into('stdout'), stderr: into('stderr') };
+  return ended(await runCli({ argv, cwd, env, ...streams, signal: new AbortController().signal }), seen);
+}
+
+/** Standard input belongs to the process, so a command that reads it gets a process of its own. */
+const readsInput = (args: string[]) => args[0] === 'mcp' || args.includes('-') || args.includes('--shell');
 
 /** Works on a repository that exists already, such as a clone. */
 export function repoAt(root: string, env: Record<string, string>) {
@@ -71,14 +84,19 @@ export function repoAt(root: string, env: Record<string, string>) {
       repo.git('commit', '-q', '--allow-empty', '-m', message);
       return repo.git('rev-parse', 'HEAD');
     },
+    /** Starts the CLI as a process, for tests of signals, kills, descriptors, start-up and several writers at once. */
     start: (...args: string[]) => start([process.execPath, CLI, ...args], root, env),
     /** Runs the CLI. `.json` parses its stdout. */
-    run: (...args: string[]) => repo.start(...args).done,
+    run: (...args: string[]) =>
+      readsInput(args) && !args.includes('--help') ? repo.start(...args).done : call(args, root, env),
   };
   return repo;
 }
 
 export type Repo = ReturnType<typeof repoAt>;
+
+/** The same repository, where each command is a process of its own. */
+export const inProcesses = (repo: Repo): Repo => ({ ...repo, run: (...args) => repo.start(...args).done });
 
 /** A new repository on `main`, with these files committed. */
 export function makeRepo(files: Record<string, string | Uint8Array> = {}, name = 'project') {
