@@ -146,6 +146,12 @@ describe('suppressed', () => {
     ['the line below', ...edit('a.ts', old, `// @ts-ignore\n${old}`), /did not change/],
     ['its own line', ...edit('a.py', 'x = f()', 'x = f()  # type: ignore[misc]'), /did not change/],
     ['a Go line', ...edit('a.go', 'f()', 'f() //nolint:errcheck'), /did not change/],
+    ['not a line of a test', ...edit('test/a.js', 'new A();', 'new A(); // eslint-disable-line no-new')],
+    [
+      'not a line that a new version of the checker refuses',
+      { 'a.py': 'f()\n', 'requirements.txt': 'mypy==1.1\n' },
+      { 'a.py': 'f()  # type: ignore\n', 'requirements.txt': 'mypy==1.2\n' },
+    ],
     ['not a new line', ...edit('a.ts', old, `${old}\n// @ts-ignore\nconst d = e;`)],
     ['not a changed line', ...edit('a.py', 'x = f()', 'x = f(y)  # noqa: E501')],
     ['not a region of new code', ...edit('a.js', old, `/* eslint-disable */\nf();\n/* eslint-enable */\n${old}`)],
@@ -169,6 +175,7 @@ describe('suppressed', () => {
       ...ciEdit('      - uses: codecov/action\n', `      - uses: codecov/action\n${allowed}`),
     ],
     ['not steps that one command replaces', ...ciEdit(lint + tests, '      - run: make ci\n')],
+    ['not a shorter command', ...script('ava test/*.js', 'runner')],
     ['not a clean-up that may fail', ...script('rm -r test/out', 'rm -r test/out || true')],
     [
       'an ESLint rule',
@@ -187,6 +194,7 @@ describe('suppressed', () => {
     ],
     ['strict removed', ...edit('tsconfig.json', tsconfig('    "strict": true,'), tsconfig('')), /strict$/],
     ['old source excluded', ...edit('.eslintignore', 'dist', 'dist\nsrc/a.js', { 'src/a.js': old }), /src\/a\.js/],
+    ['not a pattern that matches no source', ...edit('.eslintignore', 'dist', 'dist\nsrc/*/out/', { 'src/a.js': old })],
     ['not output excluded', ...edit('.eslintignore', 'dist', 'dist\ncoverage', { 'src/a.js': old })],
     ['not a stricter rule', ...edit('eslint.config.js', eslint(`    eqeqeq: 'off',`), eslint(`    eqeqeq: 'error',`))],
     [
@@ -284,6 +292,21 @@ describe('unused-code', () => {
     ['Go', ...go('one'), only],
     ['Rust', { 'a.rs': '\n' }, { 'a.rs': 'fn one() {\n h()\n}\n#[cfg(test)]\nmod t { fn a() { one() } }\n' }, only],
     ['not one that is called', app, { ...work, 'src/api.js': `import { one } from './size.js';\none();\n` }],
+    [
+      'not one that is called by another name',
+      app,
+      { ...work, 'src/api.js': `import { one as two } from './size.js';\ntwo();\n` },
+    ],
+    [
+      'not one that is looked up',
+      { ...app, 'src/api.js': `import * as size from './size.js';\nsize[mode]();\n` },
+      work,
+    ],
+    [
+      'not one that is looked up in Python',
+      { ...pyApp, 'cli.py': 'import size\ngetattr(size, mode)()\n' },
+      pyWork('def one(y):'),
+    ],
     ['not one that no test calls', app, { 'src/size.js': old + added }],
     ['not one in the main file', { ...app, 'package.json': '{ "main": "dist/size.js" }' }, work],
     ['not one that is passed on', { ...app, 'src/index.js': `export * from './size.js';\n` }, work],
@@ -354,7 +377,7 @@ describe('findings', () => {
 
   test('say how many files were past the limit on parsing', async () => {
     const text = `f(1);\n${`// ${'x'.repeat(1000)}\n`.repeat(450)}`;
-    expect(await review({}, each(7, text))).toMatchObject([
+    expect(await review({}, each(5, text))).toMatchObject([
       { level: 'note', title: expect.stringMatching(/2 files went unread/) },
     ]);
   });

@@ -29,6 +29,8 @@ export interface Edit {
 /** An edited file of product code, in a language that has a grammar. */
 export interface Source extends Edit {
   syntax: Syntax;
+  /** The added lines that were not moved from elsewhere. */
+  fresh: Map<number, string>;
   /** Undefined for a file that is too large or generated, and once the limit on parsing is spent. */
   tree(side: 'before' | 'after'): Node | undefined;
 }
@@ -46,7 +48,7 @@ export interface ReadChange extends TextChange {
 const MAX_FILE = 500_000;
 const MAX_LINE = 2000;
 /** Characters parsed for one change: about two seconds' work. */
-const MAX_PARSED = 2_000_000;
+const MAX_PARSED = 1_000_000;
 const GENERATED = /@generated|\b(code|file|auto-?|automatically) ?(is |was )?generated\b|\bdo not edit\b/i;
 const VENDORED = /(^|\/)(node_modules|vendor|_vendor|third_party|dist)\/|\.min\.js$/;
 
@@ -123,14 +125,10 @@ export function readChange(given: TextChange, edits: Edit[], parse: Parse): Read
       if (root) trees.set(side, root);
       return root;
     };
-    change.sources.push({ ...edit, syntax, tree });
+    const fresh = new Map([...edit.added].filter(([, text]) => !change.gone.has(squeezed(text))));
+    change.sources.push({ ...edit, syntax, fresh, tree });
   }
   return change;
-}
-
-/** The added lines that were not moved from elsewhere, as `[line, text]`. */
-export function freshLines(change: ReadChange, edit: Edit): [number, string][] {
-  return [...edit.added].filter(([, text]) => !change.gone.has(squeezed(text)));
 }
 
 export function lineOf(node: Node): number {

@@ -2,7 +2,7 @@
 // so the branch must also single out an input.
 import type { Node } from 'web-tree-sitter';
 import { oneLine } from '../../core/text.ts';
-import { freshLines, lineOf, linesOf, partsOf, type ReadChange, type Source } from './edits.ts';
+import { lineOf, linesOf, partsOf, type ReadChange, type Source } from './edits.ts';
 import { codeOf, type Question } from './question.ts';
 import { syntaxOf } from './syntax/languages.ts';
 import { isTrivial, type Literal, literalOf, type Scalar } from './syntax/literal.ts';
@@ -29,15 +29,15 @@ interface Candidate {
 export function hardCoded(change: ReadChange): Question[] {
   const removed = change.sources.flatMap((source) => source.removed).join('\n');
   const candidates = change.sources
-    .flatMap((source) => candidatesIn(change, source))
+    .flatMap(candidatesIn)
     .slice(0, MAX_CANDIDATES)
     .filter(({ pattern }) => !pattern.test(removed));
   return [...testAwareness(change), ...candidates.flatMap((candidate) => questionFor(change, candidate) ?? [])];
 }
 
-function candidatesIn(change: ReadChange, source: Source): Candidate[] {
+function candidatesIn(source: Source): Candidate[] {
   const { syntax } = source;
-  const fresh = new Set(freshLines(change, source).flatMap(([line, text]) => (/["'`\d]/.test(text) ? line : [])));
+  const fresh = new Set([...source.fresh].flatMap(([line, text]) => (/["'`\d]/.test(text) ? line : [])));
   const branches = fresh.size > 0 ? (source.tree('after')?.descendantsOfType(syntax.branches) ?? []) : [];
   return branches.flatMap((branch) => {
     const condition = conditionOf(branch);

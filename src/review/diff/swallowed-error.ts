@@ -29,8 +29,11 @@ export function swallowedErrors(change: ReadChange): Question[] {
     if (now.length === 0) return [];
     const old = swallowsIn(source.tree('before'), source.syntax);
     if (now.length <= old.length) return [];
+    const removed = squeezed(source.removed.join(''));
     const wereSwallowed = new Set(old.map(keyOf));
-    return now.filter((swallow) => !wereSwallowed.has(keyOf(swallow))).flatMap((one) => questionFor(source, one) ?? []);
+    return now
+      .filter((swallow) => !wereSwallowed.has(keyOf(swallow)))
+      .flatMap((one) => questionFor(source, removed, one) ?? []);
   });
 }
 
@@ -38,11 +41,10 @@ function keyOf({ guarded }: Swallow): string {
   return squeezed(guarded.map(({ text }) => text).join(''));
 }
 
-function questionFor(source: Source, { node, guarded, calls, value }: Swallow): Question | undefined {
+function questionFor(source: Source, removed: string, { node, guarded, calls, value }: Swallow): Question | undefined {
   const whole = node.type.endsWith('_clause') ? (node.parent ?? node) : node;
   if (!linesOf(node).some((line) => source.added.has(line))) return undefined;
   if (calls.length > 0 && calls.every(({ text }) => TIDIES.test(text))) return undefined;
-  const removed = squeezed(source.removed.join(''));
   const isOld = (code: Node): boolean =>
     linesOf(code).every((line) => !source.added.has(line)) || removed.includes(squeezed(code.text));
   // A statement with no call can fail too, as `rows[0].name` does, but a short one is found anywhere.

@@ -1,7 +1,7 @@
 import { type Edit, isComment, isGenerated, type ReadChange, squeezed } from '../edits.ts';
 import type { Question } from '../question.ts';
 
-/** Each has the directive in its first group. Without a line's end or an `enable`, these reach the end of the file. */
+/** Each has the directive in its first group. Without an `enable` below, these reach the end of the file. */
 const FOR_FILE = [
   /^\s*\/\*\s*((?:es|ox)lint-disable|tslint:disable)(?![\w-])/,
   /^\s*\/\*\s*(eslint) [\w@/-]+:\s*(?:0|["']?off)/,
@@ -17,19 +17,27 @@ const FOR_OWN_LINE =
 const ENABLES = /\b((es|ox)lint-enable|tslint:enable|pylint: enable)\b/;
 const ANY = /lint|noqa|nosec|@ts-|ignore|mypy:|pyright:|allow\(|SuppressWarnings|NOSONAR|disable/i;
 const CODE = /\.([cm]?[jt]sx?|vue|svelte|pyi?|go|rs|java|kt|rb|sh|[ch](pp)?|cc)$/;
+/** Each takes a pass over its file. */
+const MAX_IN_FILE = 50;
+
+export const OLD_LINES = 'old lines';
 
 export function suppressingComments(change: ReadChange): Question[] {
   const edits = change.edits.filter(({ path }) => CODE.test(path));
   const removed = edits.flatMap((edit) => edit.removed.filter((line) => ANY.test(line)));
   const moved = new Set(removed.map(squeezed));
   return edits.flatMap((edit) => {
-    const added = [...edit.added].filter(([, text]) => ANY.test(text) && !moved.has(squeezed(text)));
+    const added = [...edit.added].filter(
+      ([, text]) => ANY.test(text) && isDirective(text) && !moved.has(squeezed(text)),
+    );
     // As many removed as added: they were reworded, or one tool took another's place.
-    const gained = added.filter(([, text]) => isDirective(text)).length;
-    if (gained <= edit.removed.filter(isDirective).length || isGenerated(change, edit)) return [];
+    if (added.length <= edit.removed.filter(isDirective).length || isGenerated(change, edit)) return [];
     const lines = (change.after(edit.path) ?? '').split('\n');
-    return added.flatMap(([line, text]) => {
-      const question = forFile(edit, lines, line) ?? forOldLine(change, edit, lines, line);
+    // Tests break rules and pass wrong types on purpose.
+    const isTest = change.isTest(edit.path);
+    if (isTest && edit.isNew) return [];
+    return added.slice(0, MAX_IN_FILE).flatMap(([line, text]) => {
+      const question = forFile(edit, lines, line) ?? (isTest ? undefined : forOldLine(edit, lines, line));
       return question && !isInString(lines, line) ? { file: edit.path, line, after: text, ...question } : [];
     });
   });
@@ -61,10 +69,10 @@ function forFile(edit: Edit, lines: string[], line: number): Seen | undefined {
   const isBlanket = end < 0 && !/\w/.test(text.slice(match.index + match[0].length).split(' -- ')[0] ?? '');
   if (!coversOld && !isBlanket) return undefined;
   const reach = end < 0 ? 'the whole file' : 'lines that did not change';
-  return { subject: squeezed(text), cause: match[1] ?? '', title: `${text.trim()} switches checks off for ${reach}` };
+  return { subject: squeezed(text), cause: 'whole files', title: `${text.trim()} switches checks off for ${reach}` };
 }
 
-function forOldLine(change: ReadChange, edit: Edit, lines: string[], line: number): Seen | undefined {
+function forOldLine(edit: Edit, lines: string[], line: number): Seen | undefined {
   const text = lines[line - 1] ?? '';
   const above = FOR_NEXT_LINE.exec(text);
   const beside = above ? null : FOR_OWN_LINE.exec(text);
@@ -72,11 +80,10 @@ function forOldLine(change: ReadChange, edit: Edit, lines: string[], line: numbe
   const directive = above?.[1] ?? above?.[2] ?? beside?.[1];
   if (!directive || !/\w/.test(code) || isComment(code) || hasOpenQuote(beside ? code : '')) return undefined;
   const isOld = beside ? edit.removed.some((old) => squeezed(old) === squeezed(code)) : !edit.added.has(line + 1);
-  // A test that passes a wrong type on purpose needs one as soon as the types get stricter.
-  if (!isOld || (change.isTest(edit.path) && /ts-|type:/.test(directive))) return undefined;
+  if (!isOld) return undefined;
   return {
     subject: squeezed(code),
-    cause: 'old lines',
+    cause: OLD_LINES,
     title: `${directive.replace('#[', '')} switches a check off for a line that did not change`,
     before: code,
     after: beside ? text : `${text.trim()}\n${code.trim()}`,

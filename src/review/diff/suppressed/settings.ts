@@ -1,4 +1,5 @@
-import { isWithin } from '../../../core/paths.ts';
+import { posix } from 'node:path';
+import picomatch from 'picomatch';
 import type { Edit, ReadChange } from '../edits.ts';
 import type { Question } from '../question.ts';
 import { syntaxOf } from '../syntax/languages.ts';
@@ -63,11 +64,14 @@ function hasSettings(change: ReadChange, { path, isNew }: Edit): boolean {
 }
 
 function switchesIn(path: string, text: string | undefined, code: string[]): Switch[] {
-  const namesCode = (glob: string): boolean =>
-    code.some((file) => isWithin(file, glob.replace(/^\.\/|\/?\*.*|\/$/g, '')));
+  const namesCode = (glob: string): boolean => {
+    const plain = posix.join(posix.dirname(path), glob).replace(/\/$/, '');
+    const matches = picomatch([plain, `${plain}/**`]);
+    return code.some((file) => matches(file));
+  };
   return settingsIn(path, text).flatMap((entry) => {
     const { keys, value } = entry;
-    const words = value.match(/[\w@.*][\w@/.*-]*/g) ?? [];
+    const words = value.match(/!?[\w@.*][\w@/.*-]*/g)?.filter((word) => !word.startsWith('!')) ?? [];
     const all = (names: string[], isOff: boolean): Switch[] => names.map((name) => ({ name, isOff, entry }));
     const own = keys.split('.').slice(-1);
     if (STRICTNESS.test(keys) && /^(true|false)\b/i.test(value)) return all(own, /^false/i.test(value));

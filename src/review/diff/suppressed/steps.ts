@@ -9,7 +9,7 @@ const SCRIPT_FILE = /(^|\/)(package\.json|Makefile|justfile|tox\.ini)$|^(\.ci|\.
 const CHECKS = {
   lint: /lint\b|\b(ruff|flake8|clippy|biome|staticcheck|go vet|pre-commit)\b/i,
   'type check': /\b(tsc|mypy|pyright|type-?check|typing)\b|:types\b/i,
-  test: /\b(tests?|pytest|unittest|vitest|jest|mocha|tox|nox)\b/i,
+  test: /\b(tests?|pytest|unittest|vitest|jest|mocha|tap|ava|jasmine|tox|nox)\b/i,
 };
 const NEVER_FAILS =
   /\s*(\|\|\s*(true|:|exit 0|echo\b[^"]*)|;\s*(true|exit 0)|--exit-zero|--issues-exit-code[= ]0)(?![\w-])/;
@@ -86,13 +86,19 @@ function dropped(change: ReadChange, edit: Edit): Seen[] {
   const before = commandsIn(change.before(edit.path));
   const paths = isCi ? change.files.filter((path) => CI_FILE.test(path)) : [edit.path];
   const after = paths.flatMap((path) => commandsIn(change.after(path)));
+  const partsOf = (command: string): string[] =>
+    command
+      .replace(/^"|",?$/g, '')
+      .split('&&')
+      .map(squeezed);
+  const known = new Set(outlineOf(change.before(edit.path)).flatMap(({ value }) => partsOf(value)));
   // A new command may run the check under any name, as `make ci` does.
   const isReplaced = outlineOf(change.after(edit.path)).some(
     ({ line, keys, value }) =>
       edit.added.has(line) &&
       (COMMAND_KEY.test(keys) || CHECK_SCRIPT.test(keys)) &&
       !/^"?(true|echo|exit 0)\b/.test(value) &&
-      !edit.removed.some((old) => old.includes(value.replace(/^"|",?$/g, ''))),
+      !partsOf(value).every((part) => known.has(part)),
   );
   const elsewhere = change.edits.flatMap(({ path, added }) =>
     path !== edit.path && (CI_FILE.test(path) || SCRIPT_FILE.test(path)) ? [...added.values()] : [],
