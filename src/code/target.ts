@@ -4,32 +4,27 @@ import * as z from 'zod';
 import { explain, MachineError, UsageError } from '../core/errors.ts';
 import { packageFile } from '../core/home.ts';
 import type { LentFolder, RecordFormat, Target } from '../core/target.ts';
-import { listed } from '../core/text.ts';
-import type { Replay, Reproduction, Rule, Trial, Version } from '../core/types.ts';
+import type { Rule, Trial, Version } from '../core/types.ts';
 import { compare } from '../probe/compare.ts';
 import { sandbox } from '../sandbox/sandbox.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { guard, stopCheck } from './checks.ts';
+import { replay } from './replay.ts';
 import { ruleFiles } from '../config/rule-files.ts';
 import { searchCode } from '../fuzz/search.ts';
-import { staleFiles } from '../probe/freeze.ts';
-import { NETWORK, runOnce } from '../probe/run.ts';
 import { detectorSchema, probeSchema } from '../probe/schema.ts';
 import { parseProbe, runArm, runTrial } from '../probe/trial.ts';
-import { replayOfRun } from '../probe/verdict.ts';
+import { measure } from '../probe/repeat.ts';
 import { openShell } from '../probe/shell.ts';
 import { dependenciesOf } from '../workspace/stage/dependencies.ts';
-import { stage } from '../workspace/stage/stage.ts';
 import { toolchainOf } from '../workspace/stage/toolchain.ts';
 import { checkOut } from '../workspace/stage/tree.ts';
-import { MISSING_CONTENT_HINT, missingContentMessage } from '../workspace/versions/missing-content.ts';
 import { changedPaths } from '../workspace/versions/manifest.ts';
 import { pack, repack } from '../workspace/versions/pack.ts';
 import { packedSchema } from '../workspace/versions/packed.ts';
 import { makePatch } from '../workspace/versions/patch.ts';
 import { putBack } from '../workspace/versions/put-back.ts';
 import { restore } from '../workspace/versions/restore.ts';
-import { snapshot } from '../workspace/versions/snapshot.ts';
 
 export function codeFormat(): RecordFormat {
   return {
@@ -58,6 +53,7 @@ export function codeTarget(workspace: Workspace): Target {
     at: (revision) => workspace.at(revision),
     pack: (version) => pack(workspace, version),
     code: {
+      measure: (trial, version) => measure(workspace, trial, version),
       shell: (transcript, version) => openShell(workspace, version, transcript),
       baseOf: (packed) => packedSchema.safeParse(packed).data?.base ?? undefined,
       repack: (packed, read, onto) => repack(workspace, packed, read, onto),
@@ -113,42 +109,6 @@ function attackGuide({ config }: Workspace): string {
     ...(sandbox().name === 'bubblewrap' ? [] : ['Each copy is at a path of its own, so use relative paths only.']),
   ];
   return `${readFileSync(packageFile('briefs/probe-guide.md'), 'utf8')}\nIn this project: ${facts.join(' ')}\n`;
-}
-
-async function replay(workspace: Workspace, reproduction: Reproduction, version: Version): Promise<Replay> {
-  const [probe, detector] = [
-    probeSchema.safeParse(reproduction.transcript),
-    detectorSchema.safeParse(reproduction.detector),
-  ];
-  // With no steps, every expectation would hold.
-  if (!probe.data?.steps?.length || !detector.data)
-    return { status: 'error', message: 'The record holds no probe that can be run.' };
-  if (probe.data.needs?.includes(NETWORK))
-    return { status: 'error', message: 'A probe that needs the network is never replayed.' };
-  const run = await runOnce(workspace, probe.data, await stage(workspace, version));
-  const found = await replayOfRun(run, { ...reproduction, detector: detector.data }, async () => {
-    const here = await toolchainOf(workspace);
-    const then = Object.entries(reproduction.toolchain);
-    return then.length > 0 && then.every(([name, was]) => (here[name] ?? was) === was);
-  });
-  if (found.status !== 'open' && found.status !== 'lapsed') return found;
-  const missing = workspace.missingContent.get(version) ?? [];
-  if (found.status === 'lapsed' && missing.length > 0)
-    return {
-      status: 'error',
-      message: `${missingContentMessage(missing)} ${MISSING_CONTENT_HINT}\nWithout it:\n${found.observed}`,
-    };
-  const stale = workspace.lastSnapshot?.version === version ? staleFiles(workspace, probe.data, version) : [];
-  return stale.length > 0 ? { ...found, observed: `${staleNote(stale)}\n${found.observed}` } : found;
-}
-
-function staleNote(paths: string[]): string {
-  return [
-    `The record ran its frozen copy of ${listed(paths, 5)}, which differs from the working tree.`,
-    'If that was changed for a refactor, refresh the copy:',
-    '  proofhouse ledger show ID > probe.yaml',
-    '  proofhouse ledger supersede ID --reason TEXT --probe probe.yaml',
-  ].join('\n');
 }
 
 async function copy(workspace: Workspace, version: Version, dir: string): Promise<LentFolder[]> {

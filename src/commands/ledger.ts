@@ -18,6 +18,7 @@ import { openLedger, readLedger } from '../ledger/ledger.ts';
 import { requireCheckedOut } from '../ledger/placement.ts';
 import { reproductionShape, typedId, type ExploitRecord } from '../ledger/record.ts';
 import { changelogLines, verifyLedger } from '../ledger/verify.ts';
+import { cleanRunsNeeded } from '../probe/rate.ts';
 import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { targetsOf } from './targets.ts';
 
@@ -133,7 +134,8 @@ async function tryReplacement(
       'Give a probe of the same rule. If the rule itself changed, supersede without --probe.',
     );
   }
-  if (result === 'held' && (await target.replay(current, version)).status === 'open') {
+  const old = result === 'held' ? await target.replay(current, version) : undefined;
+  if (old?.status === 'open' || (old?.status === 'lapsed' && old.unchanged)) {
     project.progress.warn(
       `${record.id} is still open by its own probe, and ${file} holds, so this closes it with no repair. Keep the event only if the old probe was wrong.`,
     );
@@ -143,7 +145,12 @@ async function tryReplacement(
     detector === undefined
       ? { detector: record.detector, toolchain: {} }
       : { detector, toolchain: await target.toolchain() };
-  return { result, reproduction: { rule, transcript, ...detecting } };
+  const own = detector === undefined ? undefined : await target.code?.measure(trial, version);
+  // It looks for the same bug, so it needs no fewer clean runs than the probe that it replaces.
+  const rate = cleanRunsNeeded(own) > cleanRunsNeeded(current.rate) ? own : (current.rate ?? own);
+  const brokeOn = target.code && result === 'broke' ? version : undefined;
+  const measured = { rate: rate && { ...rate, ...(own?.varies && { varies: own.varies }) }, brokeOn };
+  return { result, reproduction: { rule, transcript, ...detecting, ...measured } };
 }
 
 export interface AcceptOptions {

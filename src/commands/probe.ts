@@ -143,7 +143,10 @@ function checkRecordable(target: Target, { rule }: Probe, { file, authority }: P
 function refusal(trial: Trial, current: Trial, brokenAt: string | undefined): string | undefined {
   const where = brokenAt === undefined ? '' : ` at ${brokenAt}`;
   if (trial.result === 'held') return `it did not break${where}`;
-  if (trial.result !== 'broke') return `it is ${trial.result}${where}, which is no verdict`;
+  const advice = trial.rate
+    ? '. If the bug shows only sometimes, add `runs: 20`: one wrong result is then a break'
+    : '';
+  if (trial.result !== 'broke') return `it is ${trial.result}${where}, which is no verdict${advice}`;
   if (brokenAt !== undefined && current.result !== 'held') return 'it does not hold in the working tree';
   return trial.unrecordable;
 }

@@ -13,13 +13,17 @@ export function failureKey({ transcript, detector }: { transcript: Json; detecto
     isMap(transcript) && detector !== undefined
       ? Object.fromEntries(Object.entries(transcript).filter(([key]) => !DESCRIPTIVE.has(key)))
       : transcript;
-  return digestOf([essence, detector]);
+  // A race counts 8 bookings in one run and 7 in the next.
+  const likeness =
+    isMap(detector) && typeof detector.error === 'string'
+      ? { ...detector, error: detector.error.replace(/\d+/g, '0') }
+      : detector;
+  return digestOf([essence, likeness]);
 }
 
 /** No replay, no record: only a failure that proofhouse saw, and can recognise again, may become an exploit. */
 export function whyUnrecordable({ result, detector, unrecordable }: Trial): string | undefined {
   if (result === 'held') return 'it did not break';
-  return (
-    unrecordable ?? (result === 'broke' && detector !== undefined ? undefined : `it is ${result}, which is no verdict`)
-  );
+  const wasSeen = (result === 'broke' || result === 'flaky') && detector !== undefined;
+  return unrecordable ?? (wasSeen ? undefined : `it is ${result}, which is no verdict`);
 }

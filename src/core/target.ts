@@ -1,7 +1,7 @@
 import type { ZodType } from 'zod';
 import type { Side } from './comparison.ts';
 import type { Json } from './digest.ts';
-import type { Authority, Gap, GuardResult, Replay, Reproduction, Rule, Trial, Version } from './types.ts';
+import type { Authority, Gap, GuardResult, Rate, Replay, Reproduction, Rule, Trial, Version } from './types.ts';
 
 /** Names a target inside a record. Only the targets, and the place that picks one, look inside. */
 export type Subject = { kind: string; [key: string]: Json | undefined };
@@ -84,7 +84,7 @@ export interface Target {
   trial(attacks: Json[], version: Version, options: TrialOptions): Promise<Trial[]>;
   /** Runs one transcript on each version, with no control. It brings along the tests of the first. */
   compare(transcript: Json, versions: Version[], options: TrialOptions): Promise<Side[]>;
-  /** Runs a transcript once, with no control. */
+  /** Runs a transcript with no control, as often as its rate asks for. */
   replay(reproduction: Reproduction, version: Version): Promise<Replay>;
   /** The built-in attacker. What it returns is only a claim, until `trial` has run it. */
   search(version: Version, options: SearchOptions): Promise<{ attacks: Json[]; gaps: Gap[] }>;
@@ -113,6 +113,8 @@ export interface CodeAbilities {
     read: (name: string) => Uint8Array | undefined,
     onto: string | undefined,
   ): Promise<Portable>;
+  /** Runs a trial that broke on `version` some more, to learn how often it does. */
+  measure(trial: Trial, version: Version): Promise<Rate | undefined>;
   /** Opens a shell where a transcript would run, and gives its exit code. */
   shell(transcript: Json, version: Version): Promise<number>;
 }

@@ -22,6 +22,14 @@ export interface Comparison {
 /** `claimed` is an attack that states a finding and has no steps: there was nothing to run. */
 export type TrialResult = 'held' | 'broke' | 'flaky' | 'vacuous' | 'unavailable' | 'claimed';
 
+/** How often a transcript broke on one version. Runs that tested no expectation are left out. */
+export interface Rate {
+  broke: number;
+  runs: number;
+  /** The failures were not all alike, so one is not recognised by its error text. */
+  varies?: true;
+}
+
 /** What proofhouse saw when it ran one attack itself. `observed` holds real output, also when it held. */
 export interface Trial extends Comparison {
   result: TrialResult;
@@ -38,8 +46,12 @@ export interface Trial extends Comparison {
   transcript: Json;
   /** Why it tested no expectation, where it did not. Only `machine`, `no-command` and `authority` are no property of the version. */
   cause?: 'machine' | 'no-command' | 'authority' | 'build' | 'precondition' | 'no-file';
-  /** Present when it broke. */
+  /** Present when it broke, and on a `flaky` trial in which an expectation failed: that of the commonest failure. */
   detector?: Json;
+  /** Beside a detector, unless every run broke in the same way. */
+  rate?: Rate;
+  /** Set on a `vacuous` trial that failed on the version: it may show a real bug once it is rewritten. */
+  failed?: true;
   /** Why this break can never be recorded, such as its use of the network. */
   unrecordable?: string;
   /** Set on an `unavailable` trial that more authority would let run. */
@@ -64,12 +76,19 @@ export interface Reproduction {
   detector: Json;
   /** The programs it was found with, by name and version. */
   toolchain: Record<string, string>;
+  /** Decides how many clean runs close it. With none, one does. */
+  rate?: Rate;
+  /** The packed version that this transcript broke on. It is never `closed` there. */
+  version?: { digest: Version };
+  /** The same, where no packed version has that digest: packing left files out, or this is a replacement probe. */
+  brokeOn?: Version;
 }
 
 /** Only `closed` passes the gate: a detector that merely went quiet is `lapsed`. */
 export type Replay =
   | ({ status: 'open' } & Comparison)
-  | ({ status: 'lapsed' } & Comparison)
+  /** `unchanged`: it held, but on the very version where it broke. */
+  | ({ status: 'lapsed'; unchanged?: true } & Comparison)
   /** `cites` is a rule's id. `by` says what closed it, where the target can tell, and `move` where, from 1. */
   | { status: 'closed'; cites: string; by?: string; move?: number }
   | { status: 'error'; message: string };

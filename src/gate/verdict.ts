@@ -85,7 +85,10 @@ export function replayProblems(replayed: Replayed, changelog: string): GateProbl
     );
   else if (current.status === 'open') problems.push(about(current, '', 'exploit-open', `is open: ${replayed.title}`));
   else if (current.status === 'lapsed') {
-    const says = `has lapsed: it fails, but not as recorded. If its probe no longer fits, run "proofhouse ledger supersede ${id} --probe FILE --reason TEXT".`;
+    const how = current.unchanged
+      ? 'it holds, but nothing has changed since it broke'
+      : 'it fails, but not as recorded';
+    const says = `has lapsed: ${how}. If its probe no longer fits, run "proofhouse ledger supersede ${id} --probe FILE --reason TEXT".`;
     problems.push(about(current, '', 'exploit-lapsed', says));
   } else if (current.status === 'error') problems.push(about(current, '', 'replay-error', 'could not be replayed'));
 

@@ -43,8 +43,9 @@ export function standingOf(record: Reproduction, events: LedgerEvent[], day: str
   const ordered = events.toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at));
   const superseded = ordered.findLast((event) => event.event === 'supersede');
   if (superseded && !superseded.probe) return { kind: 'superseded', reason: superseded.reason };
-  const { rule, transcript, detector, toolchain } = superseded?.probe ?? record;
-  const live = { kind: 'live', reproduction: { rule, transcript, detector, toolchain } } as const;
+  const { rule, transcript, detector, toolchain, rate, version, brokeOn }: Reproduction = superseded?.probe ?? record;
+  const reproduction = { rule, transcript, detector, toolchain, rate, version, brokeOn };
+  const live = { kind: 'live', reproduction } as const;
   const accept = ordered.findLast((event) => event.event === 'accept');
   if (!accept) return live;
   const acceptance = { reason: accept.reason, until: accept.until };

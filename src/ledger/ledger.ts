@@ -37,7 +37,7 @@ export interface Ledger {
   /** The target's records. A corrupt record is an error that names it. */
   live(target: Target): LiveExploit[];
   /**
-   * Keeps a trial that broke on `version` and cites a known rule, with its test and its changelog line.
+   * Keeps a trial that failed on `version` and cites a known rule, with its rate, its test and its changelog line.
    * The same failure is never kept twice, and a call that a kill cut short can be repeated.
    */
   record(proof: Proof): Promise<{ id: string; fresh: boolean }>;
@@ -108,7 +108,10 @@ async function record(project: Project, targets: Targets, proof: Proof): Promise
   // Packing can refuse, so it comes before the first write.
   const { packed, files } = await target.pack(version);
   const toolchain = await target.toolchain();
-  const found = { title, target: target.subject, rule, version: packed, transcript, detector, toolchain, foundBy };
+  const rate = await target.code?.measure(trial, version);
+  const brokeOn = target.code && version !== packed.digest ? version : undefined;
+  const reproduction = { transcript, detector, toolchain, rate, brokeOn };
+  const found = { title, target: target.subject, rule, version: packed, ...reproduction, foundBy };
   return whileLocked(dir, () => {
     const folder = readLedger(project);
     const raced = twinIn(folder);

@@ -24,11 +24,25 @@ const opaque = z.custom<Json>((value) => value !== undefined && value !== null, 
 
 export const exploitId = z.string().regex(ID, 'should look like EXP-001.');
 
+const digest = z.string().regex(/^[0-9a-f]{64}$/, 'should be a SHA-256 in hex.');
+/** More than a trial and its measuring can make together. */
+const MAX_RATE_RUNS = 10_000;
+
 export const reproductionShape = {
   rule: z.strictObject({ id: z.string().min(1), text: z.string() }),
   transcript: opaque,
   detector: opaque,
   toolchain: z.record(z.string(), z.string()),
+  rate: z
+    .strictObject({
+      broke: z.int().min(1),
+      runs: z.int().min(1).max(MAX_RATE_RUNS),
+      varies: z.literal(true).optional(),
+    })
+    .refine(({ broke, runs }) => broke <= runs, 'cannot have more breaks than runs.')
+    .optional()
+    .describe('How often it broke when it was recorded. It decides how many clean runs close it.'),
+  brokeOn: digest.optional().describe('The version that it broke on, where no packed version has that digest.'),
 };
 
 const shape = {
@@ -45,7 +59,7 @@ export const completeRecord: z.ZodType<ExploitRecord> = z
   .object({
     ...shape,
     target: z.object({ kind: z.string() }).catchall(z.json()),
-    version: z.object({ digest: z.string().regex(/^[0-9a-f]{64}$/, 'should be a SHA-256 in hex.') }).catchall(z.json()),
+    version: z.object({ digest }).catchall(z.json()),
   })
   .loose();
 

@@ -8,6 +8,7 @@ import { compilePattern } from './pattern.ts';
 
 const CATEGORIES = ['edge-case', 'invalid-input', 'invariant', 'real-caller', 'state-order', 'smoke'] as const;
 const MAX_STEPS = 100;
+export const MAX_RUNS = 1000;
 
 const content = z.union([
   z.string(),
@@ -119,6 +120,12 @@ export const probeSchema = z
       .describe('Files, folders or globs of the project that a record keeps as they are now.'),
     frozen: files.optional().describe('Written over the copy, by path from its root.'),
     needs: z.array(z.string().min(1)).optional().describe('Services of the config, or network.'),
+    runs: z
+      .int()
+      .min(1)
+      .max(MAX_RUNS)
+      .optional()
+      .describe('For a bug that shows only sometimes: how often to run the steps. One wrong result is then a break.'),
     steps: z
       .array(z.union([runStep, serveStep, httpStep]))
       .max(MAX_STEPS)

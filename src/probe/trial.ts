@@ -10,12 +10,11 @@ import type { Installed } from '../workspace/stage/installed.ts';
 import { stage, stageControl, unavailable } from '../workspace/stage/stage.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { freezing, refreshed } from './freeze.ts';
+import { failuresIn, repeat, TRIAL_RUNS } from './repeat.ts';
 import { NETWORK, runOnce, type Run } from './run.ts';
 import { probeSchema, type Probe } from './schema.ts';
 import { mistypedName } from './typo.ts';
-import { asMistyped, verdictOfRuns, withControl, type Verdict } from './verdict.ts';
-
-const RUNS = 3;
+import { asMistyped, commonestBreak, verdictOfRuns, withControl, type Verdict } from './verdict.ts';
 
 export interface ArmOptions {
   env?: Record<string, string>;
@@ -28,7 +27,7 @@ export function parseProbe(value: unknown): Probe {
   return checkData(value, probeSchema);
 }
 
-/** Runs a probe three times on one version, with no control. */
+/** Runs a probe three times, or as often as it says, on one version, with no control. */
 export async function runArm(
   workspace: Workspace,
   probe: Probe,
@@ -38,7 +37,7 @@ export async function runArm(
   return trialOf(probe, options.rules, (await runsOf(workspace, probe, version, options)).verdict);
 }
 
-/** Runs a probe three times, and once on an empty tree. */
+/** Runs a probe as `runArm` does, and once on an empty tree. */
 export async function runTrial(
   workspace: Workspace,
   given: Probe,
@@ -67,12 +66,13 @@ export async function runTrial(
   const empty = await stageControl(workspace, staged, new Map(), (folder) => isTool(folder, probe));
   const control = await runOnce(workspace, probe, empty);
   const final = withControl(verdict, runs, control);
-  if (final.result === 'broke') {
+  const run = final.detector && commonestBreak(runs);
+  if (run) {
     const rule = trialOf(probe, options.rules, final).rule?.text ?? '';
-    const name = await mistypedName(workspace, { probe, version, staged, run: runs[0] as Run, control, rule });
+    const name = await mistypedName(workspace, { probe, version, staged, run, control, rule });
     if (name !== undefined) return trialOf(given, options.rules, asMistyped(final, name));
   }
-  const mayBeKept = final.result === 'broke' || (old !== undefined && final.result === 'held');
+  const mayBeKept = run !== undefined || (old !== undefined && final.result === 'held');
   if (mayBeKept) for (const warning of warnings) workspace.progress.warn(warning);
   if (final.result === 'vacuous' && probe.frozen) {
     const paths = listed(Object.keys(probe.frozen), 5);
@@ -107,8 +107,9 @@ async function runsOf(
   }
   const staged = await stage(workspace, version);
   const once = (): Promise<Run> => runOnce(workspace, probe, staged, { env: options.env, network });
-  const runs = await workspace.pool.map(Array.from({ length: network ? 1 : RUNS }), once);
-  const verdict = verdictOfRuns(runs);
+  const most = network ? 1 : Math.max(TRIAL_RUNS, probe.runs ?? 0);
+  const runs = await repeat(workspace, once, most, (sofar) => failuresIn(sofar) >= TRIAL_RUNS);
+  const verdict = verdictOfRuns(runs, probe.runs !== undefined);
   return {
     verdict: network ? { ...verdict, unrecordable: 'it needs the network, so it may have outside effects' } : verdict,
     runs,

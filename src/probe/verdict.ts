@@ -1,12 +1,15 @@
 // From runs to a result. Pure.
 import { canonicalJson } from '../core/digest.ts';
-import type { Comparison, Replay, Reproduction, TrialResult } from '../core/types.ts';
+import { failureKey } from '../core/failure.ts';
+import type { Comparison, Rate, Replay, Reproduction, TrialResult } from '../core/types.ts';
 import type { Cause, Run } from './run.ts';
 import type { Detector } from './schema.ts';
 
 export interface Verdict extends Comparison {
   result: TrialResult;
   detector?: Detector;
+  rate?: Rate;
+  failed?: true;
   cause?: Cause | 'authority';
   unrecordable?: string;
 }
@@ -14,18 +17,48 @@ export interface Verdict extends Comparison {
 const outcomeOf = (run: Run): string =>
   run.kind === 'broke' ? canonicalJson(run.detector) : run.kind === 'held' ? 'held' : run.cause;
 
-/** What one arm's runs show, before any control. */
-export function verdictOfRuns(runs: Run[]): Verdict {
+type Broke = Run & { kind: 'broke' };
+
+export const breaksIn = (runs: Run[]): Broke[] => runs.filter((run) => run.kind === 'broke');
+
+/** The first run of those that failed in the commonest way. */
+export function commonestBreak(runs: Run[]): Broke | undefined {
+  const breaks = breaksIn(runs);
+  const outcomes = breaks.map(outcomeOf);
+  const counts = outcomes.map((outcome) => outcomes.filter((other) => other === outcome).length);
+  return breaks[counts.indexOf(Math.max(...counts))];
+}
+
+/** `detector` is the failure that the others are held against. */
+export function rateOf(runs: Run[], detector: Detector): Rate {
+  const breaks = breaksIn(runs);
+  const varies = breaks.some((run) => outcomeOf(run) !== canonicalJson(detector));
+  return {
+    broke: breaks.length,
+    runs: runs.filter(({ kind }) => kind !== 'stopped').length,
+    ...(varies && { varies }),
+  };
+}
+
+const keyOf = ({ detector }: Broke): string => failureKey({ transcript: null, detector });
+const sameExpectation = (a: Detector, b: Detector): boolean => a.step === b.step && a.expectation === b.expectation;
+
+/** What one arm's runs show, before any control. `oneIsEnough` is for a probe that says `runs`. */
+export function verdictOfRuns(runs: Run[], oneIsEnough = false): Verdict {
   const faulty = runs.find((run) => run.kind === 'stopped' && run.cause === 'machine');
-  const shown = faulty ?? runs.find((run) => run.kind !== 'held') ?? (runs[0] as Run);
+  const shown = faulty ?? commonestBreak(runs) ?? runs.find((run) => run.kind !== 'held') ?? (runs[0] as Run);
   const { expected, observed } = shown;
   if (!faulty && new Set(runs.map(outcomeOf)).size > 1) {
     const held = runs.filter((run) => run.kind === 'held').length;
-    const rate =
+    const told =
       held > 0
         ? `It held in ${held} of ${runs.length} runs.`
         : `It failed in ${runs.length} of ${runs.length} runs, but not in the same way.`;
-    return { result: 'flaky', expected, observed: `${rate} One that failed:\n${observed}` };
+    const mixed = { expected, observed: `${told} One that failed:\n${observed}` };
+    if (shown.kind !== 'broke') return { result: 'flaky', ...mixed };
+    const { detector } = shown;
+    const isSteady = runs.every((run) => run.kind === 'broke' && keyOf(run) === keyOf(shown));
+    return { result: oneIsEnough || isSteady ? 'broke' : 'flaky', ...mixed, detector, rate: rateOf(runs, detector) };
   }
   if (shown.kind === 'held') return { result: 'held', expected, observed };
   if (shown.kind === 'broke') return { result: 'broke', expected, observed, detector: shown.detector };
@@ -41,14 +74,18 @@ export function verdictOfRuns(runs: Run[]): Verdict {
   };
 }
 
+const REWRITE =
+  'It did fail on the project, so the bug may be real. To show it, run the command with no `| grep`, `test` or redirection that hides what it prints, and put what should be seen under `expect`, such as `stdout: { contains: TEXT }`.';
+
 /** The control is the same probe on an empty tree. */
 export function withControl(verdict: Verdict, runs: Run[], control: Run): Verdict {
-  const { expected } = verdict;
-  const vacuous = (why: string): Verdict => ({
-    result: 'vacuous',
-    expected,
-    observed: `On an empty tree the probe ${why}, so it shows nothing about the project.\n${verdict.observed}`,
-  });
+  const { expected, observed, detector } = verdict;
+  const vacuous = (why: string): Verdict => {
+    const told = `On an empty tree the probe ${why}, so it shows nothing about the project.`;
+    return detector
+      ? { result: 'vacuous', failed: true, expected, observed: `${told}\n${REWRITE}\n${observed}` }
+      : { result: 'vacuous', expected, observed: `${told}\n${observed}` };
+  };
   if (control.kind === 'held') return vacuous(verdict.result === 'held' ? 'also holds' : 'holds');
   if (control.kind === 'stopped' && control.cause === 'machine')
     return {
@@ -57,12 +94,11 @@ export function withControl(verdict: Verdict, runs: Run[], control: Run): Verdic
       expected,
       observed: `The control could not run. ${control.observed}`,
     };
-  const isSame = (run: Run): boolean => control.kind === 'broke' && run.kind === 'broke' && run.seen === control.seen;
-  if (verdict.result !== 'broke') return verdict;
+  if (!detector || control.kind !== 'broke') return verdict;
+  const seen = new Set(breaksIn(runs).map((run) => run.seen));
   // Output that differs even between runs, such as a random name, cannot be what sets the control apart.
-  const isNoisy = new Set(runs.map((run) => run.kind === 'broke' && run.seen)).size > 1;
-  const isSameBehindNoise = isNoisy && outcomeOf(control) === canonicalJson(verdict.detector);
-  return runs.some(isSame) || isSameBehindNoise ? vacuous('breaks in the same way') : verdict;
+  const isSameBehindNoise = seen.size > 1 && outcomeOf(control) === canonicalJson(detector);
+  return seen.has(control.seen) || isSameBehindNoise ? vacuous('breaks in the same way') : verdict;
 }
 
 export function asMistyped({ expected, observed }: Verdict, name: string): Verdict {
@@ -70,24 +106,31 @@ export function asMistyped({ expected, observed }: Verdict, name: string): Verdi
     `The command finds no ${name}, and fails in the same way with the project's code emptied. Check the spelling.`,
     `If the project should have ${name}, put a step first that only the project passes, such as \`test -f\` on one of its files.`,
   ];
-  return { result: 'vacuous', expected, observed: [...why, observed].join('\n') };
+  return { result: 'vacuous', failed: true, expected, observed: [...why, observed].join('\n') };
 }
 
 /** `sameToolchain` is asked only where it decides. */
-export async function replayOfRun(
-  run: Run,
-  { rule, detector }: Reproduction & { detector: Detector },
+export async function replayOfRuns(
+  runs: Run[],
+  { rule, detector, rate }: Reproduction & { detector: Detector },
   sameToolchain: () => Promise<boolean>,
 ): Promise<Replay> {
-  const { expected, observed } = run;
-  if (run.kind === 'held') return { status: 'closed', cites: rule.id };
+  const breaks = breaksIn(runs);
+  const run =
+    breaks.find((one) => sameExpectation(one.detector, detector)) ??
+    breaks[0] ??
+    runs.find(({ kind }) => kind !== 'held');
+  if (!run || run.kind === 'held') return { status: 'closed', cites: rule.id };
+  const held = runs.filter(({ kind }) => kind === 'held').length;
+  const told = held > 0 ? `It held in ${held} of ${runs.length} runs. One that failed:\n` : '';
+  const shown = { expected: run.expected, observed: told + run.observed };
   if (run.kind === 'stopped')
     return run.cause === 'machine' || run.cause === 'no-command'
-      ? { status: 'error', message: observed }
-      : { status: 'lapsed', expected, observed };
+      ? { status: 'error', message: run.observed }
+      : { status: 'lapsed', ...shown };
   const seen = run.detector;
-  const sameExpectation = seen.step === detector.step && seen.expectation === detector.expectation;
-  const fires =
-    sameExpectation && ((seen.exit === detector.exit && seen.error === detector.error) || !(await sameToolchain()));
-  return { status: fires ? 'open' : 'lapsed', expected, observed };
+  const isIntermittent = rate !== undefined && rate.broke < rate.runs;
+  const isAlike = isIntermittent || (seen.exit === detector.exit && seen.error === detector.error);
+  const fires = rate?.varies ?? (sameExpectation(seen, detector) && (isAlike || !(await sameToolchain())));
+  return { status: fires ? 'open' : 'lapsed', ...shown };
 }

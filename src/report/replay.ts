@@ -30,7 +30,8 @@ function outcomeLines(outcome: ReplayOutcome): string[] {
 }
 
 export function replayText(result: { id: string; title: string; rule: Rule } & ReplayOutcome): string {
-  const lapsed = `It fails, but not as it was recorded. If the probe no longer fits the code, replace it:\nproofhouse ledger supersede ${result.id} --probe FILE --reason TEXT`;
+  const how = 'unchanged' in result ? 'Nothing has changed since it broke' : 'It fails, but not as it was recorded';
+  const lapsed = `${how}. If the probe no longer fits the code, replace it:\nproofhouse ledger supersede ${result.id} --probe FILE --reason TEXT`;
   return [
     `${result.id} ${result.status}: ${oneLine(result.title)}`,
     indent([ruleLine(result.rule), ...outcomeLines(result)].join('\n')),
