@@ -1,22 +1,19 @@
 // Which dependency folders a version is lent: the working tree's where they are that version's, or else its own.
 import { existsSync, realpathSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { digestOf } from '../../core/digest.ts';
 import { statOf } from '../../core/files.ts';
+import { shellWord } from '../../core/text.ts';
 import type { Version } from '../../core/types.ts';
+import { nodeInstall } from '../../ecosystems/javascript.ts';
+import type { Folder } from '../../ecosystems/language.ts';
+import { pythonInstall } from '../../ecosystems/python.ts';
 import type { Layered } from '../../sandbox/box.ts';
 import { foldersOf, parentOf, type Manifest } from '../versions/manifest.ts';
 import type { Workspace } from '../workspace.ts';
 import { copiesIn, type Copy } from './copies.ts';
 import { installedIn, nodeModulesAreStale, packageCaches, type Installed } from './installed.ts';
-import {
-  ECOSYSTEMS,
-  inferNodeSetup,
-  inferPythonSetup,
-  lockfilesOf,
-  type Ecosystem,
-  type Lockfiles,
-} from './lockfiles.ts';
+import { ECOSYSTEMS, lockfilesOf, type Ecosystem, type Lockfiles } from './lockfiles.ts';
 import { runSetup, type SetUp } from './setup.ts';
 import { hasRoomFor } from './shared-files.ts';
 
@@ -144,6 +141,12 @@ function inferSetup(
   const installed = (ecosystem: Ecosystem): Installed[] =>
     working.installed.filter((folder) => folder.ecosystem === ecosystem);
   const commands: string[] = [];
+  const add = (dir: string, install: (folder: Folder) => string): void => {
+    const has = (name: string): boolean => manifest.has(join(dir, name));
+    const text = (name: string): string => workspace.file(version, join(dir, name))?.toString() ?? '';
+    const command = install({ root: dir, has, keeps: has, text });
+    commands.push(dir ? `(cd ${shellWord(`./${dir}`)} && { ${command}; })` : `(${command})`);
+  };
   if (unfit.includes('node') && !foldersOf(manifest.keys()).has('node_modules')) {
     // A folder with no lockfile of its own is a workspace, which the root's install fills.
     const named = Object.keys(lockfiles.node);
@@ -156,12 +159,14 @@ function inferSetup(
       .filter((dir) => dir && (hasLock(dir) || !isWorkspace));
     const declares = (dir: string): boolean =>
       named.includes(join(dir, 'package.json')) || (dir === '' && !!isWorkspace);
-    commands.push(...['', ...nested].filter(declares).map((dir) => inferNodeSetup(manifest, dir)));
+    for (const dir of ['', ...nested].filter(declares)) add(dir, nodeInstall);
   }
   // A project with no virtual environment runs on the machine's packages, whatever its files say.
   for (const { path, from } of unfit.includes('python') ? installed('python') : []) {
     const python = join(from, 'bin/python');
-    commands.push(inferPythonSetup(manifest, path, existsSync(python) ? realpathSync(python) : 'python3'));
+    add(parentOf(path), (folder) =>
+      pythonInstall(folder, basename(path), existsSync(python) ? realpathSync(python) : 'python3'),
+    );
   }
   return commands.join(' && ') || undefined;
 }

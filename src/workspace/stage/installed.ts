@@ -2,10 +2,10 @@
 import * as fs from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Project } from '../../config/project.ts';
-import { environment, userHome } from '../../core/environment.ts';
 import { readIfPresent, statOf } from '../../core/files.ts';
 import { jsonObject } from '../../core/json.ts';
 import { stepsTo } from '../../core/paths.ts';
+import { LANGUAGES } from '../../ecosystems/ecosystems.ts';
 import { DEPENDENCY_FOLDERS, ignoredAmong } from '../versions/listing.ts';
 import { foldersOf, type Manifest } from '../versions/manifest.ts';
 import type { Ecosystem } from './lockfiles.ts';
@@ -59,20 +59,11 @@ export function installedIn(project: Project, dir: string, manifest: Manifest): 
   );
 }
 
-/** Caches of packages that are named by their exact versions, so that they suit every version. */
 export function packageCaches(manifest: Manifest): string[] {
-  const { GOMODCACHE, GOPATH, GOCACHE, CARGO_HOME } = environment();
-  const cargo = CARGO_HOME || join(userHome(), '.cargo');
-  const byFile: Record<string, string[]> = {
-    'go.mod': [
-      GOMODCACHE || join(GOPATH || join(userHome(), 'go'), 'pkg/mod'),
-      GOCACHE || join(userHome(), '.cache/go-build'),
-    ],
-    'Cargo.toml': [join(cargo, 'registry'), join(cargo, 'git')],
-    'pom.xml': [join(userHome(), '.m2/repository')],
-  };
   const names = new Set([...manifest.keys()].map((path) => path.slice(path.lastIndexOf('/') + 1)));
-  return Object.entries(byFile).flatMap(([file, caches]) => (names.has(file) ? caches : []));
+  return Object.values(LANGUAGES).flatMap(({ caches }) =>
+    caches && names.has(caches.manifest) ? caches.folders() : [],
+  );
 }
 
 type Packages = Record<

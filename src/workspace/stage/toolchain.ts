@@ -1,6 +1,7 @@
 // The versions of the runtimes that a project's probes get. They are asked inside a box, where shims pick as they will for probes.
 import { join } from 'node:path';
 import { versionNumberIn } from '../../core/text.ts';
+import { LANGUAGES } from '../../ecosystems/ecosystems.ts';
 import { withScratch } from '../../sandbox/scratch.ts';
 import { withSession } from '../../sandbox/session.ts';
 import { only } from '../versions/manifest.ts';
@@ -20,17 +21,6 @@ const PINS = [
   'rust-toolchain.toml',
 ];
 
-/** Each runtime, the files that show a project uses it, and how to ask its version. */
-const RUNTIMES: [name: string, files: RegExp, command: string][] = [
-  ['node', /./, 'node --version'],
-  ['python', /\.py$/, 'python3 --version'],
-  ['go', /\.go$/, 'go version'],
-  ['rust', /\.rs$/, 'rustc --version'],
-  ['java', /\.(java|kt)$/, 'java -version 2>&1'],
-  ['ruby', /\.rb$/, 'ruby --version'],
-  ['php', /\.php$/, 'php --version'],
-];
-
 export function toolchainOf(workspace: Workspace): Promise<Record<string, string>> {
   return (workspace.toolchain ??= withScratch((dir) => {
     const manifest = workspace.working.manifest;
@@ -45,7 +35,8 @@ export function toolchainOf(workspace: Workspace): Promise<Record<string, string
       workspace.signal,
       async (session) => {
         const toolchain: Record<string, string> = {};
-        for (const [name, , command] of RUNTIMES.filter(([, files]) => paths.some((path) => files.test(path)))) {
+        for (const [name, { sources, version: command }] of Object.entries(LANGUAGES)) {
+          if (!paths.some((path) => sources.test(path))) continue;
           const { exit, stdout, stopped } = await session.run({ command }, ASK_MS);
           if (stopped) break;
           const version = versionNumberIn(stdout);
