@@ -1,15 +1,15 @@
 // The table of ecosystems: how to detect, install, test and mount each. Nothing of the project's is run.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { environment, userHome } from '../core/environment.ts';
+import { userHome } from '../core/environment.ts';
 import { readIfPresent } from '../core/files.ts';
+import { gitEntries } from '../git/git.ts';
 import { node } from './javascript.ts';
 import type { Ecosystem, Folder, Language } from './language.ts';
 import { python } from './python.ts';
 
 export type { Ecosystem };
 
-const named = (variable: string, usual: string): string => environment()[variable] || usual;
 const inHome = (path: string): string => join(userHome(), path);
 
 const go: Language = {
@@ -17,10 +17,15 @@ const go: Language = {
   version: 'go version',
   caches: {
     manifest: 'go.mod',
-    folders: () => [
-      named('GOMODCACHE', join(named('GOPATH', inHome('go')), 'pkg/mod')),
-      named('GOCACHE', inHome('.cache/go-build')),
+    folders: ({ GOMODCACHE, GOPATH, GOCACHE }) => [
+      GOMODCACHE || join(GOPATH || inHome('go'), 'pkg/mod'),
+      GOCACHE || inHome('.cache/go-build'),
     ],
+    fetch: {
+      declares: /^require\b/m,
+      isNeeded: "GOPROXY=off go list -deps -test ./... 2>&1 | grep -qE 'GOPROXY=off|toolchain not available'",
+      command: 'go mod download',
+    },
   },
   detect({ has }) {
     if (!has('go.mod')) return undefined;
@@ -36,7 +41,12 @@ const rust: Language = {
   version: 'rustc --version',
   caches: {
     manifest: 'Cargo.toml',
-    folders: () => ['registry', 'git'].map((name) => join(named('CARGO_HOME', inHome('.cargo')), name)),
+    folders: ({ CARGO_HOME }) => ['registry', 'git'].map((name) => join(CARGO_HOME || inHome('.cargo'), name)),
+    fetch: {
+      declares: /dependencies|^\[workspace/m,
+      isNeeded: 'cargo tree --offline --workspace 2>&1 >/dev/null | grep -q offline',
+      command: 'cargo fetch',
+    },
   },
   detect({ has, keeps }) {
     if (!has('Cargo.toml')) return undefined;
@@ -60,12 +70,19 @@ export const LANGUAGES: Record<string, Language> = {
   php: { sources: /\.php$/, version: 'php --version' },
 };
 
-export function detectEcosystems(root: string, isIgnored = (_name: string): boolean => false): Ecosystem[] {
-  const folder: Folder = {
+export function folderAt(root: string, isIgnored: (name: string) => boolean): Folder {
+  let paths: string[] | undefined;
+  const has = (name: string): boolean => existsSync(join(root, name));
+  return {
     root,
-    has: (name) => existsSync(join(root, name)),
-    keeps: (name) => folder.has(name) && !isIgnored(name),
+    has,
+    keeps: (name) => has(name) && !isIgnored(name),
     text: (name) => readIfPresent(join(root, name))?.toString() ?? '',
+    paths: () => (paths ??= gitEntries(root, ['ls-files', '-z', '--cached', '--others', '--exclude-standard'])),
   };
+}
+
+export function detectEcosystems(root: string, isIgnored = (_name: string): boolean => false): Ecosystem[] {
+  const folder = folderAt(root, isIgnored);
   return Object.values(LANGUAGES).flatMap(({ detect }) => detect?.(folder) ?? []);
 }

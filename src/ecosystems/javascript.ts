@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { readDocument } from '../config/document.ts';
+import { findProgram } from '../sandbox/programs.ts';
 import type { Ecosystem, Folder, Language } from './language.ts';
 
 const NPM_FLAGS = '--ignore-scripts --no-audit --no-fund';
@@ -56,8 +57,15 @@ function detect(folder: Folder): Ecosystem | undefined {
 }
 
 /** What fills a folder's node_modules where the config has no `setup`. */
-export function nodeInstall({ has }: Folder): string {
+export function nodeInstall({ has, text }: Folder): string {
   const manager = MANAGERS.find(({ locks }) => locks.some(has));
-  if (manager?.name === 'yarn' && has('.yarnrc.yml')) return 'yarn install --mode=skip-build';
-  return manager?.unasked ?? `npm install ${NPM_FLAGS}`;
+  if (!manager) return `npm install ${NPM_FLAGS}`;
+  const { name, unasked } = manager;
+  const command = name === 'yarn' && has('.yarnrc.yml') ? 'yarn install --mode=skip-build' : unasked;
+  if (name === 'npm' || name === 'bun' || findProgram(name)) return command;
+  // Many people run these through npx or corepack, and have none on PATH. Each pnpm reads few formats of lockfile.
+  const declared = /"packageManager":\s*"pnpm@(\d+\.\d+\.\d+)/.exec(text('package.json'))?.[1];
+  const format = /^lockfileVersion: '?(\d)/.exec(text('pnpm-lock.yaml'))?.[1] ?? '';
+  const release = name === 'yarn' ? '1' : (declared ?? { 5: '7', 6: '8' }[format] ?? '10');
+  return command.replace(name, `npx --yes ${name}@${release}`);
 }

@@ -7,6 +7,8 @@ export interface Ecosystem {
   setup?: string;
   build?: string;
   check?: string;
+  /** What makes it import its own copy, and not a release that is installed. */
+  env?: Record<string, string>;
 }
 
 export interface Folder {
@@ -15,6 +17,8 @@ export interface Folder {
   /** Whether a clone will have it too. */
   keeps(name: string): boolean;
   text(name: string): string;
+  /** Every file below it that git does not ignore. */
+  paths(): string[];
 }
 
 export interface Language {
@@ -24,6 +28,17 @@ export interface Language {
   /** The files that name dependencies. */
   lockfiles?: RegExp;
   /** Folders outside the project that hold packages by exact version, and so suit every version with this manifest. */
-  caches?: { manifest: string; folders(): string[] };
+  caches?: {
+    manifest: string;
+    folders(variables: Record<string, string | undefined>): string[];
+    /** `isNeeded` runs with no network, for a manifest that `declares` packages, and succeeds if the caches lack one. */
+    fetch?: { declares: RegExp; isNeeded: string; command: string };
+  };
   detect?(folder: Folder): Ecosystem | undefined;
 }
+
+const SAMPLE =
+  /(^|\/)(_*(tests?|testing|specs?|e2e|testdata|([\w-]+[-_])?fixtures?|mocks?)_*|examples?|samples?|demos?|docs?|bench(es|marks?)?|perf|templates?|playgrounds?|_?vendor|third[-_]party|node_modules|\.?venv)\//;
+
+/** Whether a file lies among tests, examples or others' code, where a manifest names no package of the project's. */
+export const isSample = (path: string): boolean => SAMPLE.test(path);

@@ -1,5 +1,10 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
 import { shellWord } from '../core/text.ts';
+import { findProgram } from '../sandbox/programs.ts';
 import type { Ecosystem, Folder, Language } from './language.ts';
+import { pythonEnv } from './python-modules.ts';
+import { requestedIn, seesMachine } from './python-sites.ts';
 
 const MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'requirements.txt'];
 const REQUIREMENTS = ['requirements.txt', 'requirements-dev.txt'];
@@ -20,24 +25,44 @@ function detect(folder: Folder): Ecosystem | undefined {
     [...MANIFESTS, ...REQUIREMENTS, 'tox.ini'].some((file) => folder.text(file).includes('pytest'));
   const tests = ['tests', 'test'].find(folder.has);
   const check = usesPytest ? 'python3 -m pytest' : tests && `python3 -m unittest discover -s ${tests}`;
-  const found = { name: 'python' as const, programs: ['python3'], check };
+  const found = { name: 'python' as const, programs: ['python3'], check, env: pythonEnv(folder.paths()) };
   if (folder.has('uv.lock'))
     return { ...found, programs: ['python3', 'uv'], setup: folder.keeps('uv.lock') ? 'uv sync --frozen' : 'uv sync' };
   if (folder.has('poetry.lock')) return { ...found, programs: ['python3', 'poetry'], setup: POETRY };
-  const isPackage = folder.has('setup.py') || /^\[(project|build-system)\]/m.test(folder.text('pyproject.toml'));
-  const install = pipInstall(folder, '.venv', [...(isPackage ? ['-e .'] : []), ...(usesPytest ? ['pytest'] : [])]);
+  const install = pipInstall(folder, '.venv', [
+    ...(isPackage(folder) ? ['-e .'] : []),
+    ...(usesPytest ? ['pytest'] : []),
+  ]);
   return { ...found, setup: install && `python3 -m venv .venv && ${install}` };
 }
+
+const isPackage = ({ has, text }: Folder): boolean =>
+  has('setup.py') || /^\[(project|build-system)\]/m.test(text('pyproject.toml'));
 
 function pipInstall({ has }: Folder, venv: string, more: string[]): string | undefined {
   const wanted = [...REQUIREMENTS.filter(has).map((file) => `-r ${file}`), ...more];
   return wanted.length > 0 ? `${venv}/bin/pip install ${wanted.join(' ')}` : undefined;
 }
 
-/** What makes a folder's virtual environment where the config has no `setup`. */
-export function pythonInstall(folder: Folder, venv: string, program: string): string {
-  if (folder.has('uv.lock')) return `UV_PROJECT_ENVIRONMENT=${venv} uv sync --frozen --python ${shellWord(program)}`;
-  if (folder.has('poetry.lock')) return POETRY;
-  const install = pipInstall(folder, venv, ['pyproject.toml', 'setup.py'].some(folder.has) ? ['-e .'] : []);
-  return `${shellWord(program)} -m venv ${venv}${install ? ` && ${install}` : ''}`;
+/**
+ * What makes a folder's virtual environment where the config has no `setup`. `like` is the user's, which shows the
+ * interpreter, and the tools that no manifest may name.
+ */
+export function pythonInstall(folder: Folder, venv: string, like: string): string {
+  const own = join(like, 'bin/python');
+  const program = shellWord(existsSync(own) ? realpathSync(own) : 'python3');
+  const tools = requestedIn(like).join(' ');
+  if (folder.has('uv.lock') && findProgram('uv')) {
+    const sync = `UV_PROJECT_ENVIRONMENT=${venv} uv sync --frozen --python ${program}`;
+    return tools ? `${sync} && { uv pip install --python ${venv} ${tools} || true; }` : sync;
+  }
+  if (folder.has('poetry.lock') && findProgram('poetry')) return POETRY;
+  return [
+    `${program} -m venv ${seesMachine(like) ? '--system-site-packages ' : ''}${venv}`,
+    pipInstall(folder, venv, isPackage(folder) ? ['-e .'] : []),
+    // What the version itself asks for is in place by now, and stays.
+    tools && `{ ${venv}/bin/pip install ${tools} || true; }`,
+  ]
+    .filter(Boolean)
+    .join(' && ');
 }

@@ -37,6 +37,7 @@ export function starterConfig(ecosystems: Ecosystem[], rules: Record<string, unk
   const entry = (comment: string, key: string, value: unknown, example: string): string =>
     `# ${comment}\n${value ? yamlOf({ [key]: value }) : indent(example, '# ')}`;
   const checks = commands('check');
+  const env = Object.fromEntries(ecosystems.flatMap((one) => Object.entries(one.env ?? {})));
   const drafted = Object.keys(rules).length > 0;
   const blocks = [
     `# yaml-language-server: $schema=./${SCHEMA_FILE}\nformat: 1`,
@@ -47,6 +48,9 @@ export function starterConfig(ecosystems: Ecosystem[], rules: Record<string, unk
       'setup: make deps',
     ),
     entry('Builds each version once, with no network.', 'build', commands('build').join(' && '), 'build: make'),
+    ...(Object.keys(env).length > 0
+      ? [entry("Makes imports find a version's own code, and not a release that is installed.", 'env', env, '')]
+      : []),
     entry('What a repair must keep passing.', 'checks', checks.length > 0 && checks, 'checks: [make test]'),
     entry(
       drafted

@@ -1,5 +1,5 @@
 // What every box of a project shares. Nothing here depends on the version, so no probe can tell its arm by it.
-import { dirname, join, relative } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import type { Config } from '../../config/config.ts';
 import { variablesOf } from '../../config/sections/runtime.ts';
 import { userHome } from '../../core/environment.ts';
@@ -17,7 +17,17 @@ const FIRST_ON_PATH = ['.venv/bin', 'venv/bin', 'node_modules/.bin'];
 /** `env` stands in for the config's. */
 export function bareBox(workspace: Workspace, env: Config['env'] = workspace.config.env): Box {
   const box = (workspace.machineBox ??= machineBox(workspace));
-  return { ...box, env: { ...box.env, ...variablesOf(env) } };
+  const { PYTHONPATH, ...given } = variablesOf(env);
+  return withPythonPath({ ...box, env: { ...box.env, ...given } }, PYTHONPATH?.split(':') ?? []);
+}
+
+/** A relative folder is added by its whole path too, so that a program started elsewhere finds it before a release. */
+export function withPythonPath(box: Box, folders: string[]): Box {
+  if (folders.length === 0) return box;
+  // With no mounts, the project's path is the user's tree.
+  const whole = sandbox().name === 'bubblewrap' ? folders.map((dir) => resolve(box.root, dir)) : [];
+  const all = new Set([...(box.env.PYTHONPATH?.split(':') ?? []), ...folders, ...whole]);
+  return { ...box, env: { ...box.env, PYTHONPATH: [...all].join(':') } };
 }
 
 function machineBox(workspace: Workspace): Box {

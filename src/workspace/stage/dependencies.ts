@@ -1,8 +1,9 @@
 // Which dependency folders a version is lent: the working tree's where they are that version's, or else its own.
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { digestOf } from '../../core/digest.ts';
 import { statOf } from '../../core/files.ts';
+import { remember } from '../../core/memo.ts';
 import { shellWord } from '../../core/text.ts';
 import type { Version } from '../../core/types.ts';
 import { nodeInstall } from '../../ecosystems/javascript.ts';
@@ -12,6 +13,7 @@ import type { Layered } from '../../sandbox/box.ts';
 import { foldersOf, parentOf, type Manifest } from '../versions/manifest.ts';
 import type { Workspace } from '../workspace.ts';
 import { copiesIn, type Copy } from './copies.ts';
+import { fetchesFor } from './fetching.ts';
 import { installedIn, nodeModulesAreStale, packageCaches, type Installed } from './installed.ts';
 import { ECOSYSTEMS, lockfilesOf, type Ecosystem, type Lockfiles } from './lockfiles.ts';
 import { runSetup, type SetUp } from './setup.ts';
@@ -33,6 +35,8 @@ export interface WorkingDependencies {
   installed: Installed[];
   nodeIsStale: boolean;
   caches: string[];
+  /** By lockfiles: what fills the package caches. */
+  fetches: Map<string, Promise<string[]>>;
 }
 
 function surveyWorkingTree(workspace: Workspace): WorkingDependencies {
@@ -44,6 +48,7 @@ function surveyWorkingTree(workspace: Workspace): WorkingDependencies {
     installed: installedIn(workspace, root, manifest),
     nodeIsStale: !foldersOf(manifest.keys()).has('node_modules') && nodeModulesAreStale(root, read),
     caches: packageCaches(manifest),
+    fetches: new Map(),
   });
 }
 
@@ -55,18 +60,22 @@ export async function dependenciesOf(workspace: Workspace, version: Version): Pr
   const unfit = ECOSYSTEMS.filter(
     (name) => digestOf(lockfiles[name]) !== digestOf(working.lockfiles[name]) || isMissing(workspace, working, name),
   );
+  const asked = digestOf([lockfiles.other, manifest.get('Cargo.toml')?.blob.hash ?? null]);
+  const fetches = workspace.config.setup
+    ? []
+    : await remember(working.fetches, asked, () => fetchesFor(workspace, version));
   const usual = lend(
     workspace,
     manifest,
     unfit,
-    unfit.length > 0 ? await setUp(workspace, version, lockfiles, unfit) : undefined,
+    unfit.length + fetches.length > 0 ? await setUp(workspace, version, lockfiles, unfit, fetches) : undefined,
   );
   const outdated = usual.copies.filter(({ isCurrent }) => !isCurrent).map(({ ecosystem }) => ecosystem);
   let lent = usual;
   if (outdated.length > 0) {
     // Only an install from this very version holds its code.
     const renewed = [...new Set([...unfit, ...outdated])];
-    const command = workspace.config.setup ?? inferSetup(workspace, version, working, lockfiles, renewed);
+    const command = workspace.config.setup ?? inferSetup(workspace, version, lockfiles, renewed, fetches);
     const own = command === undefined ? undefined : await runSetup(workspace, version, command, lockfiles, 'alone');
     lent = lend(workspace, manifest, renewed, own);
   }
@@ -105,12 +114,13 @@ async function setUp(
   version: Version,
   lockfiles: Lockfiles,
   unfit: Ecosystem[],
+  fetches: string[],
 ): Promise<SetUp | undefined> {
   const working = surveyWorkingTree(workspace);
   // Versions with the same lockfiles share one install, so no other version's scripts may make the working tree's.
   const isShared = digestOf(lockfiles) === digestOf(working.lockfiles);
   const source = isShared ? workspace.working.version : version;
-  const command = workspace.config.setup ?? inferSetup(workspace, source, working, lockfiles, unfit);
+  const command = workspace.config.setup ?? inferSetup(workspace, source, lockfiles, unfit, fetches);
   return command === undefined ? undefined : runSetup(workspace, source, command, lockfiles);
 }
 
@@ -133,18 +143,19 @@ function isMissing({ config, root }: Workspace, working: WorkingDependencies, ec
 function inferSetup(
   workspace: Workspace,
   version: Version,
-  working: WorkingDependencies,
   lockfiles: Lockfiles,
   unfit: Ecosystem[],
+  fetches: string[],
 ): string | undefined {
+  const working = surveyWorkingTree(workspace);
   const manifest = workspace.store.load(version);
   const installed = (ecosystem: Ecosystem): Installed[] =>
     working.installed.filter((folder) => folder.ecosystem === ecosystem);
-  const commands: string[] = [];
+  const commands = [...fetches];
   const add = (dir: string, install: (folder: Folder) => string): void => {
     const has = (name: string): boolean => manifest.has(join(dir, name));
     const text = (name: string): string => workspace.file(version, join(dir, name))?.toString() ?? '';
-    const command = install({ root: dir, has, keeps: has, text });
+    const command = install({ root: dir, has, keeps: has, text, paths: () => [...manifest.keys()] });
     commands.push(dir ? `(cd ${shellWord(`./${dir}`)} && { ${command}; })` : `(${command})`);
   };
   if (unfit.includes('node') && !foldersOf(manifest.keys()).has('node_modules')) {
@@ -163,10 +174,7 @@ function inferSetup(
   }
   // A project with no virtual environment runs on the machine's packages, whatever its files say.
   for (const { path, from } of unfit.includes('python') ? installed('python') : []) {
-    const python = join(from, 'bin/python');
-    add(parentOf(path), (folder) =>
-      pythonInstall(folder, basename(path), existsSync(python) ? realpathSync(python) : 'python3'),
-    );
+    add(parentOf(path), (folder) => pythonInstall(folder, basename(path), from));
   }
   return commands.join(' && ') || undefined;
 }

@@ -2,6 +2,7 @@
 import * as fs from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Project } from '../../config/project.ts';
+import { environment } from '../../core/environment.ts';
 import { readIfPresent, statOf } from '../../core/files.ts';
 import { jsonObject } from '../../core/json.ts';
 import { stepsTo } from '../../core/paths.ts';
@@ -59,10 +60,13 @@ export function installedIn(project: Project, dir: string, manifest: Manifest): 
   );
 }
 
-export function packageCaches(manifest: Manifest): string[] {
+export function packageCaches(
+  manifest: Manifest,
+  variables: Record<string, string | undefined> = environment(),
+): string[] {
   const names = new Set([...manifest.keys()].map((path) => path.slice(path.lastIndexOf('/') + 1)));
   return Object.values(LANGUAGES).flatMap(({ caches }) =>
-    caches && names.has(caches.manifest) ? caches.folders() : [],
+    caches && names.has(caches.manifest) ? caches.folders(variables) : [],
   );
 }
 

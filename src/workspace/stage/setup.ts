@@ -2,6 +2,7 @@
 import * as fs from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { CONFIG_FILE } from '../../config/config.ts';
 import { digestOf } from '../../core/digest.ts';
 import { environment, userHome } from '../../core/environment.ts';
 import { MachineError } from '../../core/errors.ts';
@@ -33,6 +34,15 @@ const CERTIFICATES =
   /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(CURL|REQUESTS)_CA_BUNDLE|PIP_CERT|(GIT_SSL|CARGO_HTTP)_CAINFO)$/;
 const ROUTES =
   /^((https?|no|all)_proxy|npm_config_registry|COREPACK_NPM_REGISTRY|(PIP|UV)_((EXTRA_)?INDEX_URL|FIND_LINKS|NO_INDEX)|GO(PROXY|PRIVATE|SUMDB))$/i;
+
+const MOVES_CACHE = /^(GO(PATH|MODCACHE|CACHE)|CARGO_HOME)$/;
+/** With no network, npm and pnpm would otherwise wait for over a minute before they say so. */
+const IMPATIENT = {
+  npm_config_fetch_retry_mintimeout: '500',
+  npm_config_fetch_retry_maxtimeout: '2000',
+  PIP_RETRIES: '2',
+  CARGO_NET_RETRY: '1',
+};
 
 export interface SetUp {
   folders: Installed[];
@@ -84,12 +94,16 @@ function install(workspace: Workspace, version: Version, command: string, kept: 
     writeFiles(home, registrySettings());
     const bare = bareBox(workspace);
     const network = networkAccess();
+    // Only the home folder is kept, so the caches are filled at their usual places there.
+    const inherited = Object.entries(bare.env).filter(
+      ([name]) => !MOVES_CACHE.test(name) || name in workspace.config.env,
+    );
     const box = {
       ...bare,
       tree: { keep: copy },
       home,
       network: true,
-      env: { ...network.env, ...bare.env },
+      env: { ...IMPATIENT, ...network.env, ...Object.fromEntries(inherited) },
       readOnly: [
         ...bare.readOnly,
         ...network.files,
@@ -98,9 +112,10 @@ function install(workspace: Workspace, version: Version, command: string, kept: 
     };
     const output = await withSession(box, {}, workspace.signal, (session) => session.run({ command }, PREPARE_MS));
     if (output.exit !== 0) {
-      const hint = workspace.config.setup
-        ? 'Fix `setup` in proofhouse.yaml.'
-        : 'Name the right command as `setup` in proofhouse.yaml.';
+      const hint =
+        workspace.config.setup && workspace.policy.read(CONFIG_FILE)
+          ? 'Fix `setup` in proofhouse.yaml.'
+          : `Version ${version.slice(0, 12)} needs dependencies that your tree does not have installed. Let that command reach its registry, or name the right one as \`setup\` in proofhouse.yaml.`;
       throw new MachineError('setup-failed', `setup failed: ${command}\n${describeOutput(output)}`, hint);
     }
     let count = 0;
@@ -117,9 +132,10 @@ function install(workspace: Workspace, version: Version, command: string, kept: 
         if (sandbox().name !== 'bubblewrap') noteOrigin(folder.from, copy);
         return { ...folder, from: keep(folder.from) };
       });
-    const caches = packageCaches(manifest).flatMap((at) => {
-      const filled = join(home, relative(userHome(), at));
-      return isWithin(at, userHome()) && isOwn(filled) ? [[at, keep(filled)]] : [];
+    const usual = packageCaches(manifest, {});
+    const caches = packageCaches(manifest).flatMap((at, index) => {
+      const filled = join(home, relative(userHome(), usual[index] ?? at));
+      return isOwn(filled) ? [[at, keep(filled)]] : [];
     });
     fs.writeFileSync(join(kept, 'index.json'), storedJson({ format: 1, folders, caches }));
   });
