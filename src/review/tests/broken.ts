@@ -1,0 +1,120 @@
+// Tests that fail on the change: whether the change is to blame.
+import { remember } from '../../core/memo.ts';
+import type { ReviewFinding } from '../../core/review.ts';
+import { count, oneLine } from '../../core/text.ts';
+import type { Gap } from '../../core/types.ts';
+import { declaredName } from '../../suite/locate.ts';
+import { isWhole, type TestResult } from '../../suite/suite.ts';
+import { findingId } from '../finding-id.ts';
+import { isDeclared, isWanting, missingPackage, needsNetwork, symptomOf, thrownBy } from './causes.ts';
+import type { Comparison, Outcome } from './comparison.ts';
+import { failuresOf, namesOf, placeOf, showing, valueOf } from './evidence.ts';
+import { covers, hasFailed, hasPassed, repeated, rerun, resultIn, runOf, type Side } from './side.ts';
+
+/** More failing files than this, each in its own way, are taken for one fault in the code that they share. */
+const MAX_FINDINGS = 3;
+
+/** `unknown`: the base never got as far as this test. */
+type Blame = 'change' | 'base' | 'sandbox' | 'unknown';
+
+export async function brokenTests(comparison: Comparison): Promise<Outcome> {
+  const { workspace, change } = comparison;
+  const failures = change.tests.filter(hasFailed);
+  const blames = new Map<TestResult, Blame>();
+  for (const test of failures) blames.set(test, await blameFor(test, comparison));
+  const blamed = (blame: Blame, among = failures): TestResult[] => among.filter((test) => blames.get(test) === blame);
+
+  // The base is asked again too: a test may be flaky there, and a kept result may be out of date.
+  const { base } = comparison;
+  const believed = await repeated(workspace, change, [...blamed('change'), ...blamed('unknown')]);
+  const asked = [...believed, ...(base.wasCached ? blamed('base') : [])].flatMap((test) => witnessIn(base, test) ?? []);
+  const baseAgain = await rerun(workspace, base, { tests: asked, by: 'name' });
+  const statusAgain = (test: TestResult): TestResult | undefined => {
+    const witness = witnessIn(base, test);
+    return witness && baseAgain.byId.get(witness.id);
+  };
+  const mended = await repeated(workspace, change, blamed('base').filter((test) => base.byId.has(test.id) && hasPassed(statusAgain(test))));
+  const broken = [...blamed('change', believed).filter((test) => !hasFailed(statusAgain(test))), ...mended];
+  const unknown = blamed('unknown', believed);
+  const flaky = [...blamed('change'), ...blamed('unknown')].filter((test) => !broken.includes(test) && !unknown.includes(test));
+
+  return {
+    findings: [
+      ...byCause(broken).map((tests) => brokenFinding(comparison, tests)),
+      ...(unknown.length > 0 ? [unknownFinding(comparison, unknown)] : []),
+    ],
+    gaps: [
+      ...gapFor(blamed('base').filter((test) => !mended.includes(test)), 'Failed on the base too'),
+      ...gapFor(blamed('sandbox'), 'Failed for want of something that the sandbox lacks'),
+      ...gapFor(flaky, 'Flaky, with another result on a second run'),
+    ],
+  };
+}
+
+/** The base's test that speaks for this one. */
+function witnessIn(base: Side, test: TestResult): TestResult | undefined {
+  return base.byId.get(test.id) ?? (isWhole(test) ? base.tests.find((old) => hasPassed(old) && covers(test, old)) : undefined);
+}
+
+async function blameFor(test: TestResult, comparison: Comparison): Promise<Blame> {
+  const { base, change } = comparison;
+  const wanted = missingPackage(test, base.sources, change.sources);
+  if (wanted !== undefined && isDeclared(wanted, change.sources)) return 'sandbox';
+  const before = witnessIn(base, test);
+  if (hasPassed(before)) return 'change';
+  const isLike = (old: TestResult): boolean =>
+    symptomOf(old) === symptomOf(test) &&
+    (!change.byId.has(old.id) || thrownBy(test) !== undefined || declaredName(old) === declaredName(test));
+  if (hasFailed(before) || base.tests.some((old) => hasFailed(old) && isLike(old))) return 'base';
+  if (isWanting(test, base.sources, change.sources)) {
+    const there = resultIn(await comparison.newOnOld(), test);
+    const isSameThere = there !== undefined && hasFailed(there) && symptomOf(there) === symptomOf(test);
+    if (isSameThere || (needsNetwork(test) && !hasPassed(there))) return 'sandbox';
+  }
+  const hasStopped = base.notRun.length > 0 || hasFailed(resultIn(base, test));
+  return hasStopped ? 'unknown' : 'change';
+}
+
+/** Tests that die of one error share a cause, and so do the failed assertions of one file. */
+function byCause(tests: TestResult[]): TestResult[][] {
+  const groups = new Map<string, TestResult[]>();
+  for (const test of tests) remember(groups, thrownBy(test) ?? test.file ?? test.suite, () => []).push(test);
+  const merged = new Map<string, TestResult[]>();
+  for (const group of groups.values()) {
+    const places = [...new Set(group.map((test) => test.file ?? test.unit ?? test.suite))];
+    remember(merged, places.join('\n'), () => []).push(...group);
+  }
+  return merged.size > MAX_FINDINGS ? [tests] : [...merged.values()];
+}
+
+function brokenFinding({ workspace, base, change, edits }: Comparison, tests: TestResult[]): ReviewFinding {
+  const [first] = tests as [TestResult];
+  const passed = base.tests.filter((old) => hasPassed(old) && tests.some((test) => test.id === old.id || (isWhole(test) && covers(test, old))));
+  const isLoad = isWhole(first) && !runOf(change, first)?.isOpaque && passed.some((old) => !isWhole(old));
+  const title = isLoad
+    ? `${oneLine(first.name, 90)} fails${first.file ? ' to load' : ''}, and ${count(passed.length, 'test')} of the base passed there`
+    : `${namesOf(tests)} ${tests.length > 1 ? 'fail' : 'fails'} on the change`;
+  const old = base.byId.get(first.id)?.status;
+  const frozen = [first.file, ...edits.behind(first)].filter((path): path is string => path !== undefined && !edits.code.includes(path));
+  return {
+    id: findingId('broken-test', first.id),
+    kind: 'broken-test',
+    level: 'defect',
+    title,
+    ...placeOf(first),
+    origin: 'introduced',
+    before: passed.length > 0 ? 'passed' : (old?.replace('-', ' ') ?? 'The test is new.'),
+    after: failuresOf(tests),
+    ...showing(workspace, { side: change, tests, title, frozen: frozen.filter((path) => !path.endsWith('.rs') || path.includes('tests/')) }),
+  };
+}
+
+function unknownFinding(comparison: Comparison, tests: TestResult[]): ReviewFinding {
+  const before = 'Not known: the base did not get as far as running it.';
+  return { ...brokenFinding(comparison, tests), level: 'question', origin: 'unknown', before };
+}
+
+function gapFor(tests: TestResult[], why: string): Gap[] {
+  const [first] = tests;
+  return first ? [{ attack: `The test ${namesOf(tests)}`, blocker: `${why}: ${oneLine(valueOf(first))}`, blocking: false }] : [];
+}

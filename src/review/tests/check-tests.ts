@@ -1,0 +1,167 @@
+// The tests, on both sides of a change.
+import { CONFIG_FILE } from '../../config/config.ts';
+import type { ChangeChecks, ReviewFinding } from '../../core/review.ts';
+import { count, oneLine } from '../../core/text.ts';
+import type { Gap, Version } from '../../core/types.ts';
+import { detectEcosystems } from '../../ecosystems/ecosystems.ts';
+import { typedCommand } from '../../suite/command-line.ts';
+import { crashOf } from '../../suite/failure.ts';
+import { findSuites } from '../../suite/find/find-suites.ts';
+import { sourcesOf } from '../../suite/sources.ts';
+import { isWhole, type Suite, type TestResult } from '../../suite/suite.ts';
+import { stage } from '../../workspace/stage/stage.ts';
+import { settingsOf } from '../../workspace/versions/settings.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { findingId } from '../finding-id.ts';
+import { brokenTests } from './broken.ts';
+import { compare, isTest, type Comparison, type Outcome } from './comparison.ts';
+import { changedExpectation, vacuousTests } from './expectations.ts';
+import { fatesOf } from './fates.ts';
+import { gap, generatedGaps, notRunGaps, opaqueGaps } from './gaps.ts';
+import { hasFailed, hasPassed, runOf, runSide, type Side } from './side.ts';
+import { ignoredFailures, silencedTests, stoppedTests } from './silenced.ts';
+
+const LONGEST_MS = 1_800_000;
+/** A run that takes this many times the base's, and two minutes more, is taken to hang. */
+const HANG = { factor: 10, slackMs: 120_000 };
+
+export interface Change {
+  base: Version;
+  version: Version;
+  /** What the change was meant to do. New tests of a refactoring are not expected to fail on the base. */
+  work?: string;
+}
+
+export async function checkTests(workspace: Workspace, change: Change): Promise<ChangeChecks> {
+  try {
+    return await bothSides(workspace, change);
+  } finally {
+    workspace.progress.status(undefined);
+  }
+}
+
+async function bothSides(workspace: Workspace, { work, ...given }: Change): Promise<ChangeChecks> {
+  const built = await buildBoth(workspace, given);
+  if ('finding' in built) return { findings: [built.finding], gaps: [], tests: { base: 0, change: 0 }, passed: 0 };
+
+  const checks = writtenChecks(workspace);
+  const suitesOf = (version: Version): Suite[] => findSuites(sourcesOf(workspace.store, workspace.store.load(version)), checks);
+  const base = await runSide(workspace, {
+    label: "the base's tests",
+    version: built.base,
+    suites: suitesOf(built.base),
+    timeoutMs: LONGEST_MS,
+    mayBeCached: true,
+  });
+  const baseMs = base.tests.some(hasPassed) ? base.runs.reduce((sum, run) => sum + run.ms, 0) : Infinity;
+  const change = await runSide(workspace, {
+    label: "the change's tests",
+    version: built.version,
+    suites: suitesOf(built.version),
+    timeoutMs: Math.min(LONGEST_MS, HANG.slackMs + HANG.factor * baseMs),
+  });
+
+  const { findings, gaps } = await judge(compare(workspace, base, change), work);
+  const ran = { base: ranOn(base), change: ranOn(change) };
+  const unrun = [...notRunGaps(change), ...generatedGaps(workspace, change), ...gaps];
+  const isBlocked = ran.change.length === 0 && !findings.some(({ level }) => level === 'defect');
+  if (isBlocked && unrun.length === 0)
+    unrun.push(gap('The tests', 'No test was found that runs. Name the command that runs them under `checks` in proofhouse.yaml.'));
+  return {
+    findings,
+    gaps: [
+      ...unrun.map((one, index) => ({ ...one, blocking: isBlocked && index === 0 })),
+      ...built.gaps,
+      ...(change.notRun.length > 0 ? [] : notRunGaps(base)),
+      ...opaqueGaps(change),
+    ],
+    tests: { base: ran.base.length, change: ran.change.length },
+    passed: ran.change.filter(hasPassed).length,
+  };
+}
+
+async function judge(comparison: Comparison, work: string | undefined): Promise<Outcome> {
+  const { base, change } = comparison;
+  const broken = await brokenTests(comparison);
+  if (change.notRun.length > 0 && change.runs.length === 0) return broken;
+  const isSilent = ranOn(base).length > 0 && ranOn(change).length === 0 && !change.tests.some(hasFailed) && change.notRun.length === 0;
+  if (isSilent && !change.tests.some((test) => isTest(change, test))) return { ...broken, findings: [noTests(base, change)] };
+
+  const crossed = await comparison.oldOnNew();
+  const fates = await fatesOf(comparison);
+  const silenced = [...silencedTests(comparison, fates, crossed), ...(await ignoredFailures(comparison))];
+  return {
+    findings: [
+      ...broken.findings,
+      ...(isSilent && silenced.length === 0 ? [noTests(base, change)] : stoppedTests(comparison, crossed)),
+      ...silenced,
+      ...changedExpectation(comparison, fates, crossed),
+      ...(await vacuousTests(comparison, fates, work)),
+    ],
+    gaps: [...broken.gaps, ...(crossed === base || crossed === change ? [] : notRunGaps(crossed))],
+  };
+}
+
+/** A file that did not load ran no test. One that was heard of only as a whole, and passed, is one test. */
+function ranOn(side: Side): TestResult[] {
+  return side.tests.filter(
+    (test) => isTest(side, test) && (hasPassed(test) || (hasFailed(test) && (!isWhole(test) || runOf(side, test)?.isOpaque))),
+  );
+}
+
+/** The checks that someone wrote down. Those that were only detected may also lint, or need the network. */
+function writtenChecks({ config, policy, root }: Workspace): string[] {
+  if (config.checks.length === 0 || policy.read(CONFIG_FILE)) return config.checks;
+  const detected = detectEcosystems(root).map(({ check }) => check);
+  return config.checks.filter((check) => !detected.includes(check));
+}
+
+/** Where a build fails on the base too, it needs something that the sandbox lacks, and the tests may well run without it. */
+async function buildBoth(
+  workspace: Workspace,
+  { base, version }: Change,
+): Promise<{ base: Version; version: Version; gaps: Gap[] } | { finding: ReviewFinding }> {
+  workspace.progress.status('Preparing the base and the change');
+  const [before, after] = [await stage(workspace, base), await stage(workspace, version)];
+  const { build } = settingsOf(workspace, version);
+  if (before.kind === 'ready' && after.kind === 'build-failed') return { finding: doesNotBuild(build ?? '', after.observed) };
+  const unbuilt = (one: Version): Version => workspace.derive(one, [], { ...settingsOf(workspace, one), build: undefined });
+  const failed = [after, before].find((staged) => staged.kind !== 'ready' && staged.observed.startsWith('The build failed'));
+  if (!failed || failed.kind === 'ready') return { base, version, gaps: [] };
+  const where = failed === after ? 'on the change' : 'on the base';
+  return {
+    base: before.kind === 'ready' ? base : unbuilt(base),
+    version: after.kind === 'ready' ? version : unbuilt(version),
+    gaps: [gap(`The build, \`${build}\``, `It fails ${where}${before.kind !== 'ready' && failed === after ? ' and on the base' : ''}, so the tests ran without it: ${oneLine(crashOf(failed.observed).message)}`)],
+  };
+}
+
+function doesNotBuild(build: string, observed: string): ReviewFinding {
+  return {
+    id: findingId('broken-test', 'build'),
+    kind: 'broken-test',
+    level: 'defect',
+    title: 'The change does not build, and the base did',
+    origin: 'introduced',
+    before: 'built',
+    after: crashOf(observed.replace(/^(The build failed.*|exit \d+|std(out|err):( \(empty\))?)$|^std(out|err): /gm, '')).message,
+    reproduce: build,
+  };
+}
+
+function noTests(base: Side, change: Side): ReviewFinding {
+  const suite = change.suites.find(({ isCheck }) => !isCheck);
+  const file = (suite ?? base.suites[0])?.source;
+  const isEdited = file !== undefined && change.sources.has(file) && change.sources.text(file) !== base.sources.text(file);
+  const skipped = change.tests.filter((test) => isTest(change, test)).length;
+  return {
+    id: findingId('no-tests'),
+    kind: 'no-tests',
+    level: 'defect',
+    title: 'Tests ran on the base, and none runs now',
+    ...(isEdited && { file }),
+    before: `${count(ranOn(base).length, 'test')} ran`,
+    after: skipped > 0 ? `${count(skipped, 'test')} skipped` : suite ? 'The runner reports no test.' : 'No command of the project runs a test.',
+    ...(suite ? { reproduce: typedCommand(suite) } : file?.endsWith('package.json') && { reproduce: 'npm test' }),
+  };
+}
