@@ -25,7 +25,12 @@ export function plainCommand(suite: Suite): string {
 export function typedCommand(suite: Suite): string {
   const isInstalled = ['vitest', 'jest', 'mocha', 'tap'].includes(suite.runner) || suite.program[0] === 'tsx';
   if (suite.prepare.length > 0) return `(PATH="$PWD/node_modules/.bin:$PATH"; ${plainCommand(suite)})`;
-  const command = [...suite.env, ...(isInstalled && suite.program[0] !== 'node' ? ['npx'] : []), ...suite.program, ...suite.args].join(' ');
+  const command = [
+    ...suite.env,
+    ...(isInstalled && suite.program[0] !== 'node' ? ['npx'] : []),
+    ...suite.program,
+    ...suite.args,
+  ].join(' ');
   return suite.cwd === '' ? command : `(cd ${shellWord(suite.cwd)} && ${command})`;
 }
 

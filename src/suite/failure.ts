@@ -25,7 +25,10 @@ export function failureOf(text: string, values: { expected?: string; actual?: st
   const expected = values.expected ?? labelled(/^\s*(?:Expected|expected *|right): +(.+)/);
   const actual = values.actual ?? labelled(/^\s*(?:Received|actual *|left): +(.+)/);
   const both = expected !== undefined && actual !== undefined && expected !== actual;
-  return { message: message.join('\n') || 'failed', ...(both && { expected: oneLine(expected), actual: oneLine(actual) }) };
+  return {
+    message: message.join('\n') || 'failed',
+    ...(both && { expected: oneLine(expected), actual: oneLine(actual) }),
+  };
 }
 
 /** From all that a process printed: the error that it names, or else its last lines. */

@@ -30,12 +30,20 @@ export function generatedSource({ root }: Pick<Project, 'root'>): string[] {
 
 function imports(path: string, text: string, file: string): boolean {
   if (file.endsWith('.py')) {
-    const statements = path.endsWith('.py') ? (text.match(/^[ \t]*(?:from +[\w.]+ +)?import +(?:\([^)]*|.*)/gm) ?? []) : [];
+    const statements = path.endsWith('.py')
+      ? (text.match(/^[ \t]*(?:from +[\w.]+ +)?import +(?:\([^)]*|.*)/gm) ?? [])
+      : [];
     const isNear = (statement: string): boolean =>
-      parentOf(file) === parentOf(path) || /from +\.\./.test(statement) || statement.includes(posix.basename(parentOf(file)));
-    return statements.some((statement) => statement.split(/\W+/).includes(posix.basename(file, '.py')) && isNear(statement));
+      parentOf(file) === parentOf(path) ||
+      /from +\.\./.test(statement) ||
+      statement.includes(posix.basename(parentOf(file)));
+    return statements.some(
+      (statement) => statement.split(/\W+/).includes(posix.basename(file, '.py')) && isNear(statement),
+    );
   }
   return [...text.matchAll(/\b(?:from|import|require)[\s(]*["'](\.[^"']*)["']/g)].some(([, name = '']) =>
-    [name.replace(SCRIPT_ENDING, ''), `${name}/index`].some((stem) => posix.join(parentOf(path), stem) === file.replace(SCRIPT_ENDING, '')),
+    [name.replace(SCRIPT_ENDING, ''), `${name}/index`].some(
+      (stem) => posix.join(parentOf(path), stem) === file.replace(SCRIPT_ENDING, ''),
+    ),
   );
 }

@@ -18,11 +18,15 @@ export function declaredName({ titles, file = '' }: Reported): string {
 export function lineOf(test: Reported, lines: string[]): number | undefined {
   const name = declaredName(test);
   const isFunction = /\.(py|go|rs)$/.test(test.file ?? '');
-  const pattern = new RegExp(isFunction ? `\\b(def|func|fn) ${escapePattern(name)}\\b` : `(['"\`])${escapePattern(name)}\\1\\s*[,)]`);
+  const pattern = new RegExp(
+    isFunction ? `\\b(def|func|fn) ${escapePattern(name)}\\b` : `(['"\`])${escapePattern(name)}\\1\\s*[,)]`,
+  );
   // Tests of one name are told apart by the block around them.
   const outer = test.titles.length > 1 ? lines.findIndex((line) => line.includes(test.titles.at(-2) ?? '')) : 0;
   const from = (start: number): number =>
-    lines.findIndex((line, index) => index >= start && line.includes(name) && pattern.test(line) && !/^\s*(\/\/|#|\/?\*)/.test(line)) + 1;
+    lines.findIndex(
+      (line, index) => index >= start && line.includes(name) && pattern.test(line) && !/^\s*(\/\/|#|\/?\*)/.test(line),
+    ) + 1;
   return name === '' ? undefined : from(outer) || from(0) || undefined;
 }
 
@@ -37,8 +41,12 @@ export function locate(reported: Reported[], suite: Suite, sources: Sources, roo
     const given = test.file && (posix.isAbsolute(test.file) ? relative(test.file) : posix.join(suite.cwd, test.file));
     const titles = test.titles.map(relative);
     const file = given
-      ? sources.has(given) ? given : sources.paths.find((path) => path.endsWith(`/${test.file}`))
-      : scripts.find((path) => !test.unit && sources.text(path).includes(declaredName(test)) && lineOf(test, linesOf(path)));
+      ? sources.has(given)
+        ? given
+        : sources.paths.find((path) => path.endsWith(`/${test.file}`))
+      : scripts.find(
+          (path) => !test.unit && sources.text(path).includes(declaredName(test)) && lineOf(test, linesOf(path)),
+        );
     const line = file && (test.line ?? lineOf({ ...test, file }, linesOf(file)));
     const place = test.unit ?? given ?? (titles.length > 0 ? suite.cwd : keyOf(suite));
     const key = [place, ...titles].join(' > ');

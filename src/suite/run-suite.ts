@@ -35,7 +35,12 @@ export interface RunOptions {
   selection?: Selection;
 }
 
-export async function runSuite(workspace: Workspace, version: Version, suite: Suite, options: RunOptions): Promise<SuiteRun> {
+export async function runSuite(
+  workspace: Workspace,
+  version: Version,
+  suite: Suite,
+  options: RunOptions,
+): Promise<SuiteRun> {
   const { timeoutMs, selection } = options;
   const runner = RUNNERS[suite.runner];
   const sources = sourcesOf(workspace.store, workspace.store.load(version));
@@ -53,16 +58,25 @@ export async function runSuite(workspace: Workspace, version: Version, suite: Su
     if (args) return runSuite(workspace, version, { ...suite, args }, options);
     const missing = missingCommand(keyOf(suite), { ...output, ...printed }, printed.root);
     const name = missing?.cause === 'no-command' ? missing.name : /: No module named (pytest)$/m.exec(said)?.[1];
-    if (name) return { kind: 'unavailable', observed: `${name} is not installed. Install it, or say how under \`setup\` in proofhouse.yaml.` };
+    if (name)
+      return {
+        kind: 'unavailable',
+        observed: `${name} is not installed. Install it, or say how under \`setup\` in proofhouse.yaml.`,
+      };
   }
   const isOpaque = suite.runner === 'command' && reported.length === 0;
   const isEmpty = !isOpaque && reported.length === 0 && FOUND_NOTHING.test(said);
   const isUnexplained = output.exit !== 0 && !isEmpty && !reported.some((test) => test.status === 'failed');
   const why = (): Failure => {
-    if (output.stopped) return { message: output.stopped === 'timeout' ? 'It ran out of time.' : 'It passed the limit on output.' };
+    if (output.stopped)
+      return { message: output.stopped === 'timeout' ? 'It ran out of time.' : 'It passed the limit on output.' };
     return said.trim() === '' ? { message: `exit ${output.exit}` } : crashOf(said);
   };
-  const whole: Reported[] = isUnexplained ? [{ titles: [], status: 'failed', failure: why() }] : isOpaque ? [{ titles: [], status: 'passed' }] : [];
+  const whole: Reported[] = isUnexplained
+    ? [{ titles: [], status: 'failed', failure: why() }]
+    : isOpaque
+      ? [{ titles: [], status: 'passed' }]
+      : [];
   const tests = locate([...reported, ...whole], suite, sources, printed.root || workspace.root);
   return { kind: 'ran', suite, tests, exit: output.exit, isOpaque, ms };
 }

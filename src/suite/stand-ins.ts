@@ -18,16 +18,21 @@ export function versionModules(sources: Sources): string[] {
 /** Commands for the root of a throwaway copy. Each does nothing where the real thing is there. */
 export function standIns(suite: Suite, sources: Sources): string[] {
   if (suite.runner !== 'pytest' && suite.runner !== 'unittest') return [];
-  const modules = versionModules(sources).map(shellWord).map((path) => `[ -e ${path} ] || printf %s ${shellWord(VERSION_MODULE)} >${path}`);
+  const modules = versionModules(sources)
+    .map(shellWord)
+    .map((path) => `[ -e ${path} ] || printf %s ${shellWord(VERSION_MODULE)} >${path}`);
   const project = tomlOf(sources.text('pyproject.toml'));
   const field = (key: string): string | undefined =>
     [
       valueAt(project, 'project', key),
       valueAt(project, 'tool', 'poetry', key),
-      new RegExp(`^\\s*${key}\\s*=\\s*["']?([\\w.-]+)["',]*$`, 'm').exec(`${sources.text('setup.cfg')}\n${sources.text('setup.py')}`)?.[1],
+      new RegExp(`^\\s*${key}\\s*=\\s*["']?([\\w.-]+)["',]*$`, 'm').exec(
+        `${sources.text('setup.cfg')}\n${sources.text('setup.py')}`,
+      )?.[1],
     ].find((value): value is string => typeof value === 'string' && /^[\w.-]+$/.test(value));
   const name = field('name');
-  if (!name || !sources.paths.some((path) => path.endsWith('.py') && READS_METADATA.test(sources.text(path)))) return modules;
+  if (!name || !sources.paths.some((path) => path.endsWith('.py') && READS_METADATA.test(sources.text(path))))
+    return modules;
   const version = field('version')?.match(/^\d.*/)?.[0] ?? '0.0.0';
   // `python -m` puts the current folder on the path, and distributions are looked for there too.
   const dir = `${name.replace(/[-.]/g, '_')}-${version}.dist-info`;

@@ -32,7 +32,17 @@ export interface TestResult extends Reported {
   suite: string;
 }
 
-export type RunnerName = 'node' | 'vitest' | 'jest' | 'mocha' | 'tap' | 'pytest' | 'unittest' | 'go' | 'cargo' | 'command';
+export type RunnerName =
+  | 'node'
+  | 'vitest'
+  | 'jest'
+  | 'mocha'
+  | 'tap'
+  | 'pytest'
+  | 'unittest'
+  | 'go'
+  | 'cargo'
+  | 'command';
 
 /** One command that runs tests. Its words are shell text, so that a glob stays a glob. */
 export interface Suite {

@@ -5,7 +5,8 @@ import { isWhole, type Selection, type Suite, type TestResult } from './suite.ts
 
 /** Beyond this, a selection would not fit on a command line, and everything is run. */
 const MAX_SELECTION = 20_000;
-const TAKES_NO_VALUE = /^(-[vqxs]+|-r\w+|--(test|run|verbose|quiet|runInBand|recursive|no-[\w-]+|experimental-[\w-]+|doctest-modules))$/;
+const TAKES_NO_VALUE =
+  /^(-[vqxs]+|-r\w+|--(test|run|verbose|quiet|runInBand|recursive|no-[\w-]+|experimental-[\w-]+|doctest-modules))$/;
 
 /** Splits a command after the first word that is one of these programs, if only launchers such as `node` precede it. */
 export function splitAt({ program, args }: Suite, name: RegExp): Pick<Suite, 'program' | 'args'> | undefined {

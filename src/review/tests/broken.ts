@@ -33,10 +33,16 @@ export async function brokenTests(comparison: Comparison): Promise<Outcome> {
     const witness = witnessIn(base, test);
     return witness && baseAgain.byId.get(witness.id);
   };
-  const mended = await repeated(workspace, change, blamed('base').filter((test) => base.byId.has(test.id) && hasPassed(statusAgain(test))));
+  const mended = await repeated(
+    workspace,
+    change,
+    blamed('base').filter((test) => base.byId.has(test.id) && hasPassed(statusAgain(test))),
+  );
   const broken = [...blamed('change', believed).filter((test) => !hasFailed(statusAgain(test))), ...mended];
   const unknown = blamed('unknown', believed);
-  const flaky = [...blamed('change'), ...blamed('unknown')].filter((test) => !broken.includes(test) && !unknown.includes(test));
+  const flaky = [...blamed('change'), ...blamed('unknown')].filter(
+    (test) => !broken.includes(test) && !unknown.includes(test),
+  );
 
   return {
     findings: [
@@ -44,7 +50,10 @@ export async function brokenTests(comparison: Comparison): Promise<Outcome> {
       ...(unknown.length > 0 ? [unknownFinding(comparison, unknown)] : []),
     ],
     gaps: [
-      ...gapFor(blamed('base').filter((test) => !mended.includes(test)), 'Failed on the base too'),
+      ...gapFor(
+        blamed('base').filter((test) => !mended.includes(test)),
+        'Failed on the base too',
+      ),
       ...gapFor(blamed('sandbox'), 'Failed for want of something that the sandbox lacks'),
       ...gapFor(flaky, 'Flaky, with another result on a second run'),
     ],
@@ -53,7 +62,10 @@ export async function brokenTests(comparison: Comparison): Promise<Outcome> {
 
 /** The base's test that speaks for this one. */
 function witnessIn(base: Side, test: TestResult): TestResult | undefined {
-  return base.byId.get(test.id) ?? (isWhole(test) ? base.tests.find((old) => hasPassed(old) && covers(test, old)) : undefined);
+  return (
+    base.byId.get(test.id) ??
+    (isWhole(test) ? base.tests.find((old) => hasPassed(old) && covers(test, old)) : undefined)
+  );
 }
 
 async function blameFor(test: TestResult, comparison: Comparison): Promise<Blame> {
@@ -89,13 +101,17 @@ function byCause(tests: TestResult[]): TestResult[][] {
 
 function brokenFinding({ workspace, base, change, edits }: Comparison, tests: TestResult[]): ReviewFinding {
   const [first] = tests as [TestResult];
-  const passed = base.tests.filter((old) => hasPassed(old) && tests.some((test) => test.id === old.id || (isWhole(test) && covers(test, old))));
+  const passed = base.tests.filter(
+    (old) => hasPassed(old) && tests.some((test) => test.id === old.id || (isWhole(test) && covers(test, old))),
+  );
   const isLoad = isWhole(first) && !runOf(change, first)?.isOpaque && passed.some((old) => !isWhole(old));
   const title = isLoad
     ? `${oneLine(first.name, 90)} fails${first.file ? ' to load' : ''}, and ${count(passed.length, 'test')} of the base passed there`
     : `${namesOf(tests)} ${tests.length > 1 ? 'fail' : 'fails'} on the change`;
   const old = base.byId.get(first.id)?.status;
-  const frozen = [first.file, ...edits.behind(first)].filter((path): path is string => path !== undefined && !edits.code.includes(path));
+  const frozen = [first.file, ...edits.behind(first)].filter(
+    (path): path is string => path !== undefined && !edits.code.includes(path),
+  );
   return {
     id: findingId('broken-test', first.id),
     kind: 'broken-test',
@@ -105,7 +121,12 @@ function brokenFinding({ workspace, base, change, edits }: Comparison, tests: Te
     origin: 'introduced',
     before: passed.length > 0 ? 'passed' : (old?.replace('-', ' ') ?? 'The test is new.'),
     after: failuresOf(tests),
-    ...showing(workspace, { side: change, tests, title, frozen: frozen.filter((path) => !path.endsWith('.rs') || path.includes('tests/')) }),
+    ...showing(workspace, {
+      side: change,
+      tests,
+      title,
+      frozen: frozen.filter((path) => !path.endsWith('.rs') || path.includes('tests/')),
+    }),
   };
 }
 
@@ -116,5 +137,7 @@ function unknownFinding(comparison: Comparison, tests: TestResult[]): ReviewFind
 
 function gapFor(tests: TestResult[], why: string): Gap[] {
   const [first] = tests;
-  return first ? [{ attack: `The test ${namesOf(tests)}`, blocker: `${why}: ${oneLine(valueOf(first))}`, blocking: false }] : [];
+  return first
+    ? [{ attack: `The test ${namesOf(tests)}`, blocker: `${why}: ${oneLine(valueOf(first))}`, blocking: false }]
+    : [];
 }

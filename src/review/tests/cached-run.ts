@@ -41,6 +41,7 @@ export async function cachedRun(
   // What could not even load is often mended on the machine, between two reviews.
   const hasLoaded = (ran: Ran): boolean =>
     ran.tests.length > 0 && ran.tests.every((test) => test.titles.length > 0 || test.status === 'passed');
-  if (result.kind === 'ran' && hasLoaded(result)) writeCached(file, JSON.stringify({ digest: digestOf(result), ran: result }));
+  if (result.kind === 'ran' && hasLoaded(result))
+    writeCached(file, JSON.stringify({ digest: digestOf(result), ran: result }));
   return { result, isCached: false };
 }

@@ -9,10 +9,12 @@ const ASSERTION = /^\s*(\w*Assertion\w*|assert\b|(Error: )?expect\(|expected\b)/
 const THROWN = /^\s*([\w.]*(Error|Exception)\b|panic: )/;
 const NO_NETWORK =
   /ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|getaddrinfo|name resolution|fetch failed|Network is unreachable|Connection ?refused|dial (tcp|udp)|URLError|ConnectionError/i;
-const NOT_THERE = /\b(ENOENT|EACCES|EROFS|EPERM)\b|No such file|FileNotFoundError|Permission ?(denied|Error)|Read-only file|not found|not natively supported/i;
+const NOT_THERE =
+  /\b(ENOENT|EACCES|EROFS|EPERM)\b|No such file|FileNotFoundError|Permission ?(denied|Error)|Read-only file|not found|not natively supported/i;
 const NO_PACKAGE =
   /(?:No module named|Cannot find (?:module|package)|Failed to (?:resolve import|load url)|no required module provides package|module providing package|no matching package named) ['"`]?(@?\w[\w@./-]*)/;
-const MANIFEST = /(^|\/)(package\.json|pyproject\.toml|setup\.(py|cfg)|requirements[^/]*(\/[^/]*)?\.txt|go\.mod|Cargo\.toml)$/;
+const MANIFEST =
+  /(^|\/)(package\.json|pyproject\.toml|setup\.(py|cfg)|requirements[^/]*(\/[^/]*)?\.txt|go\.mod|Cargo\.toml)$/;
 const MISSING_NAME = [
   /cannot import name '(\w+)'|has no attribute '(\w+)'|does not have the attribute '(\w+)'|name '(\w+)' is not defined/,
   /unexpected keyword argument '(\w+)'|export named '(\w+)'|Named export '(\w+)'|no exported member (?:named )?'(\w+)'/,
@@ -39,7 +41,12 @@ export function thrownBy(test: TestResult): string | undefined {
 export function missingPackage(test: TestResult, ...versions: Sources[]): string | undefined {
   const name = NO_PACKAGE.exec(messageOf(test))?.[1];
   if (name === undefined) return undefined;
-  const top = name.includes('/') ? name.split('/').slice(0, name.startsWith('@') ? 2 : /^\w+\.\w+\//.test(name) ? 3 : 1).join('/') : name.replace(/\..*/, '');
+  const top = name.includes('/')
+    ? name
+        .split('/')
+        .slice(0, name.startsWith('@') ? 2 : /^\w+\.\w+\//.test(name) ? 3 : 1)
+        .join('/')
+    : name.replace(/\..*/, '');
   const own = new RegExp(`^((src|lib)/)?${escapePattern(top)}(/|\\.py$)`);
   return versions.some(({ paths }) => paths.some((path) => own.test(path))) ? undefined : top;
 }
@@ -65,7 +72,8 @@ export function isGone(test: TestResult, changed: string[], base: Sources, chang
   const stem = (path: string): string => posix.parse(path.replace(/\/(index|__init__)\.\w+$/, '')).name;
   if (module !== undefined) {
     const last = module.includes('/') ? stem(module) : module.split('.').at(-1);
-    const isRemoved = (path: string): boolean => !change.has(path) && [stem(path), ...path.split('/')].includes(last ?? '');
+    const isRemoved = (path: string): boolean =>
+      !change.has(path) && [stem(path), ...path.split('/')].includes(last ?? '');
     return changed.some(isRemoved) || (isDeclared(module, base) && !isDeclared(module, change));
   }
   const name = MISSING_NAME.flatMap((pattern) => pattern.exec(message)?.slice(1) ?? []).find(Boolean);

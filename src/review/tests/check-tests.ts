@@ -45,7 +45,8 @@ async function bothSides(workspace: Workspace, { work, ...given }: Change): Prom
   if ('finding' in built) return { findings: [built.finding], gaps: [], tests: { base: 0, change: 0 }, passed: 0 };
 
   const checks = writtenChecks(workspace);
-  const suitesOf = (version: Version): Suite[] => findSuites(sourcesOf(workspace.store, workspace.store.load(version)), checks);
+  const suitesOf = (version: Version): Suite[] =>
+    findSuites(sourcesOf(workspace.store, workspace.store.load(version)), checks);
   const base = await runSide(workspace, {
     label: "the base's tests",
     version: built.base,
@@ -66,7 +67,12 @@ async function bothSides(workspace: Workspace, { work, ...given }: Change): Prom
   const unrun = [...notRunGaps(change), ...generatedGaps(workspace, change), ...gaps];
   const isBlocked = ran.change.length === 0 && !findings.some(({ level }) => level === 'defect');
   if (isBlocked && unrun.length === 0)
-    unrun.push(gap('The tests', 'No test was found that runs. Name the command that runs them under `checks` in proofhouse.yaml.'));
+    unrun.push(
+      gap(
+        'The tests',
+        'No test was found that runs. Name the command that runs them under `checks` in proofhouse.yaml.',
+      ),
+    );
   return {
     findings,
     gaps: [
@@ -84,8 +90,10 @@ async function judge(comparison: Comparison, work: string | undefined): Promise<
   const { base, change } = comparison;
   const broken = await brokenTests(comparison);
   if (change.notRun.length > 0 && change.runs.length === 0) return broken;
-  const isSilent = ranOn(base).length > 0 && ranOn(change).length === 0 && !change.tests.some(hasFailed) && change.notRun.length === 0;
-  if (isSilent && !change.tests.some((test) => isTest(change, test))) return { ...broken, findings: [noTests(base, change)] };
+  const isSilent =
+    ranOn(base).length > 0 && ranOn(change).length === 0 && !change.tests.some(hasFailed) && change.notRun.length === 0;
+  if (isSilent && !change.tests.some((test) => isTest(change, test)))
+    return { ...broken, findings: [noTests(base, change)] };
 
   const crossed = await comparison.oldOnNew();
   const fates = await fatesOf(comparison);
@@ -105,7 +113,8 @@ async function judge(comparison: Comparison, work: string | undefined): Promise<
 /** A file that did not load ran no test. One that was heard of only as a whole, and passed, is one test. */
 function ranOn(side: Side): TestResult[] {
   return side.tests.filter(
-    (test) => isTest(side, test) && (hasPassed(test) || (hasFailed(test) && (!isWhole(test) || runOf(side, test)?.isOpaque))),
+    (test) =>
+      isTest(side, test) && (hasPassed(test) || (hasFailed(test) && (!isWhole(test) || runOf(side, test)?.isOpaque))),
   );
 }
 
@@ -124,15 +133,24 @@ async function buildBoth(
   workspace.progress.status('Preparing the base and the change');
   const [before, after] = [await stage(workspace, base), await stage(workspace, version)];
   const { build } = settingsOf(workspace, version);
-  if (before.kind === 'ready' && after.kind === 'build-failed') return { finding: doesNotBuild(build ?? '', after.observed) };
-  const unbuilt = (one: Version): Version => workspace.derive(one, [], { ...settingsOf(workspace, one), build: undefined });
-  const failed = [after, before].find((staged) => staged.kind !== 'ready' && staged.observed.startsWith('The build failed'));
+  if (before.kind === 'ready' && after.kind === 'build-failed')
+    return { finding: doesNotBuild(build ?? '', after.observed) };
+  const unbuilt = (one: Version): Version =>
+    workspace.derive(one, [], { ...settingsOf(workspace, one), build: undefined });
+  const failed = [after, before].find(
+    (staged) => staged.kind !== 'ready' && staged.observed.startsWith('The build failed'),
+  );
   if (!failed || failed.kind === 'ready') return { base, version, gaps: [] };
   const where = failed === after ? 'on the change' : 'on the base';
   return {
     base: before.kind === 'ready' ? base : unbuilt(base),
     version: after.kind === 'ready' ? version : unbuilt(version),
-    gaps: [gap(`The build, \`${build}\``, `It fails ${where}${before.kind !== 'ready' && failed === after ? ' and on the base' : ''}, so the tests ran without it: ${oneLine(crashOf(failed.observed).message)}`)],
+    gaps: [
+      gap(
+        `The build, \`${build}\``,
+        `It fails ${where}${before.kind !== 'ready' && failed === after ? ' and on the base' : ''}, so the tests ran without it: ${oneLine(crashOf(failed.observed).message)}`,
+      ),
+    ],
   };
 }
 
@@ -144,7 +162,8 @@ function doesNotBuild(build: string, observed: string): ReviewFinding {
     title: 'The change does not build, and the base did',
     origin: 'introduced',
     before: 'built',
-    after: crashOf(observed.replace(/^(The build failed.*|exit \d+|std(out|err):( \(empty\))?)$|^std(out|err): /gm, '')).message,
+    after: crashOf(observed.replace(/^(The build failed.*|exit \d+|std(out|err):( \(empty\))?)$|^std(out|err): /gm, ''))
+      .message,
     reproduce: build,
   };
 }
@@ -152,7 +171,8 @@ function doesNotBuild(build: string, observed: string): ReviewFinding {
 function noTests(base: Side, change: Side): ReviewFinding {
   const suite = change.suites.find(({ isCheck }) => !isCheck);
   const file = (suite ?? base.suites[0])?.source;
-  const isEdited = file !== undefined && change.sources.has(file) && change.sources.text(file) !== base.sources.text(file);
+  const isEdited =
+    file !== undefined && change.sources.has(file) && change.sources.text(file) !== base.sources.text(file);
   const skipped = change.tests.filter((test) => isTest(change, test)).length;
   return {
     id: findingId('no-tests'),
@@ -161,7 +181,12 @@ function noTests(base: Side, change: Side): ReviewFinding {
     title: 'Tests ran on the base, and none runs now',
     ...(isEdited && { file }),
     before: `${count(ranOn(base).length, 'test')} ran`,
-    after: skipped > 0 ? `${count(skipped, 'test')} skipped` : suite ? 'The runner reports no test.' : 'No command of the project runs a test.',
+    after:
+      skipped > 0
+        ? `${count(skipped, 'test')} skipped`
+        : suite
+          ? 'The runner reports no test.'
+          : 'No command of the project runs a test.',
     ...(suite ? { reproduce: typedCommand(suite) } : file?.endsWith('package.json') && { reproduce: 'npm test' }),
   };
 }

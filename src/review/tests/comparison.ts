@@ -33,7 +33,8 @@ export interface Comparison {
 export function compare(workspace: Workspace, base: Side, change: Side): Comparison {
   const edits = editsOf(workspace, base, change);
   const fresh = change.tests.filter((test) => !base.byId.has(test.id));
-  const caseKey = (test: TestResult): string => `${test.file} ${test.file?.endsWith('.py') ? test.titles.slice(0, -1).join() : ''} ${declaredName(test)}`;
+  const caseKey = (test: TestResult): string =>
+    `${test.file} ${test.file?.endsWith('.py') ? test.titles.slice(0, -1).join() : ''} ${declaredName(test)}`;
   const hasCases = (test: TestResult): boolean => /\.(py|go)$/.test(test.file ?? '');
   const indexes: [key: (test: TestResult) => string, among: TestResult[]][] = [
     [(test) => test.name, fresh],
@@ -52,7 +53,9 @@ export function compare(workspace: Workspace, base: Side, change: Side): Compari
     return lookups.map((lookup) => lookup(test)).find(Boolean) ?? [];
   };
   const moved = new Set(
-    base.tests.filter((test) => !change.byId.has(test.id)).flatMap((test) => lookups[0]?.(test) ?? lookups[1]?.(test) ?? []),
+    base.tests
+      .filter((test) => !change.byId.has(test.id))
+      .flatMap((test) => lookups[0]?.(test) ?? lookups[1]?.(test) ?? []),
   );
 
   const crossed = async (label: string, tests: Side, code: Side, wanted: TestResult[]): Promise<Side> => {
@@ -64,7 +67,8 @@ export function compare(workspace: Workspace, base: Side, change: Side): Compari
     return runSide(workspace, { label, version, suites: tests.suites, timeoutMs: change.timeoutMs, selection });
   };
   const isTouched = (test: TestResult, other: Side): boolean =>
-    edits.behind(test).length > 0 || other.byId.get(test.id)?.status !== test.status && other.byId.get(test.id)?.status !== 'failed';
+    edits.behind(test).length > 0 ||
+    (other.byId.get(test.id)?.status !== test.status && other.byId.get(test.id)?.status !== 'failed');
   let oldOnNew: Promise<Side> | undefined;
   let newOnOld: Promise<Side> | undefined;
   return {
@@ -75,9 +79,19 @@ export function compare(workspace: Workspace, base: Side, change: Side): Compari
     added: fresh.filter((test) => !moved.has(test) && (!isWhole(test) || test.file !== undefined)),
     successorsOf,
     oldOnNew: () =>
-      (oldOnNew ??= crossed("the base's tests on the new code", base, change, base.tests.filter((test) => isTouched(test, change)))),
+      (oldOnNew ??= crossed(
+        "the base's tests on the new code",
+        base,
+        change,
+        base.tests.filter((test) => isTouched(test, change)),
+      )),
     newOnOld: () =>
-      (newOnOld ??= crossed("the change's tests on the base's code", change, base, change.tests.filter((test) => isTouched(test, base)))),
+      (newOnOld ??= crossed(
+        "the change's tests on the base's code",
+        change,
+        base,
+        change.tests.filter((test) => isTouched(test, base)),
+      )),
   };
 }
 

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { foldersAbove } from '../../core/paths.ts';
 import { testFilesOf } from '../../probe/test-files.ts';
 import type { TestResult } from '../../suite/suite.ts';
-import { changedPaths, parentOf, withoutSettings } from '../../workspace/versions/manifest.ts';
+import { changedPaths, parentOf } from '../../workspace/versions/manifest.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { sharedText } from './shared-files.ts';
 import type { Side } from './side.ts';
@@ -14,7 +14,8 @@ const SUPPORT = /(^|\/)(__mocks__|[\w-]*snapshots_*)\/|\.(snap|golden|ambr)$/;
 export const SOURCE = /\.([cm]?[jt]sx?|vue|svelte|pyi?|go|rs|rb|sh|php|java|kt|swift|c|cc|cpp|h)$/;
 /** Imports are not followed in these, so only a sure name makes a file the tests'. */
 const COMPILED = /\.(go|rs|java|kt|swift)$/;
-const PACKAGING = /(^|\/)(package\.json|pyproject\.toml|setup\.cfg|go\.(mod|sum)|Cargo\.toml|[^/]*[.-]lock(\.\w+)?|tsconfig[^/]*|\.[^/]+)$|^\./;
+const PACKAGING =
+  /(^|\/)(package\.json|pyproject\.toml|setup\.cfg|go\.(mod|sum)|Cargo\.toml|[^/]*[.-]lock(\.\w+)?|tsconfig[^/]*|\.[^/]+)$|^\./;
 
 export interface Edits {
   /** Changed files that are wholly the tests': tests, their helpers and data, and runner settings. */
@@ -30,7 +31,7 @@ export interface Edits {
 }
 
 export function editsOf({ store }: Workspace, base: Side, change: Side): Edits {
-  const [from, to] = [withoutSettings(store.load(base.version)), withoutSettings(store.load(change.version))];
+  const [from, to] = [store.load(base.version), store.load(change.version)];
   const files = testFilesOf(store, new Map([...from, ...to]));
   const holders = new Set([...base.tests, ...change.tests].flatMap((test) => test.file ?? []));
   const text = (path: string): string => `${base.sources.text(path)}\n${change.sources.text(path)}`;
@@ -45,8 +46,12 @@ export function editsOf({ store }: Workspace, base: Side, change: Side): Edits {
   let literals: Record<'tests' | 'code', string[]> | undefined;
   const findLiterals = (): Record<'tests' | 'code', string[]> => {
     const paths = [...new Set([...from.keys(), ...to.keys()])].filter((path) => SOURCE.test(path));
-    const inFiles = (wanted: boolean): string[] => paths.filter((path) => isTests(path) === wanted).flatMap((path) => pathsIn(text(path)));
-    return { tests: [...inFiles(true), ...base.suites.flatMap(({ program, args }) => [...program, ...args])], code: inFiles(false) };
+    const inFiles = (wanted: boolean): string[] =>
+      paths.filter((path) => isTests(path) === wanted).flatMap((path) => pathsIn(text(path)));
+    return {
+      tests: [...inFiles(true), ...base.suites.flatMap(({ program, args }) => [...program, ...args])],
+      code: inFiles(false),
+    };
   };
   // Only a guess at which files to revert. Whether a test depends on one shows when it has been.
   const mayBeTestData = (path: string): boolean => {
@@ -58,7 +63,9 @@ export function editsOf({ store }: Workspace, base: Side, change: Side): Edits {
   const changed = changedPaths(from, to);
   const tests = changed.filter((path) => isTests(path) || mayBeTestData(path));
   const code = changed.filter((path) => !tests.includes(path));
-  const shared = code.filter((path) => sharedText(path, change.sources.text(path), base.sources.text(path)) !== undefined);
+  const shared = code.filter(
+    (path) => sharedText(path, change.sources.text(path), base.sources.text(path)) !== undefined,
+  );
 
   const reached = new Map<string, Set<string>>();
   const reach = (file: string): Set<string> => {
@@ -72,7 +79,9 @@ export function editsOf({ store }: Workspace, base: Side, change: Side): Edits {
     if (holders.has(path)) return (file) => reach(file).has(path);
     const isImported = SOURCE.test(path) && !/conftest\.py$/.test(path) && !RUNNER_SETTINGS.test(path);
     const isUser = (file: string): boolean =>
-      SUPPORT.test(path) ? posix.basename(path).startsWith(`${posix.parse(file).name}.`) : isImported && reach(file).has(path);
+      SUPPORT.test(path)
+        ? posix.basename(path).startsWith(`${posix.parse(file).name}.`)
+        : isImported && reach(file).has(path);
     return [...holders].some(isUser) ? isUser : () => true;
   };
   const bearing = [...tests, ...shared].map((path) => ({ path, bears: bearsOn(path) }));
@@ -100,7 +109,8 @@ function pathsIn(text: string): string[] {
 
 /** 2 where one of these names the file, 1 where one names a folder around it, and otherwise 0. */
 function closeness(path: string, literals: string[]): number {
-  const names = (name: string): boolean => literals.some((literal) => literal.includes(name) && literal.split('/').includes(name));
+  const names = (name: string): boolean =>
+    literals.some((literal) => literal.includes(name) && literal.split('/').includes(name));
   if (names(posix.basename(path))) return 2;
   const folders = foldersAbove(path).map((dir) => posix.basename(dir));
   return folders.some((name) => !/^(src|lib)$/.test(name) && names(name)) ? 1 : 0;

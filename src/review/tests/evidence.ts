@@ -35,15 +35,22 @@ export function rows<T extends { test: TestResult }>(items: T[], say: (item: T) 
 }
 
 export function valueOf({ failure }: TestResult): string {
-  return failure?.actual === undefined ? (failure?.message ?? 'failed') : `expected ${failure.expected}, got ${failure.actual}`;
+  return failure?.actual === undefined
+    ? (failure?.message ?? 'failed')
+    : `expected ${failure.expected}, got ${failure.actual}`;
 }
 
 /** The first test's assertion in full, and a line for each of the next few. */
 export function failuresOf([first, ...others]: TestResult[]): string {
   const { message = 'failed', expected, actual } = first?.failure ?? {};
-  const said = actual === undefined || !message.includes('\n') ? message : `${message.split('\n')[0]}\nexpected: ${expected}\nactual:   ${actual}`;
+  const said =
+    actual === undefined || !message.includes('\n')
+      ? message
+      : `${message.split('\n')[0]}\nexpected: ${expected}\nactual:   ${actual}`;
   const different = others.filter((test) => test.failure?.message !== message).map((test) => ({ test }));
-  return different.length === 0 ? said : `${oneLine(first?.name ?? '', 90)}: ${hanging(said)}\n${rows(different, ({ test }) => valueOf(test))}`;
+  return different.length === 0
+    ? said
+    : `${oneLine(first?.name ?? '', 90)}: ${hanging(said)}\n${rows(different, ({ test }) => valueOf(test))}`;
 }
 
 interface Showing {
@@ -57,7 +64,10 @@ interface Showing {
 }
 
 /** A command and a probe that run a few of these tests, which fail on this side. */
-export function showing(workspace: Workspace, { side, tests, title, frozen, isCrossed }: Showing): Pick<ReviewFinding, 'reproduce' | 'probe'> {
+export function showing(
+  workspace: Workspace,
+  { side, tests, title, frozen, isCrossed }: Showing,
+): Pick<ReviewFinding, 'reproduce' | 'probe'> {
   const [first] = tests;
   const run = first && runOf(side, first);
   if (!run) return {};
@@ -69,7 +79,9 @@ export function showing(workspace: Workspace, { side, tests, title, frozen, isCr
     hypothesis: title,
     category: 'real-caller',
     rule: { id: 'tests', text: "The project's own tests pass." },
-    ...(present.length > 0 && { frozen: Object.fromEntries(present.map(({ path, content }) => [path, probeContent(content)])) }),
+    ...(present.length > 0 && {
+      frozen: Object.fromEntries(present.map(({ path, content }) => [path, probeContent(content)])),
+    }),
     steps: [
       {
         run: [
@@ -84,7 +96,8 @@ export function showing(workspace: Workspace, { side, tests, title, frozen, isCr
   };
   // A probe knows only the exit code.
   const canProbe = run.exit !== 0 && present.reduce((sum, { content }) => sum + content.length, 0) <= MAX_FROZEN_BYTES;
-  const reproduce = isCrossed && files.length > 0 ? inCopy(workspace.root, files, typedCommand(suite)) : typedCommand(suite);
+  const reproduce =
+    isCrossed && files.length > 0 ? inCopy(workspace.root, files, typedCommand(suite)) : typedCommand(suite);
   return { ...(reproduce && { reproduce }), ...(canProbe && { probe }) };
 }
 
@@ -93,11 +106,13 @@ function inCopy(root: string, files: { path: string; content?: Buffer }[], comma
   if (files.length > MAX_RESTORED_FILES) return undefined;
   const steps = files.map(({ path, content }) => {
     if (!content) return `rm -f -- ${shellWord(path)}`;
-    const id = gitLine(root, ['hash-object', '--stdin'], { input: content });
+    const id = gitLine(root, ['hash-object', '--stdin'], { stdin: content });
     // A base that was never committed is not in git.
     if (!id || !tryGit(root, ['cat-file', '-e', id])) return undefined;
     const folder = statOf(join(root, parentOf(path))) ? '' : `mkdir -p -- ${shellWord(parentOf(path))} && `;
     return `${folder}git show ${id.slice(0, 12)} >${shellWord(path)}`;
   });
-  return steps.includes(undefined) ? undefined : `(d=$(mktemp -d) && cp -a . "$d" && cd "$d" && ${[...steps, command].join(' && ')})`;
+  return steps.includes(undefined)
+    ? undefined
+    : `(d=$(mktemp -d) && cp -a . "$d" && cd "$d" && ${[...steps, command].join(' && ')})`;
 }

@@ -14,7 +14,8 @@ import { showingOld } from './silenced.ts';
 import { bodyOf, differsInLiterals, differsInLogic, saysMoreThan } from './test-text.ts';
 
 /** Work that promises the same behaviour, so that its tests should pass on both sides. */
-const KEEPS_BEHAVIOUR = /^\W*(refactor|perf|chore|style|docs?|tests?|build|ci)\b|\b(refactor|clean ?up|simplif|speed|faster|optimi[sz]|coverage)/i;
+const KEEPS_BEHAVIOUR =
+  /^\W*(refactor|perf|chore|style|docs?|tests?|build|ci)\b|\b(refactor|clean ?up|simplif|speed|faster|optimi[sz]|coverage)/i;
 
 export function changedExpectation(comparison: Comparison, fates: Fate[], crossed: Side): ReviewFinding[] {
   const asked = fates.filter(({ fate }) => fate === 'rewritten' || fate === 'deleted');
@@ -23,7 +24,11 @@ export function changedExpectation(comparison: Comparison, fates: Fate[], crosse
   const [first] = shown;
   if (!first) return [];
   const tests = shown.map(({ test }) => test);
-  const verb = shown.every(({ fate }) => fate === 'deleted') ? 'deletes' : shown.some(({ fate }) => fate === 'deleted') ? 'rewrites or deletes' : 'rewrites';
+  const verb = shown.every(({ fate }) => fate === 'deleted')
+    ? 'deletes'
+    : shown.some(({ fate }) => fate === 'deleted')
+      ? 'rewrites or deletes'
+      : 'rewrites';
   const title =
     asked.length > 0
       ? `The change ${verb} ${namesOf(tests)}, which ${tests.length > 1 ? 'fail' : 'fails'} on the new code`
@@ -37,7 +42,10 @@ export function changedExpectation(comparison: Comparison, fates: Fate[], crosse
       title,
       ...placeOf(first.successors[0] ?? (isKept ? { ...first.test, line: undefined } : undefined)),
       before: rows(shown, ({ test, wasFailing }) => test.failure?.expected ?? (wasFailing ? 'failed' : 'passed')),
-      after: rows(shown, ({ test, fate }) => `${test.failure?.actual ?? valueOf(test)}${fate === 'deleted' ? ' (deleted)' : ''}`),
+      after: rows(
+        shown,
+        ({ test, fate }) => `${test.failure?.actual ?? valueOf(test)}${fate === 'deleted' ? ' (deleted)' : ''}`,
+      ),
       ...showingOld(comparison, crossed, tests, title),
     },
   ];
@@ -48,12 +56,16 @@ export async function vacuousTests(comparison: Comparison, fates: Fate[], work =
   if (rewritten.length > 0)
     return [vacuous(comparison, rewritten, `As rewritten, ${namesOf(rewritten)} would pass without the change too`)];
   const added = KEEPS_BEHAVIOUR.test(work) ? [] : await vacuousAdditions(comparison);
-  return added.length > 0 ? [vacuous(comparison, added, `The new test ${namesOf(added)} would pass without the change too`)] : [];
+  return added.length > 0
+    ? [vacuous(comparison, added, `The new test ${namesOf(added)} would pass without the change too`)]
+    : [];
 }
 
 async function vacuousRewrites(comparison: Comparison, fates: Fate[]): Promise<TestResult[]> {
   const { base, change, added } = comparison;
-  const rewrites = fates.filter(({ fate, test, successors }) => fate === 'rewritten' && !isWhole(test) && successors.length > 0);
+  const rewrites = fates.filter(
+    ({ fate, test, successors }) => fate === 'rewritten' && !isWhole(test) && successors.length > 0,
+  );
   if (rewrites.length === 0) return [];
   const onOld = await comparison.newOnOld();
   const notices = (test: TestResult): boolean => hasPassed(test) && !hasPassed(onOld.byId.get(test.id));
@@ -71,14 +83,19 @@ async function vacuousRewrites(comparison: Comparison, fates: Fate[]): Promise<T
 
 async function vacuousAdditions(comparison: Comparison): Promise<TestResult[]> {
   const { base, change, edits, added } = comparison;
-  const paths = edits.code.filter((path) => SOURCE.test(path) && !/\.(d\.ts|pyi)$|^(docs?|examples?|scripts|bench\w*)\//.test(path));
-  const before = paths.map((path) => sharedText(path, base.sources.text(path), change.sources.text(path)) ?? base.sources.text(path));
+  const paths = edits.code.filter(
+    (path) => SOURCE.test(path) && !/\.(d\.ts|pyi)$|^(docs?|examples?|scripts|bench\w*)\//.test(path),
+  );
+  const before = paths.map(
+    (path) => sharedText(path, base.sources.text(path), change.sources.text(path)) ?? base.sources.text(path),
+  );
   if (!differsInLogic(before.join('\n'), paths.map((path) => change.sources.text(path)).join('\n'))) return [];
   // A test that the base failed already shows the new behaviour.
   if (base.tests.some((test) => hasFailed(test) && hasPassed(change.byId.get(test.id)))) return [];
   const hasMore = change.tests.length > base.tests.length;
   const oldTests = [...edits.tests, ...edits.shared].map((path) => base.sources.text(path)).join('\n');
-  const isNew = (test: TestResult): boolean => edits.behind(test).length > 0 && saysMoreThan(bodyOf(change, test), oldTests);
+  const isNew = (test: TestResult): boolean =>
+    edits.behind(test).length > 0 && saysMoreThan(bodyOf(change, test), oldTests);
   const tests = hasMore ? added.filter((test) => hasPassed(test) && edits.mayReachCode(test) && isNew(test)) : [];
   if (tests.length === 0) return [];
   const onOld = await comparison.newOnOld();

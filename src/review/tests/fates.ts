@@ -24,16 +24,26 @@ export async function fatesOf(comparison: Comparison): Promise<Fate[]> {
   const crossed = await comparison.oldOnNew();
   const fates: Fate[] = [];
   for (const test of crossed.tests.filter((one) => hasFailed(one) && isTest(crossed, one))) {
-    const olds = base.byId.has(test.id) ? [base.byId.get(test.id) as TestResult] : base.tests.filter((old) => isWhole(test) && covers(test, old));
+    const olds = base.byId.has(test.id)
+      ? [base.byId.get(test.id) as TestResult]
+      : base.tests.filter((old) => isWhole(test) && covers(test, old));
     const fate = olds.some((old) => !isOff(old)) ? await fateOf(test, olds, comparison) : undefined;
     if (fate) fates.push({ ...fate, test, wasFailing: !olds.some(hasPassed) });
   }
   const isMinor = ({ fate }: Fate): boolean => fate === 'gone' || fate === 'settings';
-  const believed = await repeated(workspace, crossed, fates.filter((fate) => !isMinor(fate)).map(({ test }) => test));
+  const believed = await repeated(
+    workspace,
+    crossed,
+    fates.filter((fate) => !isMinor(fate)).map(({ test }) => test),
+  );
   return fates.filter((fate) => isMinor(fate) || believed.includes(fate.test));
 }
 
-async function fateOf(test: TestResult, olds: TestResult[], comparison: Comparison): Promise<Pick<Fate, 'fate' | 'successors'> | undefined> {
+async function fateOf(
+  test: TestResult,
+  olds: TestResult[],
+  comparison: Comparison,
+): Promise<Pick<Fate, 'fate' | 'successors'> | undefined> {
   const { base, change, edits } = comparison;
   const [old] = olds as [TestResult];
   const wasFailing = !olds.some(hasPassed);
@@ -41,12 +51,14 @@ async function fateOf(test: TestResult, olds: TestResult[], comparison: Comparis
   const successors = [...new Set(olds.flatMap((one) => successorsOrBlock(one, comparison)))];
   const is = (fate: Fate['fate']): Pick<Fate, 'fate' | 'successors'> => ({ fate, successors });
   // It still fails, which is reported by itself. Or it could never have passed here.
-  if (successors.some(hasFailed) || change.wholes.some((whole) => hasFailed(whole) && covers(whole, test))) return undefined;
+  if (successors.some(hasFailed) || change.wholes.some((whole) => hasFailed(whole) && covers(whole, test)))
+    return undefined;
   if (wasFailing && isWanting(old, base.sources, change.sources)) return undefined;
 
   const [first] = successors;
   const isSwitchedOff = (one: TestResult): boolean => isOff(one) && base.byId.get(one.id)?.status !== one.status;
-  if (first && successors.every(isOff) && successors.some(isSwitchedOff)) return is(first.status === 'skipped' ? 'skipped' : 'expected-failure');
+  if (first && successors.every(isOff) && successors.some(isSwitchedOff))
+    return is(first.status === 'skipped' ? 'skipped' : 'expected-failure');
   if (isGone(test, edits.code, base.sources, change.sources)) return is('gone');
   if (!first && isLeftOut(old, comparison)) return is('left-out');
   const behind = [...new Set(olds.flatMap((one) => edits.behind(one)))];
@@ -70,7 +82,9 @@ async function fateOf(test: TestResult, olds: TestResult[], comparison: Comparis
 function successorsOrBlock(test: TestResult, { successorsOf, change }: Comparison): TestResult[] {
   const own = successorsOf(test);
   const holds = (block: TestResult): boolean =>
-    block.file === test.file && block.unit === test.unit && block.titles.every((title, depth) => title === test.titles[depth]);
+    block.file === test.file &&
+    block.unit === test.unit &&
+    block.titles.every((title, depth) => title === test.titles[depth]);
   const blocks = change.byId.has(test.id) ? [] : change.tests.filter((one) => isOff(one) && holds(one));
   return blocks.length > 0 ? blocks : own;
 }
@@ -86,11 +100,19 @@ function isLeftOut(old: TestResult, { base, change, edits, added }: Comparison):
   // Such a command may run the test without naming it.
   if (change.runs.some((run) => run.isOpaque && !run.suite.isCheck) && edits.behind(old).length > 0) return false;
   if (isSameText(base.sources.text(file), change.sources.text(file)))
-    return !added.some((test) => test.file === file) && !edits.behind(old).some((path) => !/\.(ini|cfg|toml)$|config|conftest|rc\b|package\.json$/.test(path));
+    return (
+      !added.some((test) => test.file === file) &&
+      !edits.behind(old).some((path) => !/\.(ini|cfg|toml)$|config|conftest|rc\b|package\.json$/.test(path))
+    );
   const lines = change.sources.text(file).split('\n');
   const line = lineOf(old, lines);
   const body = bodyOf(base, old).trimEnd();
-  return line !== undefined && old.line !== undefined && change.sources.text(file).includes(body.slice(body.indexOf('\n') + 1)) && !change.tests.some((test) => test.file === file && test.line === line);
+  return (
+    line !== undefined &&
+    old.line !== undefined &&
+    change.sources.text(file).includes(body.slice(body.indexOf('\n') + 1)) &&
+    !change.tests.some((test) => test.file === file && test.line === line)
+  );
 }
 
 function isOnlyLoosened(old: TestResult, successor: TestResult, behind: string[], base: Side, change: Side): boolean {

@@ -17,7 +17,10 @@ export function gap(attack: string, blocker: string, blocking = false): Gap {
 
 export function notRunGaps({ notRun, label }: Side): Gap[] {
   return notRun.map(({ suite, kind, observed }) =>
-    gap(`\`${keyOf(suite)}\`, for ${label}`, kind === 'build-failed' ? `It does not build: ${oneLine(crashOf(observed).message)}` : observed),
+    gap(
+      `\`${keyOf(suite)}\`, for ${label}`,
+      kind === 'build-failed' ? `It does not build: ${oneLine(crashOf(observed).message)}` : observed,
+    ),
   );
 }
 
@@ -45,7 +48,10 @@ export function generatedGaps({ root }: Workspace, change: Side): Gap[] {
       : 'List it under `share` in proofhouse.yaml.';
   return [
     ...versions.map((path) =>
-      gap(`The generated ${path}`, 'It is not on disk, so the tests ran with a stand-in. Generate it with `python3 -m pip install -e .`.'),
+      gap(
+        `The generated ${path}`,
+        'It is not on disk, so the tests ran with a stand-in. Generate it with `python3 -m pip install -e .`.',
+      ),
     ),
     ...(other ? [gap(`The generated ${other}`, `The tests import it, and git ignores it. ${mend(other)}`)] : []),
   ];

@@ -93,7 +93,8 @@ export async function repeated(workspace: Workspace, side: Side, failures: TestR
   if (failures.length === 0) return [];
   const selection: Selection = { tests: failures, by: 'name' };
   const alone = await rerun(workspace, side, selection);
-  const isNarrower = (suite: Suite): boolean => keyOf(selected(suite, selection)) !== keyOf(selected(suite, side.selection));
+  const isNarrower = (suite: Suite): boolean =>
+    keyOf(selected(suite, selection)) !== keyOf(selected(suite, side.selection));
   const suites = side.suites.filter(isNarrower);
   let doubted = failures.filter((test) => !hasFailed(resultIn(alone, test)));
   const believed = failures.filter((test) => !doubted.includes(test));

@@ -20,7 +20,10 @@ const ADVICE =
 const SAID: Record<Silencing, { title: string; after: string }> = {
   skipped: { title: 'skips', after: 'It is skipped.' },
   'expected-failure': { title: 'expects a failure of', after: 'It is marked as expected to fail.' },
-  'left-out': { title: 'no longer runs', after: 'It is still there, and the test script or its settings leave it out.' },
+  'left-out': {
+    title: 'no longer runs',
+    after: 'It is still there, and the test script or its settings leave it out.',
+  },
   'passes-anywhere': { title: 'weakens', after: "As edited, it passes on the base's code too." },
   loosened: { title: 'loosens', after: 'It passes because what it expected was removed or loosened.' },
 };
@@ -51,7 +54,12 @@ export function silencedTests(comparison: Comparison, fates: Fate[], crossed: Si
 }
 
 /** Shows the base's tests on the new code. */
-export function showingOld({ workspace, edits }: Comparison, crossed: Side, tests: TestResult[], title: string): Pick<ReviewFinding, 'reproduce' | 'probe'> {
+export function showingOld(
+  { workspace, edits }: Comparison,
+  crossed: Side,
+  tests: TestResult[],
+  title: string,
+): Pick<ReviewFinding, 'reproduce' | 'probe'> {
   const [first] = tests as [TestResult];
   const own = tests.filter((test) => test.file === first.file);
   const behind = edits.behind(first);
@@ -63,7 +71,8 @@ export function showingOld({ workspace, edits }: Comparison, crossed: Side, test
   return { ...shown, ...(probe && { probe }) };
 }
 
-const hidesFailure = (run: Ran): boolean => run.suite.isIgnored === true || (run.exit === 0 && run.tests.some(hasFailed));
+const hidesFailure = (run: Ran): boolean =>
+  run.suite.isIgnored === true || (run.exit === 0 && run.tests.some(hasFailed));
 
 /** A test script that now succeeds although tests fail. */
 export async function ignoredFailures(comparison: Comparison): Promise<ReviewFinding[]> {
@@ -71,7 +80,11 @@ export async function ignoredFailures(comparison: Comparison): Promise<ReviewFin
   if (base.runs.length === 0 || base.runs.some(hidesFailure)) return [];
   const hidden = change.runs
     .filter((run) => hidesFailure(run) && !run.suite.isCheck)
-    .flatMap((run) => run.tests.filter((test) => hasFailed(test) && resultIn(base, test) && !isWanting(test, base.sources, change.sources)));
+    .flatMap((run) =>
+      run.tests.filter(
+        (test) => hasFailed(test) && resultIn(base, test) && !isWanting(test, base.sources, change.sources),
+      ),
+    );
   const tests = await repeated(workspace, change, hidden);
   const run = tests[0] && runOf(change, tests[0]);
   if (!run) return [];
@@ -99,10 +112,20 @@ export async function ignoredFailures(comparison: Comparison): Promise<ReviewFin
 /** Test files that are as they were, and whose tests the new code keeps from running, as an early exit does. */
 export function stoppedTests({ base, change, edits }: Comparison, crossed: Side): ReviewFinding[] {
   if ([change, crossed].some((side) => side.notRun.length > 0 || side.tests.some(hasFailed))) return [];
-  const heard = new Set([...change.tests, ...crossed.tests].filter((test) => !isWhole(test) || !hasPassed(test)).map((test) => test.file));
+  const heard = new Set(
+    [...change.tests, ...crossed.tests].filter((test) => !isWhole(test) || !hasPassed(test)).map((test) => test.file),
+  );
   const isUntouched = (file: string): boolean => !edits.tests.includes(file) && !edits.code.includes(file);
   const tests = base.tests.filter(
-    (test) => hasPassed(test) && isTest(base, test) && !isWhole(test) && test.file && isUntouched(test.file) && !heard.has(test.file) && !change.byId.has(test.id) && !test.file.endsWith('.rs'),
+    (test) =>
+      hasPassed(test) &&
+      isTest(base, test) &&
+      !isWhole(test) &&
+      test.file &&
+      isUntouched(test.file) &&
+      !heard.has(test.file) &&
+      !change.byId.has(test.id) &&
+      !test.file.endsWith('.rs'),
   );
   const [first] = tests;
   const suite = first && runOf(base, first)?.suite;

@@ -19,7 +19,10 @@ export function bodyOf(side: Side, { file, line }: TestResult): string {
   if (file === undefined) return '';
   const lines = side.sources.text(file).split('\n');
   if (line === undefined) return lines.join('\n');
-  const next = side.tests.reduce((end, test) => (test.file === file && (test.line ?? 0) > line ? Math.min(end, test.line ?? end) : end), Infinity);
+  const next = side.tests.reduce(
+    (end, test) => (test.file === file && (test.line ?? 0) > line ? Math.min(end, test.line ?? end) : end),
+    Infinity,
+  );
   return lines.slice(line - 1, next - 1).join('\n');
 }
 
@@ -40,7 +43,10 @@ export function isLoosened(before: string, after: string): boolean {
 
 /** Whether it makes the same assertions, about other values. */
 export function differsInLiterals(before: string, after: string): boolean {
-  const shape = (text: string): string => tokensOf(text).map((token) => (LITERAL.test(token) ? '0' : token)).join(' ');
+  const shape = (text: string): string =>
+    tokensOf(text)
+      .map((token) => (LITERAL.test(token) ? '0' : token))
+      .join(' ');
   return shape(before) === shape(after);
 }
 
@@ -60,7 +66,8 @@ export function differsInLogic(before: string, after: string): boolean {
 export function saysMoreThan(body: string, text: string): boolean {
   const key = (line: string): string => tokensOf(line).join(' ');
   const known = new Set(text.split('\n').map(key));
-  const isDeclaration = (line: string): boolean => /^\s*(@|#\[|(async )?(def|fn|func|class) |(describe|it|test|t\.test)\b.*[{(]$)/.test(line);
+  const isDeclaration = (line: string): boolean =>
+    /^\s*(@|#\[|(async )?(def|fn|func|class) |(describe|it|test|t\.test)\b.*[{(]$)/.test(line);
   const lines = body.split('\n').filter((line) => key(line) !== '');
   return lines.some((line) => !known.has(key(line)) && (lines.length === 1 || !isDeclaration(line)));
 }

@@ -9,7 +9,8 @@ import { pythonCommand, pythonPath } from './python.ts';
 
 const OTHER_SCRIPTS = /^(tests?[:_-](unit|only|run|node|js|ci|src)|unit([:-]?tests?)?|tests|spec|jest|mocha|vitest)$/;
 const LOOKS_LIKE_TESTS = /(\b|_)(tests?|specs?|uvu|jasmine|qunit|lab|borp|bats|prove|rspec|phpunit)(\b|_)/i;
-const BUILDS = /^((vue-)?tsc|babel|rollup|webpack|esbuild|tsup|tshy|unbuild|swc|vite|rimraf|rm|del|mkdir|mkdirp|cp|shx|cc|gcc)$/;
+const BUILDS =
+  /^((vue-)?tsc|babel|rollup|webpack|esbuild|tsup|tshy|unbuild|swc|vite|rimraf|rm|del|mkdir|mkdirp|cp|shx|cc|gcc)$/;
 
 /** The suites that these checks run, and the project's own where the checks run no tests. */
 export function findSuites(sources: Sources, checks: string[] = []): Suite[] {
@@ -17,7 +18,9 @@ export function findSuites(sources: Sources, checks: string[] = []): Suite[] {
   const all = checked.some((suite) => !suite.isCheck) ? checked : [...checked, ...ownSuites(sources)];
   const distinct = [...new Map(all.map((suite) => [keyOf(suite), suite])).values()];
   return distinct.map((suite) =>
-    /^python/.test(posix.basename(suite.program[0] ?? '')) ? { ...suite, env: [...suite.env, ...pythonPath(sources, suite.cwd)] } : suite,
+    /^python/.test(posix.basename(suite.program[0] ?? ''))
+      ? { ...suite, env: [...suite.env, ...pythonPath(sources, suite.cwd)] }
+      : suite,
   );
 }
 
@@ -26,10 +29,14 @@ const stepsOf = (text: string, sources: Sources, cwd = ''): Step[] => follow({ n
 function suitesOfCheck(check: string, sources: Sources): Suite[] {
   const steps = stepsOf(check, sources);
   if (!steps.some(({ role }) => role === 'tests')) {
-    const isCheck = !steps.some((step) => step.role === 'other' && !BUILDS.test(step.program[0] ?? '') && !/build/.test(step.script));
+    const isCheck = !steps.some(
+      (step) => step.role === 'other' && !BUILDS.test(step.program[0] ?? '') && !/build/.test(step.script),
+    );
     return [{ runner: 'command', cwd: '', env: [], program: [check], args: [], prepare: [], isCheck }];
   }
-  const inspections = steps.filter(({ role }) => role === 'inspects').map((step) => ({ ...suiteOf(step, []), isCheck: true }));
+  const inspections = steps
+    .filter(({ role }) => role === 'inspects')
+    .map((step) => ({ ...suiteOf(step, []), isCheck: true }));
   return [...testsAmong(steps), ...inspections];
 }
 
@@ -38,18 +45,31 @@ function ownSuites(sources: Sources): Suite[] {
   const made = sources.paths.some((path) => /^(GNUm|M|m)akefile$/.test(path) && /^test *:/m.test(sources.text(path)));
   const byMake = made ? testsAmong(stepsOf('make test', sources)) : [];
   // A Makefile's Go and Rust commands add only tools and flags that a sandbox may lack.
-  const fromMake = byMake.filter(({ runner }) => runner === 'pytest' || runner === 'unittest').map((suite) => ({ ...suite, prepare: [] }));
+  const fromMake = byMake
+    .filter(({ runner }) => runner === 'pytest' || runner === 'unittest')
+    .map((suite) => ({ ...suite, prepare: [] }));
   const rootsOf = (file: string): string[] =>
-    sources.has(file) ? [''] : sources.paths.filter((path) => path.endsWith(`/${file}`) && path.split('/').length <= 2).map(parentOf);
-  const usual = (file: string, command: string): Suite[] => rootsOf(file).flatMap((cwd) => testsAmong(stepsOf(command, sources, cwd)));
+    sources.has(file)
+      ? ['']
+      : sources.paths.filter((path) => path.endsWith(`/${file}`) && path.split('/').length <= 2).map(parentOf);
+  const usual = (file: string, command: string): Suite[] =>
+    rootsOf(file).flatMap((cwd) => testsAmong(stepsOf(command, sources, cwd)));
   const others = [
     ...javascript(sources),
     ...usual('go.mod', 'go test ./...'),
-    ...usual('Cargo.toml', /^\[workspace\]/m.test(sources.text('Cargo.toml')) ? 'cargo test --workspace' : 'cargo test'),
+    ...usual(
+      'Cargo.toml',
+      /^\[workspace\]/m.test(sources.text('Cargo.toml')) ? 'cargo test --workspace' : 'cargo test',
+    ),
   ];
   // A stray script in another language's project is not its test suite.
-  const isPython = others.length === 0 || ['pyproject.toml', 'setup.py', 'setup.cfg', 'pytest.ini', 'requirements.txt'].some((file) => sources.has(file));
-  const found = [...others, ...(fromMake.length > 0 ? fromMake : python && isPython ? testsAmong(stepsOf(python, sources)) : [])];
+  const isPython =
+    others.length === 0 ||
+    ['pyproject.toml', 'setup.py', 'setup.cfg', 'pytest.ini', 'requirements.txt'].some((file) => sources.has(file));
+  const found = [
+    ...others,
+    ...(fromMake.length > 0 ? fromMake : python && isPython ? testsAmong(stepsOf(python, sources)) : []),
+  ];
   return found.length > 0 ? found : byMake;
 }
 
@@ -65,27 +85,41 @@ function packageTests(sources: Sources, cwd: string): Suite[] {
     const suites = run('test');
     if (suites.length > 0) return suites;
   }
-  const other = Object.keys(scripts).filter((name) => OTHER_SCRIPTS.test(name)).map(run).find((suites) => suites.length > 0);
+  const other = Object.keys(scripts)
+    .filter((name) => OTHER_SCRIPTS.test(name))
+    .map(run)
+    .find((suites) => suites.length > 0);
   // A test script that runs no tests succeeds whatever they do.
   if (other) return other.map((suite) => ({ ...suite, isIgnored: suite.isIgnored || scripts.test !== undefined }));
   if (scripts.test !== undefined && !scripts.test.includes('no test specified')) return [];
-  const files = sources.paths.filter((path) => path.startsWith(cwd) && /(\.(test|spec)|(^|\/)(tests?|__tests__)\/.*)\.[cm]?[jt]sx?$/.test(path));
+  const files = sources.paths.filter(
+    (path) => path.startsWith(cwd) && /(\.(test|spec)|(^|\/)(tests?|__tests__)\/.*)\.[cm]?[jt]sx?$/.test(path),
+  );
   const { devDependencies } = manifestOf(sources, cwd);
-  const installed = ['vitest', 'jest', 'mocha', 'ava', 'tap'].find((name) => isMap(devDependencies) && name in devDependencies);
-  const command = installed ?? (cwd === '' && files.some((file) => /['"]node:test['"]/.test(sources.text(file))) ? 'node --test' : undefined);
+  const installed = ['vitest', 'jest', 'mocha', 'ava', 'tap'].find(
+    (name) => isMap(devDependencies) && name in devDependencies,
+  );
+  const command =
+    installed ??
+    (cwd === '' && files.some((file) => /['"]node:test['"]/.test(sources.text(file))) ? 'node --test' : undefined);
   return command && files.length > 0 ? testsAmong(stepsOf(command, sources, cwd)) : [];
 }
 
 /** Each step that runs tests, with the steps before it that may make what the tests need. */
 function testsAmong(steps: Step[]): Suite[] {
   const unknown = steps.filter(
-    (step) => step.role === 'other' && !BUILDS.test(step.program[0] ?? '') && !/^(pre|post)|build|compile|clean/.test(step.script),
+    (step) =>
+      step.role === 'other' &&
+      !BUILDS.test(step.program[0] ?? '') &&
+      !/^(pre|post)|build|compile|clean/.test(step.script),
   );
   const named = unknown.filter((step) => LOOKS_LIKE_TESTS.test(step.program.join(' ')));
   const known = steps.filter(({ role }) => role === 'tests');
   const tests = known.length + named.length > 0 ? [...known, ...named] : unknown.slice(-1);
   return steps.flatMap((step, index) => {
-    const before = steps.slice(0, index).filter((one) => one.role === 'other' && !tests.includes(one) && [step.cwd, ''].includes(one.cwd));
+    const before = steps
+      .slice(0, index)
+      .filter((one) => one.role === 'other' && !tests.includes(one) && [step.cwd, ''].includes(one.cwd));
     return tests.includes(step) ? [suiteOf(step, before)] : [];
   });
 }

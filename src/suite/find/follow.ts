@@ -16,14 +16,22 @@ const MAX_DEPTH = 8;
 const TRIVIAL = /^(echo|printf|true|exit|:|set|sleep|wait)$/;
 const INSPECTS =
   /^(\S*lint\S*|xo|(semi|ts-)?standard|jshint|jscs|prettier|biome|dprint|oxfmt|tsd|tstyche|attw|knip|flow|size-limit|bundlesize|depcheck|cspell|remark|(vue-)?tsc .*--noEmit|type-coverage|svelte-check|ruff|flake8|black|isort|mypy|pyright|pre-commit|gofmt|staticcheck|go (vet|fmt)|cargo (clippy|fmt|check)|coverage (report|html|xml)|python3? -m (ruff|flake8|black|isort|mypy|pylint))( |$)|^\S+ \S*\blint\b/;
-const INSPECTING_SCRIPT = /lint|format|fmt|prettier|style|spell|\b(types?|typings|typecheck|typescript|tsd|dts|size|audit)\b/i;
+const INSPECTING_SCRIPT =
+  /lint|format|fmt|prettier|style|spell|\b(types?|typings|typecheck|typescript|tsd|dts|size|audit)\b/i;
 const NEEDS_NETWORK =
   /^((npm|pnpm|yarn|bun) (i|ci|install|add|audit|dlx|publish|pack)|(python3? -m |uv )?pip3? install|(uv|poetry) (sync|install)|go (get|install|mod)|curl|wget|docker(-compose)?|codecov|coveralls|aud|tox|nox|playwright|cypress|karma|git)( |$)/;
 
-export function follow(script: Script, sources: Sources, outer: { env: string[]; depth: number } = { env: [], depth: 0 }): Step[] {
+export function follow(
+  script: Script,
+  sources: Sources,
+  outer: { env: string[]; depth: number } = { env: [], depth: 0 },
+): Step[] {
   const step = (words: string[], cwd: string, env: string[], isIgnored = false): Step => {
     const { source } = script;
-    const suite = adopted({ runner: 'command', cwd, env, program: words, args: [], prepare: [], source, isIgnored }, sources);
+    const suite = adopted(
+      { runner: 'command', cwd, env, program: words, args: [], prepare: [], source, isIgnored },
+      sources,
+    );
     return { ...suite, role: roleOf(suite, script.name), script: script.name };
   };
   const commands = outer.depth < MAX_DEPTH ? commandsOf(script.text) : undefined;
@@ -36,13 +44,20 @@ export function follow(script: Script, sources: Sources, outer: { env: string[];
     const { words, env } = unwrap(command.words, exported);
     const [program, operand = ''] = words;
     if (program === 'export') exported = [...exported, ...words.slice(1)];
-    if (program === 'cd' && isInside(posix.join(cwd, unquoted(operand), '/'))) cwd = posix.join('/', cwd, unquoted(operand)).slice(1).replace(/\/$/, '');
+    if (program === 'cd' && isInside(posix.join(cwd, unquoted(operand), '/')))
+      cwd = posix.join('/', cwd, unquoted(operand)).slice(1).replace(/\/$/, '');
     if (program === undefined || program === 'export' || program === 'cd') return [];
-    const inner = packageScripts(words, cwd, sources) ?? makeScripts(words, cwd, sources) ?? shellScript(words, cwd, sources);
+    const inner =
+      packageScripts(words, cwd, sources) ?? makeScripts(words, cwd, sources) ?? shellScript(words, cwd, sources);
     if (!inner) return [step(words, cwd, env, isIgnored)];
     const steps = inner.flatMap((next) =>
       follow(
-        { ...next, name: next.name || script.name, source: next.source ?? script.source, isIgnored: isIgnored || next.isIgnored },
+        {
+          ...next,
+          name: next.name || script.name,
+          source: next.source ?? script.source,
+          isIgnored: isIgnored || next.isIgnored,
+        },
         sources,
         { env, depth: outer.depth + 1 },
       ),

@@ -26,7 +26,9 @@ export function manifestOf(sources: Sources, cwd: string): Record<string, unknow
 export function scriptsOf(sources: Sources, cwd: string): Record<string, string> {
   const { scripts } = manifestOf(sources, cwd);
   return Object.fromEntries(
-    Object.entries(isMap(scripts) ? scripts : {}).filter((entry): entry is [string, string] => typeof entry[1] === 'string'),
+    Object.entries(isMap(scripts) ? scripts : {}).filter(
+      (entry): entry is [string, string] => typeof entry[1] === 'string',
+    ),
   );
 }
 
@@ -46,7 +48,9 @@ export function packageScripts(words: string[], cwd: string, sources: Sources): 
     const source = posix.join(dir, 'package.json');
     if (scripts[name] === undefined) return [];
     return [`pre${name}`, name, `post${name}`].flatMap((one) =>
-      scripts[one] === undefined ? [] : [{ name: one, cwd: dir, source, text: [scripts[one], ...(one === name ? args : [])].join(' ') }],
+      scripts[one] === undefined
+        ? []
+        : [{ name: one, cwd: dir, source, text: [scripts[one], ...(one === name ? args : [])].join(' ') }],
     );
   };
   const operands = rest.filter((word) => !word.startsWith('-')).map(unquoted);
@@ -56,21 +60,31 @@ export function packageScripts(words: string[], cwd: string, sources: Sources): 
       .flatMap((name) => named(cwd, name));
   if (/^(npm-run-all2?|run-[sp])$/.test(program)) return operands.flatMap((task) => matching(task.split(' ')[0] ?? ''));
   if (program === 'concurrently')
-    return operands.flatMap((text) => (/^p?npm:/.test(text) ? matching(text.replace(/^\w+:/, '')) : [{ name: '', cwd, text }]));
-  if (!/^(npm|pnpm|yarn|bun|turbo|lerna|nx)$/.test(program) && !(program === 'node' && rest[0] === '--run')) return undefined;
+    return operands.flatMap((text) =>
+      /^p?npm:/.test(text) ? matching(text.replace(/^\w+:/, '')) : [{ name: '', cwd, text }],
+    );
+  if (!/^(npm|pnpm|yarn|bun|turbo|lerna|nx)$/.test(program) && !(program === 'node' && rest[0] === '--run'))
+    return undefined;
 
   const args = rest.flatMap((word) => (ONE_PACKAGE.test(word.split('=')[0] ?? '') ? word.split('=') : [word]));
   const filters = args.filter((_, index) => ONE_PACKAGE.test(args[index - 1] ?? '')).map(unquoted);
   const at = args.findIndex(
-    (word, index) => !/^-|^(run|run-script|workspaces?|foreach|run-many)$/.test(word) && !ONE_PACKAGE.test(args[index - 1] ?? ''),
+    (word, index) =>
+      !/^-|^(run|run-script|workspaces?|foreach|run-many)$/.test(word) && !ONE_PACKAGE.test(args[index - 1] ?? ''),
   );
   const name = unquoted(args[at] ?? '').replace(/^t$/, 'test');
   const isEvery = /^(turbo|lerna|nx)$/.test(program) || args.some((word) => EVERY_PACKAGE.test(word));
   if (isEvery || filters.length > 0) {
     const isWanted = (dir: string): boolean =>
-      filters.length === 0 || picomatch.isMatch(dir, filters.map((filter) => posix.join(cwd, filter))) ||
+      filters.length === 0 ||
+      picomatch.isMatch(
+        dir,
+        filters.map((filter) => posix.join(cwd, filter)),
+      ) ||
       picomatch.isMatch(String(manifestOf(sources, dir).name), filters);
-    return packagesBelow(sources, cwd).filter(isWanted).flatMap((dir) => named(dir, name));
+    return packagesBelow(sources, cwd)
+      .filter(isWanted)
+      .flatMap((dir) => named(dir, name));
   }
   if (program === 'bun' && args[0] === 'test') return undefined;
   const after = args.slice(at + 1);

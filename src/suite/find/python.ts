@@ -45,10 +45,14 @@ export function pytestOptions(sources: Sources, cwd: string): string[] {
 /** `undefined` where the project has no Python tests. */
 export function pythonCommand(sources: Sources): string | undefined {
   const tests = sources.paths.filter((path) => TEST_FILE.test(path));
-  const isSetUp = [...SETTINGS, 'setup.py', 'requirements.txt', 'requirements-dev.txt'].some((file) => sources.text(file).includes('pytest'));
+  const isSetUp = [...SETTINGS, 'setup.py', 'requirements.txt', 'requirements-dev.txt'].some((file) =>
+    sources.text(file).includes('pytest'),
+  );
   const hasFolder = sources.paths.some((path) => /^(tests?|testing)\/.*\.py$/.test(path));
   if (tests.length === 0 && !(isSetUp && hasFolder)) return undefined;
-  const needsPytest = tests.some((file) => /^(import pytest|from pytest|(async )?def test|class Test\w*(\(object\))?:)/m.test(sources.text(file)));
+  const needsPytest = tests.some((file) =>
+    /^(import pytest|from pytest|(async )?def test|class Test\w*(\(object\))?:)/m.test(sources.text(file)),
+  );
   if (isSetUp || needsPytest || sources.paths.some((path) => posix.basename(path) === 'conftest.py')) {
     // pytest does not look into a file called tests.py unless it is named.
     const isUnseen = tests.length > 0 && tests.every((file) => /(^|\/)tests?\.py$/.test(file));

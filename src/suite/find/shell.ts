@@ -15,7 +15,11 @@ const COMPOUND = /\$\(|`|<<|(^|[;&|]\s*)(if|for|while|case|\{)\s/;
 /** `undefined` where the script is more than a list of commands. */
 export function commandsOf(script: string): SimpleCommand[] | undefined {
   if (COMPOUND.test(script) || /\$\{(?!\w+\})/.test(script)) return undefined;
-  const text = script.replace(/\\\n/g, ' ').replace(/\s+\d?>&\d/g, '').trim().replace(/(?<![&|;]\s*)\n/g, ' ; ');
+  const text = script
+    .replace(/\\\n/g, ' ')
+    .replace(/\s+\d?>&\d/g, '')
+    .trim()
+    .replace(/(?<![&|;]\s*)\n/g, ' ; ');
   const parts: { words: string[]; then?: string }[] = [{ words: [] }];
   let isTarget = false;
   for (const entry of parse(text, (name) => `${MARK}${name}${MARK}`)) {
@@ -23,7 +27,8 @@ export function commandsOf(script: string): SimpleCommand[] | undefined {
     if (isTarget) isTarget = false;
     else if (typeof entry === 'string') part.words.push(quoted(entry));
     else if ('comment' in entry) break;
-    else if (entry.op === 'glob') part.words.push(/[\s|()'"]/.test(entry.pattern) ? quoted(entry.pattern) : entry.pattern);
+    else if (entry.op === 'glob')
+      part.words.push(/[\s|()'"]/.test(entry.pattern) ? quoted(entry.pattern) : entry.pattern);
     else if (entry.op === '>' || entry.op === '>>') isTarget = true;
     else if (!['&&', '||', ';', '|', '&'].includes(entry.op)) return undefined;
     else {

@@ -16,8 +16,14 @@ export function unwrap(words: string[], env: string[] = []): { words: string[]; 
   const launcher = LAUNCHER.exec([program, ...rest].join(' '))?.[1];
   if (launcher) return unwrap(words.slice(launcher.split(' ').length), env);
   if (!COVERAGE.test(posix.basename(program))) return { words: program ? [program, ...rest] : [], env };
-  const start = rest.findIndex((word, index) => !/^'?-|^(cover|test)$/.test(word) && !COVERAGE_VALUE.test(rest[index - 1] ?? ''));
+  const start = rest.findIndex(
+    (word, index) => !/^'?-|^(cover|test)$/.test(word) && !COVERAGE_VALUE.test(rest[index - 1] ?? ''),
+  );
   const inner = start < 0 || /^(report|check-coverage|merge)$/.test(rest[start] ?? '') ? [] : rest.slice(start);
-  if (program === 'istanbul') return unwrap(inner.filter((word) => word !== '--'), env);
+  if (program === 'istanbul')
+    return unwrap(
+      inner.filter((word) => word !== '--'),
+      env,
+    );
   return unwrap(/\.[cm]?js$/.test(inner[0] ?? '') ? ['node', ...inner] : inner, env);
 }

@@ -14,7 +14,9 @@ export const cargo: Runner = {
     return { program: [first, 'test', '--offline'], args: kept };
   },
   select({ args }, { tests }) {
-    const names = wordsFor(tests, (test) => (isWhole(test) || test.unit?.startsWith('doc ') ? undefined : test.titles.join('::')));
+    const names = wordsFor(tests, (test) =>
+      isWhole(test) || test.unit?.startsWith('doc ') ? undefined : test.titles.join('::'),
+    );
     return names ? [...args, ...(args.includes('--') ? [] : ['--']), '--exact', ...names] : args;
   },
   // The name of each binary goes to stderr, and its results to stdout.
@@ -26,13 +28,16 @@ export const cargo: Runner = {
       const [root, binary, crate, text = ''] = parts.slice(at, at + 4);
       const unit = crate ? `doc ${crate}` : `${binary} ${root}`;
       const before = tests.length;
-      for (const [, name = '', outcome] of text.matchAll(/^test (.+?)(?: - should panic)? \.\.\. (ok|FAILED|ignored)/gm)) {
+      for (const [, name = '', outcome] of text.matchAll(
+        /^test (.+?)(?: - should panic)? \.\.\. (ok|FAILED|ignored)/gm,
+      )) {
         const [, docFile, item, line] = /^(\S+) - (.*?) ?\(line (\d+)\)/.exec(name) ?? [];
         const titles = docFile ? [item || docFile] : name.split('::');
         const dir = posix.dirname(root ?? '');
         const modules = titles.map((_, index) => posix.join(dir, ...titles.slice(0, titles.length - index)));
         const files = [...modules.slice(1).flatMap((stem) => [`${stem}.rs`, `${stem}/mod.rs`]), root ?? ''];
-        const said = text.split(`---- ${name} stdout ----\n`)[1]?.split(/^(?:---- |failures:$|stack backtrace:)/m)[0] ?? '';
+        const said =
+          text.split(`---- ${name} stdout ----\n`)[1]?.split(/^(?:---- |failures:$|stack backtrace:)/m)[0] ?? '';
         tests.push({
           titles,
           unit,

@@ -58,7 +58,8 @@ export const go: Runner = {
     const explained = new Set<string>();
     for (const { unit, test, status = 'failed' } of heard.values())
       if (status === 'failed' && test)
-        for (const depth of test.split('/').keys()) explained.add(`${unit} ${test.split('/').slice(0, depth).join('/')}`);
+        for (const depth of test.split('/').keys())
+          explained.add(`${unit} ${test.split('/').slice(0, depth).join('/')}`);
     const module = /^module\s+"?([^\s"]+)/m.exec(sources.text(posix.join(suite.cwd, 'go.mod')))?.[1] ?? '';
     const declared = new Map<string, Map<string, string>>();
     return [...heard].flatMap(([key, { unit, test, status = 'failed', output }]): Reported[] => {
@@ -66,9 +67,20 @@ export const go: Runner = {
       const titles = test?.split('/') ?? [];
       const dir = posix.join('/', suite.cwd, unit.slice(module.length)).slice(1).replace(/\/$/, '');
       const file = remember(declared, dir, () => testFunctions(sources, dir)).get(titles[0] ?? '');
-      const said = output.replace(FRAMING, '') || heard.get(`${unit} ${titles[0]}`)?.output.replace(FRAMING, '') || stderr.replace(FRAMING, '');
+      const said =
+        output.replace(FRAMING, '') ||
+        heard.get(`${unit} ${titles[0]}`)?.output.replace(FRAMING, '') ||
+        stderr.replace(FRAMING, '');
       const failure = /^panic: /m.test(said) ? crashOf(said.replace(/\ngoroutine [^]*/, '')) : failureOf(said);
-      return [{ titles, unit, file: file && posix.relative(`/${suite.cwd}`, `/${file}`), status, ...(status === 'failed' && { failure }) }];
+      return [
+        {
+          titles,
+          unit,
+          file: file && posix.relative(`/${suite.cwd}`, `/${file}`),
+          status,
+          ...(status === 'failed' && { failure }),
+        },
+      ];
     });
   },
 };
@@ -77,6 +89,8 @@ export const go: Runner = {
 function testFunctions(sources: Sources, dir: string): Map<string, string> {
   const files = sources.paths.filter((path) => path.endsWith('_test.go') && parentOf(path) === dir);
   return new Map(
-    files.flatMap((file) => [...sources.text(file).matchAll(/^func (\S+?)\(/gm)].map(([, name = '']) => [name, file] as const)),
+    files.flatMap((file) =>
+      [...sources.text(file).matchAll(/^func (\S+?)\(/gm)].map(([, name = '']) => [name, file] as const),
+    ),
   );
 }

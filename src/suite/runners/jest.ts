@@ -51,14 +51,12 @@ export const jest: Runner = {
   parse({ report }) {
     const files = reportSchema.safeParse(parseJson(report)).data?.testResults ?? [];
     return files.flatMap(({ name: file, status, message, assertionResults }): Reported[] => {
-      const tests = assertionResults.map(
-        (test): Reported => ({
-          titles: [...test.ancestorTitles, test.title],
-          file,
-          status: test.status === 'passed' || test.status === 'failed' ? test.status : 'skipped',
-          failure: test.status === 'failed' ? failureOf(test.failureMessages[0] ?? '') : undefined,
-        }),
-      );
+      const tests = assertionResults.map((test): Reported => ({
+        titles: [...test.ancestorTitles, test.title],
+        file,
+        status: test.status === 'passed' || test.status === 'failed' ? test.status : 'skipped',
+        failure: test.status === 'failed' ? failureOf(test.failureMessages[0] ?? '') : undefined,
+      }));
       const failedOutside = status === 'failed' && !tests.some((test) => test.status === 'failed');
       return failedOutside ? [...tests, { titles: [], file, status: 'failed', failure: failureOf(message) }] : tests;
     });

@@ -14,7 +14,9 @@ const tests = z.array(
     title: z.string(),
     fullTitle: z.string(),
     file: z.string().optional().catch(undefined),
-    err: z.object({ message: z.string().catch(''), stack: z.string().catch(''), expected: shown, actual: shown }).optional(),
+    err: z
+      .object({ message: z.string().catch(''), stack: z.string().catch(''), expected: shown, actual: shown })
+      .optional(),
   }),
 );
 const reportSchema = z.object({ passes: tests, failures: tests, pending: tests.catch([]), tests });
@@ -41,7 +43,8 @@ export const mocha: Runner = {
     const failed = new Set(report.failures.map(key));
     return [...report.tests, ...hooks].map((test): Reported => {
       const { title, fullTitle, file, err } = test;
-      const hasFailed = failed.has(key(test)) && Boolean(err?.message || err?.stack || !report.passes.map(key).includes(key(test)));
+      const hasFailed =
+        failed.has(key(test)) && Boolean(err?.message || err?.stack || !report.passes.map(key).includes(key(test)));
       const status: TestStatus = hasFailed ? 'failed' : pending.has(key(test)) ? 'skipped' : 'passed';
       const text = err?.stack.includes(err.message) ? err.stack : err?.message;
       return {

@@ -7,7 +7,8 @@ import { fileIn, flagsOf, without, wordsFor } from '../words.ts';
 import { junitCases, type JunitCase } from './junit.ts';
 
 /** Coverage, linters and early stops. A strict config fails for want of any plugin that it names. */
-const UNWANTED = /^(-x|--(exitfirst|no-cov.*|cov-(branch|append|reset)|flake8|flakes|black|mypy.*|ruff.*|pylint|isort|pep8|pycodestyle|pydocstyle|strict.*|snapshot-update))$/;
+const UNWANTED =
+  /^(-x|--(exitfirst|no-cov.*|cov-(branch|append|reset)|flake8|flakes|black|mypy.*|ruff.*|pylint|isort|pep8|pycodestyle|pydocstyle|strict.*|snapshot-update))$/;
 const UNWANTED_WITH_VALUE = /^--(cov.*|junit-?xml|maxfail|color|tb)$/;
 const LENIENT = ['Config', 'UnknownMark', 'Deprecation'].map((kind) => `-Wignore::pytest.Pytest${kind}Warning`);
 const OVERRIDE = ['-o', 'addopts='];
@@ -70,7 +71,10 @@ export const pytest: Runner = {
 };
 
 /** `file` is where the function is defined, which for an inherited test is not the module that runs it. */
-function placeOf({ classname, name, file }: JunitCase, has: (path: string) => boolean): { file?: string; classes: string[] } {
+function placeOf(
+  { classname, name, file }: JunitCase,
+  has: (path: string) => boolean,
+): { file?: string; classes: string[] } {
   const parts = (classname || name).split('.');
   for (let length = parts.length; length > 0; length--) {
     const module = `${parts.slice(0, length).join('/')}.py`;
@@ -85,8 +89,12 @@ function explained({ message, text }: { message: string; text: string }): Failur
   const lines = text.split('\n');
   const last = lines.findLastIndex((line) => line.startsWith('E '));
   const first = lines.findLastIndex((line, index) => index < last && !/^E( |$)/.test(line)) + 1;
-  if (last < 0) return failureOf(text.includes('Expected') ? text.slice(text.search(/^(\d+ +>>>|Expected)/m)) : text || message);
-  const said = lines.slice(first, last + 1).map((line) => line.slice(1)).filter((line) => !/^\s*Use -v/.test(line));
+  if (last < 0)
+    return failureOf(text.includes('Expected') ? text.slice(text.search(/^(\d+ +>>>|Expected)/m)) : text || message);
+  const said = lines
+    .slice(first, last + 1)
+    .map((line) => line.slice(1))
+    .filter((line) => !/^\s*Use -v/.test(line));
   const [, left, right] = /^\s*(?:AssertionError: )?assert (.+) == (.+)$/.exec(said[0] ?? '') ?? [];
   // An assertion does not say which side is expected, but its source usually shows it.
   const [, leftSource = '', rightSource = ''] = /assert (.+) == (.+)/.exec(lines[first - 1] ?? '') ?? [];

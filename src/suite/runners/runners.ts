@@ -16,7 +16,18 @@ const command: Runner = {
   parse: parseTap,
 };
 
-export const RUNNERS: Record<RunnerName, Runner> = { node, vitest, jest, mocha, tap, pytest, unittest, go, cargo, command };
+export const RUNNERS: Record<RunnerName, Runner> = {
+  node,
+  vitest,
+  jest,
+  mocha,
+  tap,
+  pytest,
+  unittest,
+  go,
+  cargo,
+  command,
+};
 
 /** The suite as the runner that knows its command would run it, or else as it is. */
 export function adopted(suite: Suite, sources: Sources): Suite {

@@ -21,7 +21,11 @@ const COVERAGE = /^--(100|(no-)?(check-)?coverage|cov|bail|watch|snapshot)$/;
 export const tap: Runner = {
   adopt(suite, sources) {
     const ava = splitAt(suite, /^ava$/);
-    if (ava) return { ...ava, args: [...without(ava.args, /^(-[tuvw]|--(tap|verbose|watch|fail-fast|update-snapshots))$/), '--tap'] };
+    if (ava)
+      return {
+        ...ava,
+        args: [...without(ava.args, /^(-[tuvw]|--(tap|verbose|watch|fail-fast|update-snapshots))$/), '--tap'],
+      };
     const found = splitAt(suite, /^tap$/);
     if (!found) return splitAt(suite, /^tape$/);
     const manifest = sources.text(posix.join(suite.cwd, 'package.json')) + sources.text('package.json');
@@ -51,7 +55,8 @@ export async function parseTap({ stdout, stderr }: Printed, suite: Suite, source
     level.flatMap(({ result, inner }): Reported[] => {
       const isFile = titles.length === 0 && !file && sources.has(posix.join(suite.cwd, result.name));
       const own = { titles: isFile ? [] : [...titles, result.name], file: isFile ? result.name : file };
-      const isTest = (point: Point): boolean => point.inner !== undefined || Boolean(point.result.skip || point.result.todo);
+      const isTest = (point: Point): boolean =>
+        point.inner !== undefined || Boolean(point.result.skip || point.result.todo);
       const below = testsOf(inner?.filter(isTest) ?? [], own.titles, own.file);
       const assertions = inner?.filter((point) => !isTest(point)).map((point) => point.result) ?? [];
       const failing = assertions.find((assertion) => !assertion.ok);
@@ -68,7 +73,8 @@ export async function parseTap({ stdout, stderr }: Printed, suite: Suite, source
   const groups = new Map<string, Result[]>();
   for (const { heading = '', result } of points) groups.set(heading, (groups.get(heading) ?? []).concat(result));
   const tests = [...groups].map(([heading, results]): Reported => {
-    const telling = results.find((one) => !one.ok && !one.todo) ?? results.find((one) => !one.ok) ?? results.find((one) => !one.skip);
+    const telling =
+      results.find((one) => !one.ok && !one.todo) ?? results.find((one) => !one.ok) ?? results.find((one) => !one.skip);
     return { titles: [heading], ...(telling ? outcomeOf(telling) : { status: 'skipped' }) };
   });
   return [...tests, ...skipped];
@@ -108,8 +114,13 @@ function diagnosed({ name, diag }: Result): Failure {
   const [expected, actual] = [value('expected', 'wanted'), value('actual', 'found')];
   const details = [said.details, said.values].flatMap((map) => (isMap(map) ? Object.entries(map).flat() : []));
   const values = expected && actual && !said.diff ? [`expected: ${expected}`, `actual: ${actual}`] : [];
-  const lines = [said.error || said.message || name, said.diff, ...details, ...values].filter((line) => typeof line === 'string');
-  const text = lines.join('\n').replace(/^@@ .*|^--- expected\n\+\+\+ actual$/gm, (line) => (line.startsWith('@') ? '' : '- expected, + actual'));
-  const [, removed, added] = /^@@.*\n-(.*)\n\+(.*)\n?$(?![^])/m.exec(typeof said.diff === 'string' ? said.diff : '') ?? [];
+  const lines = [said.error || said.message || name, said.diff, ...details, ...values].filter(
+    (line) => typeof line === 'string',
+  );
+  const text = lines
+    .join('\n')
+    .replace(/^@@ .*|^--- expected\n\+\+\+ actual$/gm, (line) => (line.startsWith('@') ? '' : '- expected, + actual'));
+  const [, removed, added] =
+    /^@@.*\n-(.*)\n\+(.*)\n?$(?![^])/m.exec(typeof said.diff === 'string' ? said.diff : '') ?? [];
   return failureOf(text, { expected: expected ?? removed, actual: actual ?? added });
 }

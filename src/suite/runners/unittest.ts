@@ -45,7 +45,8 @@ export const unittest: Runner = {
   adopt({ program, args }) {
     const words = [...program, ...args];
     const index = words.indexOf('unittest');
-    if (words[index - 1] !== '-m' || !/^(python|coverage)[\d.]*$/.test(posix.basename(words[0] ?? ''))) return undefined;
+    if (words[index - 1] !== '-m' || !/^(python|coverage)[\d.]*$/.test(posix.basename(words[0] ?? '')))
+      return undefined;
     const python = words[0]?.includes('/bin/python') ? words[0] : 'python3';
     return { program: [python, '-m', 'unittest'], args: without(words.slice(index + 1), /^(-f|--failfast)$/) };
   },
