@@ -1,5 +1,5 @@
 // Whatever an earlier proofhouse stored, this one opens whole.
-import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Ajv from 'ajv/dist/2020.js';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -14,9 +14,8 @@ import { verifyReceipt } from '../../src/evidence/verify.ts';
 import { readJournal, replayJournal } from '../../src/loop/journal.ts';
 import { readReply } from '../../src/loop/replies.ts';
 import { loopReport } from '../../src/loop/summary.ts';
-import { CHECKOUT, repoAt, scratchDir, testEnv } from '../support/repo.ts';
+import { FIXTURES, formatOneProject } from '../support/format-1.ts';
 
-const FIXTURES = join(CHECKOUT, 'test/fixtures/format-1');
 const MADE_IN = '/tmp/format-1/project';
 const bytes = (path) => readFileSync(join(FIXTURES, path));
 const json = (path) => JSON.parse(String(bytes(path)));
@@ -24,20 +23,8 @@ const trusted = [{ key: parsePublicKey(String(bytes('home/keys/ed25519.pub'))) }
 const runs = readdirSync(join(FIXTURES, 'home/runs')).toSorted();
 const [codeRun, tournamentRun, kernelRun] = runs;
 
-/** The fixed date gives the very commit that the records and receipts name. */
-function project() {
-  const dir = scratchDir();
-  const date = '2026-01-01T00:00:00Z';
-  const repo = repoAt(join(dir, 'project'), { ...testEnv(dir), GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date });
-  cpSync(join(FIXTURES, 'base'), repo.root, { recursive: true });
-  repo.git('init', '-q', '-b', 'main');
-  expect(repo.commit('Start')).toBe(json('changes/exploits/EXP-001.json').version.base);
-  cpSync(join(FIXTURES, 'changes'), repo.root, { recursive: true });
-  return repo;
-}
-
 test('the gate takes the records, versions, events, tests, changelog, kernels, tournament and vote', async () => {
-  const repo = project();
+  const repo = formatOneProject();
   const { digest } = (await repo.run('gate', '--shard', '99/99', '--json')).json.changes;
   const gated = (await repo.run('gate', '--full', '--trust-changes', digest, '--json')).json;
   expect(gated).toMatchObject({ verdict: 'pass', problems: [] });
@@ -51,7 +38,7 @@ test('the gate takes the records, versions, events, tests, changelog, kernels, t
 });
 
 test('the measurement still counts for that version, and the drill runs', async () => {
-  const repo = project();
+  const repo = formatOneProject();
   expect((await repo.run('gauge', '--json')).json).toMatchObject({
     verdict: 'pass',
     gauges: [{ name: 'halving', measured: 1 }],
@@ -79,7 +66,7 @@ test.each([codeRun, kernelRun])('the journal of %s gives its report again, and i
     predicate: { journal: sha256(journal.replace(/.*\n$/, '')) },
   });
 
-  const repo = project();
+  const repo = formatOneProject();
   repo.write({ [`../home/runs/${run}/journal.jsonl`]: journal.replaceAll(MADE_IN, repo.root) });
   expect((await repo.run('report', '--no-replay', '--json')).json).toMatchObject({ run, outcome: 'clean' });
 });
