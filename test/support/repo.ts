@@ -24,6 +24,8 @@ export function testEnv(base: string) {
     PATH: process.env.PATH,
     HOME: join(base, 'user'),
     PROOFHOUSE_HOME: join(base, 'home'),
+    // Measuring each new record takes dozens of runs. The tests of measuring turn it on.
+    PROOFHOUSE_MEASURE_SECONDS: '0',
     GIT_CONFIG_NOSYSTEM: '1',
     ...who,
     GIT_COMMITTER_NAME: who.GIT_AUTHOR_NAME,
