@@ -1,5 +1,5 @@
 // The one reader of files that people and agents write: configs, probes, kernels, tournaments, drills and replies.
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { closeSync, constants, openSync, readSync, statSync } from 'node:fs';
 import * as YAML from 'yaml';
 import type { ZodType } from 'zod';
 import { explain, systemCode, UsageError } from '../core/errors.ts';
@@ -8,7 +8,10 @@ import { decodeText, unfence } from './decode.ts';
 import { checkValue, showPath, type KeyPath } from './schema-errors.ts';
 
 /** Far above any honest file, and small enough to parse in seconds. */
-const MAX_BYTES = 2 * 1024 * 1024;
+export const MAX_BYTES: number = 2 * 1024 * 1024;
+/** How long a named pipe may be without a writer. */
+const WRITER_WAIT_MS = 1000;
+const POLL_MS = 10;
 const MAX_FAULTS_SHOWN = 5;
 
 /** A parsed YAML or JSON file that knows where each value stands. */
@@ -29,7 +32,9 @@ export function readUserFile(file: string, name = file): Buffer {
     const stat = statSync(file);
     if (stat.isDirectory()) throw new UsageError('not-a-file', `${name} is a folder.`, 'Name a file.');
     checkSize(stat.size, name);
-    const bytes = readAtMost(file, stat.isFile() ? stat.size : MAX_BYTES + 1);
+    const bytes = readAtMost(file, stat.isFile() ? stat.size : MAX_BYTES + 1, stat.isFIFO());
+    if (stat.isFIFO() && bytes.length === 0)
+      throw new UsageError('unreadable-file', `${name} is a pipe, and nothing was written to it.`, 'Name a file.');
     checkSize(bytes.length, name);
     return bytes;
   } catch (error) {
@@ -39,18 +44,44 @@ export function readUserFile(file: string, name = file): Buffer {
   }
 }
 
-/** A pipe or a device has no size, and may have no end. */
-function readAtMost(file: string, limit: number): Buffer {
+/** The bytes of a stream such as standard input. Reading stops at the limit. */
+export async function readUserStream(stream: AsyncIterable<Buffer>, name: string): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let length = 0;
+  for await (const chunk of stream) {
+    checkSize((length += chunk.length), name);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** A pipe or a device has no size, and may have no end. A plain open of a pipe would wait for a writer for ever. */
+function readAtMost(file: string, limit: number, isPipe: boolean): Buffer {
   const bytes = Buffer.alloc(limit);
-  const descriptor = openSync(file, 'r');
+  const descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
     let length = 0;
-    for (let read = 1; read > 0 && length < limit; length += read) {
-      read = readSync(descriptor, bytes, length, limit - length, null);
+    for (let waited = 0; length < limit;) {
+      const read = readReady(descriptor, bytes.subarray(length));
+      if (read === 0 && (!isPipe || length > 0 || waited >= WRITER_WAIT_MS)) break;
+      length += read ?? 0;
+      if (read) continue;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, POLL_MS);
+      waited += POLL_MS;
     }
     return bytes.subarray(0, length);
   } finally {
     closeSync(descriptor);
+  }
+}
+
+/** `undefined` where the writer has more to come. */
+function readReady(descriptor: number, into: Buffer): number | undefined {
+  try {
+    return readSync(descriptor, into, 0, into.length, null);
+  } catch (error) {
+    if (systemCode(error) === 'EAGAIN') return undefined;
+    throw error;
   }
 }
 

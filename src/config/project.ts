@@ -5,6 +5,7 @@ import { silent, type Context, type Progress } from '../core/context.ts';
 import { UsageError } from '../core/errors.ts';
 import { listFiles, readIfPresent } from '../core/files.ts';
 import { CONFIG_FILE, parseConfig, type Config } from './config.ts';
+import { MAX_BYTES } from './document.ts';
 
 /** Where the files that judge are read from: the working tree or, in the gate, the base. Paths are root-relative. */
 export interface PolicySource {
@@ -74,7 +75,7 @@ function refuseStrayConfig(cwd: string, root: string): void {
 
 function workingTreePolicy(root: string): PolicySource {
   return {
-    read: (path) => readIfPresent(join(root, path)),
+    read: (path) => readIfPresent(join(root, path), path === CONFIG_FILE ? MAX_BYTES : undefined),
     glob(pattern) {
       const { base, isGlob } = picomatch.scan(pattern);
       if (!isGlob) return readIfPresent(join(root, base)) ? [base] : [];

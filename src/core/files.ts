@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { systemCode } from './errors.ts';
+import { systemCode, UsageError } from './errors.ts';
+import { decodeNames, encodeNames } from './file-names.ts';
 
 /** Marks a half-written file that a kill left behind. Such files belong to no version. */
 export const PARTIAL_SUFFIX = '.proofhouse-partial';
@@ -9,21 +10,37 @@ export const PARTIAL_SUFFIX = '.proofhouse-partial';
 /** For opening a file that anyone may have planted: it follows no link, and waits on no pipe. */
 export const READ_PLAIN: number = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK;
 
-/** The file's bytes, or `undefined` where there is no file. */
-export function readIfPresent(file: string): Buffer | undefined {
+/** Far above any honest record, lockfile or changelog. */
+const MAX_FILE_BYTES = 64 * 2 ** 20;
+
+/** The file's bytes, or `undefined` where there is no file. One past the limit, or with no end, is refused. */
+export function readIfPresent(file: string, limit: number = MAX_FILE_BYTES): Buffer | undefined {
+  let fd: number | undefined;
   try {
-    return fs.readFileSync(file);
+    fd = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+    const stat = fs.fstatSync(fd);
+    if (stat.isDirectory()) return undefined;
+    if (stat.size > limit) {
+      const message = `${file} is larger than the limit of ${limit / 2 ** 20} MiB.`;
+      throw new UsageError('too-large', message, 'Check that it is the right file, or make it smaller.');
+    }
+    // A link to /dev/null is a usual way to empty a file.
+    if (stat.isFile() || (stat.isCharacterDevice() && stat.rdev === fs.statSync('/dev/null').rdev))
+      return fs.readFileSync(fd);
+    throw new UsageError('not-a-file', `${file} is a pipe or a device.`, 'Put a plain file there.');
   } catch (error) {
-    if (['ENOENT', 'ENOTDIR', 'EISDIR'].includes(systemCode(error) ?? '')) return undefined;
+    if (['ENOENT', 'ENOTDIR'].includes(systemCode(error) ?? '')) return undefined;
     throw error;
+  } finally {
+    if (fd !== undefined) fs.closeSync(fd);
   }
 }
 
 /** Replaces a file whole or not at all, keeping its mode unless one is given. */
 export function writeAtomic(file: string, content: string | Uint8Array, mode?: number): void {
-  const existing = fs.lstatSync(file, { throwIfNoEntry: false });
+  const existing = fs.lstatSync(encodeNames(file), { throwIfNoEntry: false });
   const kept = mode ?? (existing?.isFile() ? existing.mode & 0o777 : undefined);
-  viaPartial(file, content, kept, (partial) => fs.renameSync(partial, file));
+  viaPartial(file, content, kept, (partial) => fs.renameSync(partial, encodeNames(file)));
 }
 
 /** Creates a file whole, unless it exists. Of several processes that race, exactly one gets `true`. */
@@ -41,11 +58,11 @@ function viaPartial(
   file: string,
   content: string | Uint8Array,
   mode: number | undefined,
-  publish: (partial: string) => void,
+  publish: (partial: fs.PathLike) => void,
 ): void {
-  fs.mkdirSync(dirname(file), { recursive: true });
+  fs.mkdirSync(encodeNames(dirname(file)), { recursive: true });
   const name = `.${basename(file).slice(0, 40)}.${randomBytes(4).toString('hex')}${PARTIAL_SUFFIX}`;
-  const partial = join(dirname(file), name);
+  const partial = encodeNames(join(dirname(file), name.toWellFormed()));
   try {
     fs.writeFileSync(partial, content, { mode, flush: true });
     if (mode !== undefined) fs.chmodSync(partial, mode);
@@ -62,12 +79,13 @@ export function namesIn(dir: string): string[] {
 
 /** Files and links below a folder, relative to it, sorted. Links are not followed; a missing folder is empty. */
 export function listFiles(dir: string): string[] {
-  if (!fs.statSync(dir, { throwIfNoEntry: false })?.isDirectory()) return [];
+  if (!fs.statSync(encodeNames(dir), { throwIfNoEntry: false })?.isDirectory()) return [];
   return fs
-    .readdirSync(dir, { withFileTypes: true })
-    .flatMap((entry) =>
-      entry.isDirectory() ? listFiles(join(dir, entry.name)).map((path) => `${entry.name}/${path}`) : [entry.name],
-    )
+    .readdirSync(encodeNames(dir), { withFileTypes: true, encoding: 'buffer' })
+    .flatMap((entry) => {
+      const name = decodeNames(entry.name);
+      return entry.isDirectory() ? listFiles(join(dir, name)).map((path) => `${name}/${path}`) : [name];
+    })
     .toSorted();
 }
 

@@ -11,9 +11,9 @@ export function register(program: Command): void {
     .action((file: string, flags: { run?: string; try?: boolean }, command: Command) =>
       respond(command, async (context) => {
         const { submit, tryInWaitingTurn } = await import('../../commands/submit.ts');
-        const { buffer } = await import('node:stream/consumers');
+        const { readUserStream } = await import('../../config/document.ts');
         const options = {
-          ...(file === '-' ? { reply: await buffer(process.stdin) } : { file }),
+          ...(file === '-' ? { reply: await readUserStream(process.stdin, 'The reply') } : { file }),
           run: flags.run,
           ...context,
         };
