@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import { UsageError } from '../core/errors.ts';
 import { namesIn, readIfPresent } from '../core/files.ts';
 import { home } from '../core/home.ts';
-import type { Version } from '../core/types.ts';
+import { RUN_KEPT_MS } from '../core/run-versions.ts';
 import { journalFile, readJournal, replayJournal } from './journal.ts';
 import type { Position } from './machine.ts';
+import { withheldFile } from './withheld.ts';
 
 const KEPT_RUNS_PER_PROJECT = 20;
-const KEPT_DAYS = 30;
 
 /** Sorts by the time it was made. */
 export function newRunId(now: Date): string {
@@ -28,7 +28,7 @@ const allRuns = (): string[] => namesIn(home().runs);
 /** The loops that were started in this tree, oldest first. */
 export function runsOf(root: string): string[] {
   return allRuns().filter((run) => {
-    const journal = readIfPresent(journalFile(runDir(run)));
+    const journal = readIfPresent(journalFile(runDir(run)), Infinity);
     const firstLine = journal?.subarray(0, journal.indexOf('\n') + 1);
     return firstLine?.includes(`"root":${JSON.stringify(root)},`);
   });
@@ -53,14 +53,11 @@ export function pruneRuns(root: string, now: Date): void {
       .find(Boolean);
     return stat?.mtimeMs ?? now.getTime();
   };
-  const stale = allRuns().filter((run) => now.getTime() - touched(run) > KEPT_DAYS * 86_400_000);
+  const stale = allRuns().filter((run) => now.getTime() - touched(run) > RUN_KEPT_MS);
   for (const run of [...stale, ...runsOf(root).slice(0, -KEPT_RUNS_PER_PROJECT)]) {
     rmSync(runDir(run), { recursive: true, force: true });
+    rmSync(withheldFile(runDir(run)), { force: true });
   }
 }
 
-/** Every version that a kept run names, and so may need when it is resumed. */
-export function versionsInRuns(): Version[] {
-  const journals = allRuns().map((run) => readIfPresent(journalFile(runDir(run)))?.toString('latin1') ?? '');
-  return [...new Set(journals.flatMap((journal) => journal.match(/(?<="version":")[0-9a-f]{64}/g) ?? []))];
-}
+export { versionsInRuns } from '../core/run-versions.ts';
