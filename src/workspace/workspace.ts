@@ -6,6 +6,7 @@ import { recent, type Recent } from '../core/memo.ts';
 import type { Version } from '../core/types.ts';
 import type { Box } from '../sandbox/box.ts';
 import { Pool } from './pool.ts';
+import { pruneCache } from './prune.ts';
 import type { WorkingDependencies } from './stage/dependencies.ts';
 import type { SetUp } from './stage/setup.ts';
 import type { NotReady, Ready } from './stage/stage.ts';
@@ -46,12 +47,12 @@ export class Workspace implements Project {
   readonly configs: Map<string, OwnSettings> = new Map();
   readonly bases: Recent<CommitFiles> = recent(4);
   readonly trees: Map<Version, Promise<Tree>> = new Map();
-  wholeTree?: WholeTree;
   readonly setups: Map<string, Promise<SetUp>> = new Map();
   machineBox?: Box;
   toolchain?: Promise<Record<string, string>>;
 
   #store?: Store;
+  #wholeTree?: WholeTree;
   readonly #done = new Set<string>();
 
   constructor(project: Project) {
@@ -65,7 +66,16 @@ export class Workspace implements Project {
   }
 
   get store(): Store {
-    return (this.#store ??= openStore(this.root));
+    return (this.#store ??= openStore(this.root, () => this.once('prune cache', pruneCache)));
+  }
+
+  /** The tree that later ones are layered on. A layer names what it removes on a command line, which takes only UTF-8. */
+  get wholeTree(): WholeTree | undefined {
+    return this.#wholeTree;
+  }
+
+  set wholeTree(tree: WholeTree) {
+    if ([...tree.manifest.keys()].every((path) => path.isWellFormed())) this.#wholeTree = tree;
   }
 
   get working(): WorkingTree {

@@ -132,7 +132,6 @@ test('a repository with no commit packs on the empty tree', async () => {
 });
 
 test.each([
-  ['an untracked file with the name of a secret', { 'config/.env.local': 'A=1' }],
   ['an untracked private key', { 'notes.txt': `-----BEGIN OPENSSH ${'PRIVATE'} KEY-----` }],
   ['a token in a tracked file', { 'a.txt': `ghp_${'x'.repeat(36)}` }],
   ['an edit of a tracked file with the name of a secret', { '.env': 'PASSWORD=mine' }],

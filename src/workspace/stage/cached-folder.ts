@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import { dirname } from 'node:path';
 import { removeTree } from '../../core/files.ts';
 import { withScratch } from '../../sandbox/scratch.ts';
-import { touch } from '../versions/store.ts';
+import { touch } from '../versions/shelves.ts';
 
 /** A folder of the cache that appears whole or not at all. Of several processes that make it at once, the first wins. */
 export async function cachedFolder(
@@ -10,8 +10,7 @@ export async function cachedFolder(
   fill: (scratch: string) => Promise<void>,
   isSound = (): boolean => true,
 ): Promise<string> {
-  if (fs.existsSync(dir)) {
-    touch(dir);
+  if (touch(dir)) {
     if (isSound()) return dir;
     removeTree(dir);
   }

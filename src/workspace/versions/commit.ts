@@ -4,22 +4,25 @@ import { join, resolve } from 'node:path';
 import type { Config } from '../../config/config.ts';
 import { sha256 } from '../../core/digest.ts';
 import { UsageError } from '../../core/errors.ts';
+import { namesFrom } from '../../core/file-names.ts';
 import { readIfPresent } from '../../core/files.ts';
 import type { Version } from '../../core/types.ts';
-import { commitOf, git, readObjects, treeRows } from '../../git/git.ts';
+import { commitOf, git, readObjects } from '../../git/git.ts';
 import { withScratch } from '../../sandbox/scratch.ts';
 import type { Workspace } from '../workspace.ts';
 import { MISSING_CONTENT_HINT, missingContentMessage, lfsObjectOf } from './missing-content.ts';
 import { attributesOf, toCrlf } from './line-ends.ts';
-import { refuseUndecodable, requireRepository } from './listing.ts';
+import { requireRepository } from './listing.ts';
 import { isSafePath, only, type FileEntry, type Manifest, type Mode } from './manifest.ts';
 import { withoutOwnContent } from './own-content.ts';
 import { initRepository, PRIVATE_GIT } from './repository.ts';
 import { ownSettings, saveUnder } from './settings.ts';
+import { MAX_FILE_BYTES, refuseHugeFile } from './snapshot.ts';
 import { writeTree } from './write-tree.ts';
 
 /** Objects asked of git at once, which bounds the memory that a large commit takes. */
 const BATCH = 2000;
+const BATCH_BYTES = 64 * 2 ** 20;
 
 export interface CommitFiles {
   manifest: Map<string, FileEntry>;
@@ -85,7 +88,7 @@ export function readCommit(workspace: Workspace, commit: string, config: Config,
           git(repository, ['rev-parse', '--git-common-dir']).toString().trim(),
           'lfs/objects',
         );
-        content = readIfPresent(join(lfsFolder, lfs.slice(0, 2), lfs.slice(2, 4), lfs));
+        content = readIfPresent(join(lfsFolder, lfs.slice(0, 2), lfs.slice(2, 4), lfs), MAX_FILE_BYTES);
         if (content && sha256(content) !== lfs) content = undefined;
         (content ? files.expanded : files.missing).push(path);
       }
@@ -101,18 +104,29 @@ function listCommit(
   repository: string,
   commit: string,
 ): { mode: string; id: string; name: string }[] {
-  const listed = git(repository, ['ls-tree', '-r', '-t', '-z', '--full-tree', commit]);
-  refuseUndecodable(listed);
-  const rows = treeRows(listed).map(({ mode, id, path }) => ({ mode, id, name: path }));
+  const rows = namesFrom(git(repository, ['ls-tree', '-r', '-t', '-l', '-z', '--full-tree', commit])).map((line) => {
+    const tab = line.indexOf('\t');
+    const [mode = '', , id = '', size] = line.slice(0, tab).split(/ +/);
+    return { mode, id, size: Number(size) || 0, name: line.slice(tab + 1) };
+  });
   const names = new Set<string>();
-  for (const { name } of rows) {
+  for (const { name, size } of rows) {
     if (!isSafePath(name) || names.has(name))
       throw new UsageError('bad-file-name', `Commit ${commit.slice(0, 12)} holds the unsafe path ${name}.`);
+    if (size > MAX_FILE_BYTES) refuseHugeFile(`${name} in commit ${commit.slice(0, 12)}`);
     names.add(name);
   }
   const unseen = rows.filter(({ mode, id }) => mode !== '160000' && !workspace.objects.has(id));
-  const ids = [commit, `${commit}^{tree}`, ...new Set(unseen.map(({ id }) => id))];
-  for (let at = 0; at < ids.length; at += BATCH) checkObjects(workspace, repository, ids.slice(at, at + BATCH));
+  let [ids, bytes] = [[commit, `${commit}^{tree}`], 0];
+  for (const [id, size] of new Map(unseen.map((row) => [row.id, row.size]))) {
+    if (ids.length >= BATCH || bytes + size > BATCH_BYTES) {
+      checkObjects(workspace, repository, ids);
+      [ids, bytes] = [[], 0];
+    }
+    ids.push(id);
+    bytes += size;
+  }
+  checkObjects(workspace, repository, ids);
   return rows;
 }
 

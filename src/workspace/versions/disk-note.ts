@@ -2,13 +2,15 @@
 import { sha256 } from '../../core/digest.ts';
 import { readIfPresent } from '../../core/files.ts';
 import type { Version } from '../../core/types.ts';
-import { shelf, writeCached } from './store.ts';
+import { shelf, writeCached } from './shelves.ts';
 
 export interface DiskNote {
   /** The files that had CRLF on disk, and have LF in the version. */
   crlf: string[];
   /** The files whose permissions were not the usual ones for their mode. */
   permissions: [path: string, bits: number][];
+  /** The untracked files that were there, and that the version does not hold. */
+  leftOut?: string[];
 }
 
 export const USUAL_PERMISSIONS = { '100644': 0o644, '100755': 0o755 } as const;

@@ -1,5 +1,6 @@
 // A version holds each file with the line ends that a checkout without autocrlf would give it.
-import { git, zeroSeparated } from '../../git/git.ts';
+import { decodeNames, encodeNames, namesFrom } from '../../core/file-names.ts';
+import { git } from '../../git/git.ts';
 
 /** Text in which every line ends in CRLF, so that converting it can be undone exactly. */
 export function isAllCrlf(content: Buffer): boolean {
@@ -25,7 +26,7 @@ export function convertedByGit(root: string, paths: string[], autocrlf: boolean)
   });
   if (converted.length === 0) return [];
   // A file that was committed with CRLF is checked out so everywhere.
-  const committed = zeroSeparated(git(root, ['ls-files', '-z', '--eol']))
+  const committed = namesFrom(git(root, ['ls-files', '-z', '--eol']))
     .filter((line) => /^i\/(crlf|mixed|-text)/.test(line))
     .map((line) => line.slice(line.indexOf('\t') + 1));
   const kept = new Set(committed);
@@ -36,10 +37,11 @@ export function attributesOf(
   root: string,
   paths: string[],
   env?: Record<string, string>,
+  names: string[] = ['text', 'eol', 'filter'],
 ): Map<string, Record<string, string>> {
-  const fields = git(root, ['check-attr', '-z', '--stdin', 'text', 'eol', 'filter'], { stdin: paths.join('\0'), env })
-    .toString()
-    .split('\0');
+  if (paths.length === 0) return new Map();
+  const stdin = encodeNames(paths.join('\0'));
+  const fields = decodeNames(git(root, ['check-attr', '-z', '--stdin', ...names], { stdin, env })).split('\0');
   const attributes = new Map<string, Record<string, string>>();
   for (let at = 0; at + 2 < fields.length; at += 3) {
     const [path = '', name = '', value = ''] = fields.slice(at, at + 3);

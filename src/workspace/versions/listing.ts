@@ -1,10 +1,10 @@
 // Which paths of a working tree belong to a version. git is asked for names only, never for content.
-import { isUtf8 } from 'node:buffer';
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { environment, userHome } from '../../core/environment.ts';
 import { UsageError } from '../../core/errors.ts';
-import { git, tryGit, zeroSeparated } from '../../git/git.ts';
+import { encodeNames, namesFrom } from '../../core/file-names.ts';
+import { git, tryGit } from '../../git/git.ts';
 import { remember } from '../../core/memo.ts';
 import { hasSecretName } from './secrets.ts';
 
@@ -40,8 +40,7 @@ export function listWorkingTree(root: string, share: string[]): Listing {
   const ignores = ['--exclude-per-directory=.gitignore'];
   if (existsSync(settings.ignoreFile)) ignores.push(`--exclude-from=${settings.ignoreFile}`);
   const listed = git(root, [`--work-tree=${root}`, 'ls-files', '-z', '-t', '--stage', '--others', ...ignores]);
-  refuseUndecodable(listed);
-  for (const line of zeroSeparated(listed)) {
+  for (const line of namesFrom(listed)) {
     const isTracked = !line.startsWith('? ');
     const path = line.slice(isTracked ? line.indexOf('\t') + 1 : 2);
     const mode = isTracked ? line.slice(2, 8) : '';
@@ -57,7 +56,9 @@ export function listWorkingTree(root: string, share: string[]): Listing {
   for (const path of [...ignored, ...installedAmong(root, paths)]) paths.delete(path);
   const missing: string[] = [];
   for (const dir of nested) {
-    if (!lstatSync(join(root, dir), { throwIfNoEntry: false })?.isDirectory() || ignored.has(`${dir}/`)) continue;
+    if (!lstatSync(encodeNames(join(root, dir)), { throwIfNoEntry: false })?.isDirectory() || ignored.has(`${dir}/`))
+      continue;
+    if (!dir.isWellFormed()) refuseRepositoryName(dir);
     if (!existsSync(join(root, dir, '.git'))) {
       missing.push(dir);
       continue;
@@ -87,9 +88,9 @@ function installedAmong(root: string, paths: Listing['paths']): string[] {
 export function ignoredAmong(root: string, paths: string[], env?: Record<string, string>): Set<string> {
   if (paths.length === 0) return new Set();
   // The prefix keeps a name that starts with a colon from being read as a pathspec's magic.
-  const stdin = paths.map((path) => `./${path}`).join('\0');
+  const stdin = encodeNames(paths.map((path) => `./${path}`).join('\0'));
   const found = tryGit(root, ['check-ignore', '--no-index', '--stdin', '-z'], { stdin, env });
-  return new Set(found ? zeroSeparated(found).map((path) => path.slice(2)) : []);
+  return new Set(found ? namesFrom(found).map((path) => path.slice(2)) : []);
 }
 
 function readSettings(root: string): { autocrlf: boolean; fileMode: boolean; ignoreFile: string } {
@@ -114,14 +115,11 @@ function readSettings(root: string): { autocrlf: boolean; fileMode: boolean; ign
   };
 }
 
-export function refuseUndecodable(listed: Buffer): void {
-  if (isUtf8(listed)) return;
-  const name = zeroSeparated(listed)
-    .find((line) => line.includes('\ufffd'))
-    ?.replace(/^\? |^.*?\t/, '');
+/** git cannot be started in a folder whose name is not UTF-8. */
+function refuseRepositoryName(dir: string): never {
   throw new UsageError(
     'bad-file-name',
-    `The file name ${name} is not UTF-8.`,
-    'Rename the file, or ignore it in .gitignore.',
+    `The repository ${dir.toWellFormed()}, inside this one, has a name that is not UTF-8.`,
+    'Rename its folder, with `git mv` if it is a submodule.',
   );
 }

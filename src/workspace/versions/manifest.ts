@@ -1,6 +1,7 @@
 // A version as a list of files.
 import picomatch from 'picomatch';
 import { sha256 } from '../../core/digest.ts';
+import { encodeNames } from '../../core/file-names.ts';
 import { isWithin } from '../../core/paths.ts';
 import type { Version } from '../../core/types.ts';
 
@@ -29,7 +30,7 @@ export function digestOfManifest(manifest: Manifest): Version {
     const { mode, blob } = manifest.get(path) as FileEntry;
     text += `${mode} ${blob.hash} ${path}\0`;
   }
-  return sha256(text);
+  return sha256(encodeNames(text));
 }
 
 function sameEntry(a: FileEntry | undefined, b: FileEntry | undefined): boolean {

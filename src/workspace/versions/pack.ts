@@ -1,26 +1,42 @@
-// Makes a version portable, and refuses what a record may not publish.
+// Makes a version portable.
 import { CONFIG_FILE, parseConfig, type Config } from '../../config/config.ts';
 import { canonicalJson, sha256 } from '../../core/digest.ts';
 import { UsageError } from '../../core/errors.ts';
+import { secretsIn } from '../../core/secrets.ts';
+import { listed } from '../../core/text.ts';
 import type { PackedVersion, Portable } from '../../core/target.ts';
 import type { Version } from '../../core/types.ts';
-import { commitOf, defaultBranch, gitLine, tryGit, upstreamBranch } from '../../git/git.ts';
+import { commitOf, defaultBranch, gitLine, upstreamBranch } from '../../git/git.ts';
 import type { Workspace } from '../workspace.ts';
 import { readCommit } from './commit.ts';
+import { readDiskNote } from './disk-note.ts';
+import { LARGE_BYTES, sizeOnDisk } from './left-out.ts';
 import { attributesOf } from './line-ends.ts';
 import { ignoredAmong, listWorkingTree } from './listing.ts';
 import { changedPaths, only, type Manifest } from './manifest.ts';
 import { LAYOUT, packedSchema, type Packed } from './packed.ts';
 import { makePatch } from './patch.ts';
+import { largestChanges, MAX_PATCH_BYTES, refuseLargeChange, refuseSecrets, refuseSize } from './publish.ts';
+import { quietPatch } from './quiet-patch.ts';
 import { restore } from './restore.ts';
-import { hasSecretName, secretIn } from './secrets.ts';
+import { clearedAmong, howToClear } from './secrets.ts';
 import { ownSettings, settingsOf, type Settings } from './settings.ts';
 
-const MAX_PATCH_BYTES = 20 * 2 ** 20;
-const NO_SECRET = 'proofhouse-no-secret';
-
 export async function pack(workspace: Workspace, version: Version): Promise<Portable> {
+  const portable = await packWhole(workspace, version);
+  const { untracked = [] } = packedSchema.parse(portable.packed);
+  if (untracked.length > 0)
+    workspace.progress.note(`The record publishes these files, which git does not track: ${listed(untracked, 50)}.`);
+  return portable;
+}
+
+async function packWhole(workspace: Workspace, version: Version): Promise<Portable> {
   const { root, config } = workspace;
+  // The failure may be for want of a file that was too large for the version. One that git ignores is meant to be absent.
+  const leftOut = workspace.commits.has(version) ? [] : (readDiskNote(root, version).leftOut ?? []);
+  const large = leftOut.filter((path) => sizeOnDisk(root, path) > LARGE_BYTES);
+  const excused = ignoredAmong(root, large);
+  if (large.length > excused.size) refuseSize(large.filter((path) => !excused.has(path)));
   const whole = workspace.store.load(version);
   const paths = [...whole.keys()];
   const tip = workspace.commits.get(version) ?? commitOf(root, 'HEAD');
@@ -80,9 +96,9 @@ async function packOn(workspace: Workspace, base: string | null, manifest: Manif
     ? readCommit(workspace, base, { ...parseConfig(undefined), ...facts.layout } as Config)
     : undefined;
   const from: Manifest = start?.manifest ?? new Map();
-  const patch = await makePatch(workspace, from, manifest, 'apply');
-  if (patch.length > MAX_PATCH_BYTES) refuseSize(from, manifest);
-  refuseSecrets(workspace, from, manifest);
+  refuseLargeChange(from, manifest);
+  const patch = await patchWithout(workspace, from, manifest, await refuseSecrets(workspace, from, manifest));
+  if (patch.length > MAX_PATCH_BYTES) refuseSize(largestChanges(from, manifest));
   const name = `${sha256(patch)}.patch`;
   const packed: Packed = {
     digest: workspace.store.save(manifest),
@@ -96,6 +112,25 @@ async function packOn(workspace: Workspace, base: string | null, manifest: Manif
   return { packed, files: patch.length > 0 ? { [name]: patch } : {} };
 }
 
+/** `held` gives the files whose base holds secrets. Those are in git's history, but must not outlive it in a patch. */
+async function patchWithout(
+  workspace: Workspace,
+  from: Manifest,
+  to: Manifest,
+  held: Map<string, string[]>,
+): Promise<Buffer> {
+  const [before, after] = [new Map(from), new Map(to)];
+  const parts: Buffer[] = [];
+  for (const [path, secrets] of held) {
+    const [old, now] = [from.get(path), to.get(path)];
+    if (!old || old.blob.hash === now?.blob.hash || old.mode === '120000' || now?.mode === '120000') continue;
+    parts.push(quietPatch(workspace.store, path, [old, now], secrets));
+    before.delete(path);
+    after.delete(path);
+  }
+  return Buffer.concat([...parts, await makePatch(workspace, before, after, 'apply')]);
+}
+
 /** `env` and `services` are stored only where the version's own config does not give them. */
 function storedSettings(workspace: Workspace, manifest: Manifest, { build, env, services }: Settings): Facts {
   const own = ownSettings(workspace, manifest).settings;
@@ -103,12 +138,16 @@ function storedSettings(workspace: Workspace, manifest: Manifest, { build, env, 
   const isPrivate = workspace.policy.read(CONFIG_FILE) && !workspace.working.manifest.has(CONFIG_FILE);
   if (isPrivate || (own && canonicalJson([own.env, own.services]) === canonicalJson([env, services])))
     return { build: build ?? null };
-  const held = secretIn(Buffer.from(canonicalJson([env, services])));
-  if (held)
+  const text = canonicalJson([env, services]);
+  const committed = gitLine(workspace.root, ['cat-file', 'blob', `HEAD:${CONFIG_FILE}`]) ?? '';
+  const held = secretsIn(text).find(
+    ({ start, end, byName }) => !(byName && committed.includes(text.slice(start, end))),
+  );
+  if (held && clearedAmong(workspace.root, [CONFIG_FILE]).size === 0)
     throw new UsageError(
       'secret-in-version',
-      `\`env\` or \`services\` in ${CONFIG_FILE} holds ${held}, and a record would publish it.`,
-      'Probes have no network, so give them a dummy value.',
+      `\`env\` or \`services\` in ${CONFIG_FILE} holds ${held.kind}, and a record would publish it.`,
+      `Probes have no network, so give them a dummy value. ${howToClear(CONFIG_FILE)}`,
     );
   return { build: build ?? null, env, services };
 }
@@ -126,33 +165,4 @@ function withoutFiltered({ root, progress }: Workspace, committed: Manifest, man
   const published = new Map(manifest);
   for (const path of filtered) published.delete(path);
   return new Map([...published, ...only(committed, filtered)]);
-}
-
-/** A commit that the base lacks is no safer than an untracked file: the patch outlives its amendment, and a squash. */
-function refuseSecrets(workspace: Workspace, base: Manifest, manifest: Manifest): void {
-  const { store } = workspace;
-  for (const [path, { blob }] of only(manifest, changedPaths(base, manifest))) {
-    const before = base.get(path);
-    const held = secretIn(store.read(blob), before && store.read(before.blob));
-    if (!held && !hasSecretName(path)) continue;
-    if (tryGit(workspace.root, ['check-attr', '-z', NO_SECRET, '--', path])?.toString().endsWith('\0set\0')) continue;
-    const pattern = /[\s"]/.test(path) ? JSON.stringify(`/${path}`) : `/${path}`;
-    throw new UsageError(
-      'secret-in-version',
-      `${path} looks like a secret${held ? ` (it holds ${held})` : ''}, and a record would publish it.`,
-      `Remove it, or untrack it and ignore it in .gitignore. If it is no secret, add this line to .gitattributes: ${pattern} ${NO_SECRET}`,
-    );
-  }
-}
-
-function refuseSize(from: Manifest, manifest: Manifest): never {
-  const largest = [...only(manifest, changedPaths(from, manifest))].toSorted(
-    ([, a], [, b]) => b.blob.size - a.blob.size,
-  );
-  const names = largest.slice(0, 3).map(([path]) => path);
-  throw new UsageError(
-    'version-too-large',
-    `The version differs from the default branch by more than ${MAX_PATCH_BYTES / 2 ** 20} MiB. Its largest changed files are ${names.join(', ')}.`,
-    'Ignore what is generated in .gitignore, or merge the large files first.',
-  );
 }

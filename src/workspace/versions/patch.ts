@@ -1,10 +1,12 @@
 // Patches between versions, made and applied by git on only the files that differ.
+import { namesFrom } from '../../core/file-names.ts';
 import { listFiles } from '../../core/files.ts';
 import { writeFiles } from '../../sandbox/box.ts';
-import { tryGit, zeroSeparated } from '../../git/git.ts';
+import { tryGit } from '../../git/git.ts';
 import { withScratch } from '../../sandbox/scratch.ts';
 import type { Workspace } from '../workspace.ts';
 import { changedPaths, isSafePath, only, type Manifest } from './manifest.ts';
+import { readable } from './readable.ts';
 import { importCommits, initRepository, PRIVATE_GIT } from './repository.ts';
 import { readFromDisk } from './snapshot.ts';
 import { writeTree } from './write-tree.ts';
@@ -15,7 +17,7 @@ function initPlainRepository(dir: string): void {
   writeFiles(dir, { '.git/info/attributes': '* -text -filter -ident !eol !diff !working-tree-encoding\n' });
 }
 
-/** One that can be applied holds binary files too. One for reading only names them. */
+/** One that can be applied holds binary files too. One for reading only names them, and shows no secret. */
 export async function makePatch(
   workspace: Workspace,
   from: Manifest,
@@ -24,10 +26,11 @@ export async function makePatch(
 ): Promise<Buffer> {
   const paths = changedPaths(from, to);
   if (paths.length === 0) return Buffer.alloc(0);
-  const imports = [
-    { branch: 'from', files: only(from, paths) },
-    { branch: 'to', files: only(to, paths) },
-  ];
+  const sides = [only(from, paths), only(to, paths)];
+  const imports = (use === 'read' ? await readable(workspace.store, sides) : sides).map((files, at) => ({
+    branch: at === 0 ? 'from' : 'to',
+    files,
+  }));
   const diff = use === 'apply' ? 'git diff-tree -p --binary' : 'git -c core.quotePath=false diff-tree -p';
   return withScratch(async (dir) => {
     initPlainRepository(dir);
@@ -44,7 +47,7 @@ export function applyPatch(workspace: Workspace, base: Manifest, patch: Uint8Arr
       tryGit(dir, ['apply', '--whitespace=nowarn', ...flags], { stdin: patch, env: PRIVATE_GIT });
     const listed = apply('--numstat', '-z');
     if (!listed) return undefined;
-    const paths = zeroSeparated(listed).map((line) => line.replace(/^[\d-]+\t[\d-]+\t/, ''));
+    const paths = namesFrom(listed).map((line) => line.replace(/^[\d-]+\t[\d-]+\t/, ''));
     writeTree(store, only(base, paths), dir);
     if (!apply()) return undefined;
     const patched = new Map(base);

@@ -4,6 +4,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { environment } from '../../core/environment.ts';
 import { MachineError } from '../../core/errors.ts';
+import { encodeNames } from '../../core/file-names.ts';
 import { writeFiles } from '../../sandbox/box.ts';
 import { startProcess } from '../../sandbox/process.ts';
 import type { FileEntry, Manifest } from './manifest.ts';
@@ -46,7 +47,7 @@ export async function importCommits(store: Store, dir: string, imports: Import[]
   const alternates = imports.flatMap(({ onto }) => (onto ? [quoted(onto.objects)] : []));
   const env = { ...PRIVATE_GIT, PATH: environment().PATH, GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates.join(':') };
   const importer =
-    'git -c pack.compression=0 -c core.fsync=none -c fastimport.unpackLimit=0 fast-import --quiet --depth=0';
+    'git -c pack.compression=0 -c core.bigFileThreshold=16m -c core.fsync=none -c fastimport.unpackLimit=0 fast-import --quiet --depth=0';
   // glibc would give zlib's buffers back to the system after every file, which triples the time.
   const tuned = { ...env, MALLOC_TRIM_THRESHOLD_: String(2 ** 26) };
   const { child, ended, kill } = startProcess({
@@ -64,7 +65,9 @@ export async function importCommits(store: Store, dir: string, imports: Import[]
       parts.push(part);
       size += part.length;
       if (size < CHUNK_BYTES) continue;
-      child.stdin?.write(Buffer.concat(parts));
+      // The last part may be very large, so it is not copied.
+      child.stdin?.write(Buffer.concat(parts.slice(0, -1)));
+      child.stdin?.write(part);
       [parts, size] = [[], 0];
       if (child.stdin?.writableLength) await Promise.race([once(child.stdin, 'drain').catch(() => {}), ended]);
     }
@@ -83,17 +86,19 @@ function* stream(store: Store, imports: Import[]): Generator<Buffer> {
   for (const { branch, files, onto, each } of imports) {
     yield Buffer.from(`commit refs/heads/${branch}\ncommitter ${COMMITTER}\ndata 8\nVersion\n`);
     if (onto)
-      yield Buffer.from(`M 040000 ${onto.tree} ""\n${onto.removed.map((path) => `D ${quoted(path)}\n`).join('')}`);
+      yield Buffer.from(
+        encodeNames(`M 040000 ${onto.tree} ""\n${onto.removed.map((path) => `D ${quoted(path)}\n`).join('')}`),
+      );
     for (const [path, entry] of files) {
       const content = store.read(entry.blob);
       each?.(path, entry, content);
-      yield Buffer.from(`M ${entry.mode} inline ${quoted(path)}\ndata ${content.length}\n`);
+      yield Buffer.from(encodeNames(`M ${entry.mode} inline ${quoted(path)}\ndata ${content.length}\n`));
       yield content;
     }
     yield Buffer.from('\n');
   }
 }
 
-function quoted(path: string): string {
+export function quoted(path: string): string {
   return `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 }

@@ -1,4 +1,5 @@
 import * as fs from 'node:fs';
+import { encodeNames } from '../../core/file-names.ts';
 import { foldersOf, type FileEntry, type Manifest } from './manifest.ts';
 import type { Store } from './store.ts';
 
@@ -9,12 +10,13 @@ export function writeTree(store: Store, manifest: Manifest, dir: string): void {
 }
 
 export function makeFolders(manifest: Manifest, dir: string): void {
-  for (const folder of foldersOf(manifest.keys())) fs.mkdirSync(`${dir}/${folder}`, { recursive: folder === '' });
+  for (const folder of foldersOf(manifest.keys()))
+    fs.mkdirSync(encodeNames(`${dir}/${folder}`), { recursive: folder === '' });
 }
 
 export function writeEntry(file: string, { mode }: FileEntry, content: Buffer): void {
-  if (mode === '120000') return fs.symlinkSync(content, file);
-  const fd = fs.openSync(file, 'wx', mode === '100755' ? 0o755 : 0o644);
+  if (mode === '120000') return fs.symlinkSync(content, encodeNames(file));
+  const fd = fs.openSync(encodeNames(file), 'wx', mode === '100755' ? 0o755 : 0o644);
   try {
     for (let done = 0; done < content.length;) done += fs.writeSync(fd, content, done);
   } finally {
