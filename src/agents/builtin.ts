@@ -34,6 +34,7 @@ export function builtinAgent(name: string, target: Target, search: SearchOptions
   };
   return {
     name,
+    kind: 'builtin',
     limits: () => [],
     async take(turn) {
       turn.signal.throwIfAborted();
@@ -52,7 +53,12 @@ function rule(finding: BriefFinding): Ruling {
     case 'dispute':
       return { decision: 'fix', reason: 'the built-in judge upholds no dispute' };
     case 'stop-probe':
-      return { decision: 'record', reason: 'accepted by its control alone' };
+      return finding.uncontrolled
+        ? {
+            decision: 'fix',
+            reason: 'it could not run on the starting version, and that control is all the built-in judge has',
+          }
+        : { decision: 'record', reason: 'accepted by its control alone' };
     case 'attack':
     case 'exploit':
     case 'evidence':

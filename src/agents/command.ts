@@ -18,6 +18,7 @@ const MAX_REPLY_BYTES = 16 * 2 ** 20;
 export function commandAgent(command: string, settings: AgentSettings): Agent {
   return {
     name: settings.name,
+    kind: 'cmd',
     limits: () => sandboxLimits(settings.root),
     async take(turn) {
       const { role } = turn.brief;

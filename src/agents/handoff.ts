@@ -12,6 +12,7 @@ import type { AgentSettings } from './settings.ts';
 export function handoffAgent(settings: AgentSettings): Agent {
   return {
     name: settings.name,
+    kind: 'handoff',
     limits: (role) => [
       'A handoff turn runs outside any sandbox: only its brief holds it to its folder and its authority.',
       ...(role === 'attack' ? ['With handoff, proofhouse could not check that the attacker was fresh.'] : []),

@@ -43,6 +43,7 @@ export function modelAgent(driver: Driver, settings: AgentSettings): Agent {
       : undefined;
   return {
     name: settings.name,
+    kind: 'model',
     obstacle,
     limits: (role) => [...sandboxLimits(settings.root), ...driver.limits(role)],
     async take(turn) {

@@ -56,6 +56,7 @@ function fieldsOf(brief: Brief): Fields {
     diff: quote(brief.diff, 'diff'),
     findings: brief.findings?.map(data).join('\n\n'),
     finding: data(finding),
+    returned: brief.returned?.map(data).join('\n\n'),
     failedTries: failedTries?.map(data).join('\n\n'),
     stopCheck: quote(brief.stopCheck, 'sh'),
     checks: quote(brief.checks?.join('\n')),

@@ -14,9 +14,9 @@ import {
   runToRest,
   stopAtMissingAgent,
   surroundings,
-  unenforced,
   type LoopResult,
   type Setting,
+  castOf,
 } from './loop-run.ts';
 
 export interface AgentChoice {
@@ -60,7 +60,7 @@ async function reopen(root: string, options: ResumeOptions): Promise<Driver> {
   const position = findRun(root, options.resume === true ? undefined : options.resume);
   const { start, halt, finished, turn } = position.state;
   const limits = limitsOf(options, authorityOf(position.state));
-  const cast = castOf(start, options);
+  const cast = newCast(start, options);
   const overtaken = runsOf(root).at(-1) !== start.run;
   if (overtaken && !finished) {
     throw new UsageError(
@@ -74,9 +74,7 @@ async function reopen(root: string, options: ResumeOptions): Promise<Driver> {
   const unchanged = !cast && Object.keys(limits).length === 0;
   const stillWaiting = turn.waiting !== undefined && existsSync(turn.waiting.prompt) && unchanged;
   if (stillWaiting || (finished && (overtaken || !halt?.resumable))) return before;
-  // The open turn is closed under the seal that it was opened with.
-  await before.cutTurn();
-  before.commit({ type: 'resumed', limits, cast });
+  await before.resume(limits, cast);
   const driver = new Driver(before.position, surroundings(before.position.state.start, options));
   options.progress?.note(contractText(driver.position.state));
   stopAtMissingAgent(driver);
@@ -100,13 +98,13 @@ function refuseNewContract(options: ResumeOptions): void {
   );
 }
 
-function castOf(start: Start, options: ResumeOptions): Cast | undefined {
+function newCast(start: Start, options: ResumeOptions): Cast | undefined {
   if (CAST.every((name) => options[name] === undefined)) return undefined;
   const named = (role: keyof Start['agents']): string => options[role] ?? options.agent ?? start.agents[role];
   const agents = { builder: named('builder'), attacker: named('attacker'), judge: named('judge') };
   const earlier = start.setting as Setting;
   const { turnMinutes = earlier.agentOptions.turnMinutes, idleMinutes = earlier.agentOptions.idleMinutes } = options;
   const setting: Setting = { ...earlier, agentOptions: { ...earlier.agentOptions, turnMinutes, idleMinutes } };
-  const session = openSession({ ...start, agents }, setting, options);
-  return { agents, setting, limits: [...new Set([...start.limits, ...unenforced(session)])] };
+  const { kinds, limits } = castOf(openSession({ ...start, agents }, setting, options));
+  return { agents, kinds, setting, limits: [...new Set([...start.limits, ...limits])] };
 }

@@ -1,11 +1,13 @@
 // What `loop` and `submit` share: a run's parts, opened the same way in every process that goes on with it.
 import { join } from 'node:path';
 import { agentScript, pickAgent, type AgentOptions } from '../agents/pick.ts';
-import { parseConfig } from '../config/config.ts';
+import { parseConfig, CONFIG_FILE } from '../config/config.ts';
+import { decodeText } from '../config/decode.ts';
 import { openProject } from '../config/project.ts';
 import { silent, type Context } from '../core/context.ts';
 import { MachineError } from '../core/errors.ts';
-import { storedJson, writeAtomic } from '../core/files.ts';
+import { storedJson, writeAtomic, readIfPresent } from '../core/files.ts';
+import type { Agent } from '../core/turn.ts';
 import { openLedger } from '../ledger/ledger.ts';
 import { readRunFiles } from '../loop/run-files.ts';
 import type { Driver, Surroundings } from '../loop/driver.ts';
@@ -30,7 +32,7 @@ export interface Setting {
 }
 
 export function openSession(
-  start: Pick<Start, 'run' | 'root' | 'agents'>,
+  start: Pick<Start, 'run' | 'root' | 'agents' | 'purpose'>,
   setting: Setting,
   context: Context,
 ): Session {
@@ -40,37 +42,50 @@ export function openSession(
     runFiles,
   });
   const target = pickTarget(project, setting.choice, runDir(start.run));
-  const pick = (name: string): Session['agents']['build'] => pickAgent(name, project, target, setting.agentOptions);
-  const builder = pick(start.agents.builder);
+  const pick = (name: string): Agent => pickAgent(name, project, target, setting.agentOptions);
   const scripts = [start.agents.attacker, start.agents.judge].flatMap((name) => agentScript(name, project) ?? []);
   return {
     project,
     target,
     ledger: openLedger(project, targetsOf(project)),
-    agents: { build: builder, repair: builder, attack: pick(start.agents.attacker), judge: pick(start.agents.judge) },
+    agents: {
+      builder: pick(start.agents.builder),
+      attackers: [pick(start.agents.attacker)],
+      judge: pick(start.agents.judge),
+    },
     policyFiles: () => [...new Set([...policyFiles(project), ...target.policyFiles(), ...scripts])],
     runDir: runDir(start.run),
     runFiles,
   };
 }
 
-/** What cannot be enforced with these agents. */
-export function unenforced({ agents }: Session): string[] {
-  return [...new Set((['build', 'attack', 'judge'] as const).flatMap((role) => agents[role].limits(role)))];
+/** What a run must know of its agents: what they are, and what cannot be enforced with them. */
+export function castOf({ agents: { builder, attackers, judge } }: Session): Pick<Start, 'kinds' | 'limits'> {
+  const limits = [builder.limits('build'), ...attackers.map((agent) => agent.limits('attack')), judge.limits('judge')];
+  return {
+    kinds: { attackers: attackers.map(({ name, kind }) => ({ name, kind })), judge: judge.kind },
+    limits: [...new Set(limits.flat())],
+  };
+}
+
+export function configText(root: string): string {
+  return decodeText(readIfPresent(join(root, CONFIG_FILE)) ?? Buffer.alloc(0), CONFIG_FILE);
 }
 
 /** An attacker that is not installed is named before the builder is paid. */
 export function stopAtMissingAgent(driver: Driver): void {
   const obstacle = Object.values(driver.steady.agents)
+    .flat()
     .map((agent) => agent.obstacle?.())
     .find(Boolean);
   if (obstacle) driver.commit({ type: 'faulted', ...obstacle });
 }
 
-export function surroundings(start: Start, context: Context): Surroundings {
+/** A single round has nothing to clean up and no time limit, so it goes on with the session that it has `opened`. */
+export function surroundings(start: Start, context: Context, opened?: Session): Surroundings {
   const progress = context.progress ?? silent;
   return {
-    open: (signal) => openSession(start, start.setting as Setting, { progress, signal }),
+    open: (signal) => opened ?? openSession(start, start.setting as Setting, { progress, signal }),
     interrupt: context.signal ?? new AbortController().signal,
     observe: (before, after) => progressNotes(before, after).forEach((note) => progress.note(note)),
   };

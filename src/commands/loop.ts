@@ -1,10 +1,7 @@
-import { join, resolve } from 'node:path';
-import { CONFIG_FILE } from '../config/config.ts';
-import { decodeText } from '../config/decode.ts';
+import { resolve } from 'node:path';
 import { locate } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import { MachineError, UsageError } from '../core/errors.ts';
-import { readIfPresent } from '../core/files.ts';
 import { excludeRunFiles } from '../loop/run-files.ts';
 import { removeTurnFolder } from '../loop/ask.ts';
 import { Driver } from '../loop/driver.ts';
@@ -20,9 +17,10 @@ import {
   runToRest,
   stopAtMissingAgent,
   surroundings,
-  unenforced,
   type LoopResult,
   type Setting,
+  castOf,
+  configText,
 } from './loop-run.ts';
 import { defaultBuilder, hasBuiltinAttack, unchosenKernel } from './targets.ts';
 
@@ -60,7 +58,7 @@ async function startRun(
 ): Promise<Driver> {
   const { agent, kernel, config, seconds, seed, turnMinutes, idleMinutes } = options;
   const setting: Setting = {
-    config: decodeText(readIfPresent(join(root, CONFIG_FILE)) ?? Buffer.alloc(0), CONFIG_FILE),
+    config: configText(root),
     choice: { kernel: kernel && resolve(cwd, kernel), config: config?.map((file) => resolve(cwd, file)) },
     agentOptions: { search: { seconds, seed }, turnMinutes, idleMinutes },
   };
@@ -92,12 +90,12 @@ async function startRun(
       contract.authority === 'read-only' &&
       named === undefined &&
       (contract.stopCheck !== undefined || target.kernel !== undefined),
-    limits: unenforced(session),
+    ...castOf(session),
   };
   const driver = Driver.start(start, surroundings(start, options));
   options.progress?.note(contractText(driver.position.state));
   if (cwd !== root) options.progress?.warn(`Agents, checks and probes work in ${root}, not in this folder.`);
-  if (agents.attacker === 'builtin' && !hasBuiltinAttack(session.project, setting.choice)) {
+  if (session.agents.attackers[0]?.kind === 'builtin' && !hasBuiltinAttack(session.project, setting.choice)) {
     options.progress?.warn(NOTHING_TO_SEARCH);
   }
   const unchosen = unchosenKernel(session.project, setting.choice);

@@ -1,4 +1,5 @@
 // An agent as the player of a tournament. What it proposes is only a claim, until the referee has played it.
+import { join } from 'node:path';
 import { pickAgent } from '../agents/pick.ts';
 import type { Project } from '../config/project.ts';
 import type { Json } from '../core/digest.ts';
@@ -7,7 +8,7 @@ import { MAX_SENT_BACK } from '../core/replies.ts';
 import type { Target } from '../core/target.ts';
 import { oneLine } from '../core/text.ts';
 import type { Version } from '../core/types.ts';
-import { askAttacker } from '../loop/ask-attacker.ts';
+import { askUntilItFits } from '../loop/ask.ts';
 
 export async function proposals(
   project: Project,
@@ -23,7 +24,19 @@ export async function proposals(
     work: 'The rules of this kernel withstand the coalition.',
     stop: 'No legal moves reach an objective.',
   };
-  const answer = await askAttacker(agent, { project, target, version, contract, status, runDir });
+  const authority = 'read-only';
+  project.progress.status(status);
+  const answer = await askUntilItFits(agent, {
+    project,
+    target,
+    version,
+    inTree: false,
+    known: [],
+    brief: { role: 'attack', ...contract, constraints: [], authority, rules: target.rules(), diff: '' },
+    trialOptions: { authority, rules: [] },
+    logs: join(runDir, 'turns', '1-attack'),
+    onActivity: (activity) => project.progress.status(status, activity),
+  });
   if ('waiting' in answer)
     throw new UsageError(
       'usage',

@@ -14,7 +14,7 @@ export interface BriefFinding extends Pick<
   /**
    * What the judge's decisions mean for it.
    * - `attack`, `exploit` (an earlier record that is not closed), `evidence` (the stop evidence failed): as usual.
-   * - `gap` (a flaky or unavailable probe): `record` dismisses it; anything else leaves it blocking.
+   * - `gap` (a probe with no verdict): `record` dismisses it, `fix` confirms a flaky one, and anything else leaves it blocking.
    * - `stop-probe` (the builder's proposed evidence): `record` accepts it as showing the stop condition; anything else refuses it.
    * - `dispute` (a repairer says that the finding is wrong): `record` upholds the dispute; anything else rejects it.
    */
@@ -22,6 +22,8 @@ export interface BriefFinding extends Pick<
   probe: Json;
   exploit?: string;
   dispute?: string;
+  /** For a `stop-probe`: it could not be run on the starting version, so nothing shows that it can fail. */
+  uncontrolled?: boolean;
   /** For a repair: each earlier try, and why proofhouse refused it. */
   failedTries?: { summary: string; refused: string; diff: string }[];
 }
@@ -38,6 +40,8 @@ export interface Brief {
   diff: string;
   findings?: BriefFinding[];
   finding?: BriefFinding;
+  /** For an attack turn: this attacker's own probes that failed, and gave no verdict. */
+  returned?: BriefFinding[];
   /** For a build or a repair: the user's command for the stop condition. */
   stopCheck?: string;
   /** For a repair: the checks that pass now, and must still pass after it. */
@@ -101,8 +105,12 @@ export type TurnResult = { usage?: Usage } &
     | { kind: 'blocked'; reason: string; fix: string }
   );
 
+/** What stands behind an agent's name. */
+export type AgentKind = 'builtin' | 'handoff' | 'cmd' | 'model';
+
 export interface Agent {
   readonly name: string;
+  readonly kind: AgentKind;
   /** What proofhouse cannot enforce for this agent in this role. Said at the start, and in the report. */
   limits(role: Role): string[];
   /** Why it could take no turn at all, where that is known without starting it. */

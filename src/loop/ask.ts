@@ -4,9 +4,11 @@ import { join } from 'node:path';
 import type { Project } from '../config/project.ts';
 import { checkData } from '../config/schema-errors.ts';
 import type { Json } from '../core/digest.ts';
+import { MAX_SENT_BACK } from '../core/replies.ts';
 import type { Target, TrialOptions } from '../core/target.ts';
 import type { Agent, Turn, Usage } from '../core/turn.ts';
 import type { Trial, Version } from '../core/types.ts';
+import { makeTurnFolder } from '../sandbox/agent-sandbox.ts';
 import type { TurnEnd } from './events.ts';
 import { readReply } from './replies.ts';
 
@@ -35,7 +37,9 @@ export function removeTurnFolder(dir: string): void {
 export async function ask(agent: Agent, question: Question): Promise<Answer> {
   const { project, target, brief, version, known, logs, maxUsd, onActivity } = question;
   const [scratch, dir] = [join(question.dir, 'scratch'), join(question.dir, 'copy')];
-  for (const folder of [scratch, logs, ...(question.inTree ? [] : [dir])]) mkdirSync(folder, { recursive: true });
+  // A built-in agent works on the version itself.
+  const needsCopy = !question.inTree && agent.kind !== 'builtin';
+  for (const folder of [scratch, logs, ...(needsCopy ? [dir] : [])]) mkdirSync(folder, { recursive: true });
   const schema = target.briefing().attack;
 
   const result = await agent.take({
@@ -48,7 +52,7 @@ export async function ask(agent: Agent, question: Question): Promise<Answer> {
     scratch,
     root: project.root,
     signal: project.signal,
-    copy: question.inTree ? undefined : { dir, lent: await target.copy(version, dir) },
+    copy: needsCopy ? { dir, lent: await target.copy(version, dir) } : undefined,
     check(reply) {
       const read = readReply(reply, brief, schema);
       return 'error' in read ? read.error : undefined;
@@ -61,6 +65,20 @@ export async function ask(agent: Agent, question: Question): Promise<Answer> {
   if (end.kind !== 'reply') return { end, usage };
   const reply = readReply(end.reply, brief, schema);
   return { end: 'error' in reply ? { kind: 'invalid', error: reply.error } : { kind: 'reply', reply }, usage };
+}
+
+/** Asks in a new folder each time. The answer is `invalid` only once the reply has been sent back as often as a loop would. */
+export async function askUntilItFits(agent: Agent, question: Omit<Question, 'dir'>): Promise<Answer> {
+  let { replyError } = question.brief;
+  for (let sentBack = 0; ; sentBack++) {
+    const dir = makeTurnFolder();
+    const logs = sentBack === 0 ? question.logs : `${question.logs}-${sentBack + 1}`;
+    const answer = await ask(agent, { ...question, dir, logs, brief: { ...question.brief, replyError } }).finally(() =>
+      removeTurnFolder(dir),
+    );
+    if ('waiting' in answer || answer.end.kind !== 'invalid' || sentBack >= MAX_SENT_BACK) return answer;
+    replyError = answer.end.error;
+  }
 }
 
 /** Runs one attack for an agent to see. A builder tries its probe on the work as it stands now. */
@@ -87,9 +105,7 @@ export async function tryAttack(
       : trial,
   );
   if (control === undefined || control === now) return trials;
-  const before = await target.evidence({ kind: 'transcript', transcript }, control, trialOptions);
-  return [
-    ...trials,
-    { ...before, title: 'The same on the starting version. A stopProbe that holds there is refused.' },
-  ];
+  const title = 'The same on the starting version. A stopProbe that holds there is refused.';
+  const sides = (await target.compare(transcript, [now, control], trialOptions)).slice(1);
+  return [...trials, ...sides.map(({ trial }) => ({ ...trial, title }))];
 }

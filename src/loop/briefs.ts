@@ -1,11 +1,14 @@
-// What each role is told. The attacker's blindness is decided here: its brief takes nothing from any other turn.
+// What each role is told. The attacker's blindness is decided here: its brief takes nothing from any other agent's turn.
 import type { Brief, BriefFinding } from '../core/turn.ts';
 import type { Rule, Trial } from '../core/types.ts';
 import type { TurnStep } from './events.ts';
-import { authorityOf, type Contract, type Finding, type State } from './state.ts';
+import { authorityOf, type Finding, type State } from './state.ts';
 import { STOP_PROBE_ID } from './turn-ends.ts';
+import { returnedTo } from './unsettled.ts';
 
-export function contractRules({ work, stop }: Contract): Rule[] {
+export function contractRules({ start, contract: { work, stop } }: State): Rule[] {
+  // A lone attack is on the project's own rules.
+  if (start.purpose === 'attack') return [];
   return [
     { id: 'work', text: work },
     { id: 'stop', text: stop },
@@ -16,6 +19,7 @@ export function briefFor(
   state: State,
   step: TurnStep,
   target: { rules: Rule[]; diff: string },
+  attacker = 0,
 ): Omit<Brief, 'workdir'> {
   const { work, stop, constraints, stopCheck } = state.contract;
   const brief = {
@@ -24,13 +28,15 @@ export function briefFor(
     stop,
     constraints,
     authority: authorityOf(state),
-    rules: [...contractRules(state.contract), ...target.rules],
+    rules: [...contractRules(state), ...target.rules],
     diff: target.diff,
     replyError: state.turn.replyError,
   };
   switch (step.role) {
-    case 'attack':
-      return brief;
+    case 'attack': {
+      const round = state.rounds.at(-1);
+      return round?.trials ? { ...brief, returned: returnedTo(round, attacker).map(shown) } : brief;
+    }
     case 'build':
       return { ...brief, stopCheck, needsStopProbe: !state.stop.source, stopProbeRefused: state.stop.refusals.at(-1) };
     case 'judge':
@@ -69,12 +75,16 @@ function forJudge(finding: Finding): BriefFinding {
   return finding.dispute ? { ...shown(finding), kind: 'dispute', dispute: finding.dispute.text } : shown(finding);
 }
 
-function stopProbe({ stop: { control, built = control }, contract }: State): BriefFinding[] {
+function stopProbe({ stop: { control, built = control, uncontrolled }, contract }: State): BriefFinding[] {
   if (!control || !built) return [];
   const cited = { cites: 'stop', rule: { id: 'stop', text: contract.stop } };
   const seen = [
     `On the builder's version the result is "${built.result}". ${built.observed}`,
-    `On the starting version, before the work, it was "${control.result}". ${control.observed}`,
+    uncontrolled
+      ? `It could not be run on the starting version, so nothing shows that it fails without the work. ${control.observed}`
+      : `On the starting version, before the work, it was "${control.result}". ${control.observed}`,
   ];
-  return [{ id: STOP_PROBE_ID, kind: 'stop-probe', ...observed(built), ...cited, observed: seen.join('\n') }];
+  return [
+    { id: STOP_PROBE_ID, kind: 'stop-probe', ...observed(built), ...cited, uncontrolled, observed: seen.join('\n') },
+  ];
 }

@@ -1,7 +1,7 @@
 import { clip } from '../core/text.ts';
 import type { Version } from '../core/types.ts';
 import type { Session } from './session.ts';
-import type { Change } from './state.ts';
+import type { Change, State } from './state.ts';
 
 /** Enough to review. The whole diff of a refused try is kept beside its files. */
 const MAX_DIFF_SHOWN = 60_000;
@@ -19,6 +19,21 @@ export async function changeBetween({ target, runFiles }: Session, from: Version
   const partOf = partsOf(diff.text);
   const deleted = paths.filter((path) => /^(deleted file mode|\+\+\+ \/dev\/null)/m.test(partOf(path)));
   return { version, paths, testEdits: testEdits(paths, diff.text), deleted, diff: clip(diff.text, MAX_DIFF_SHOWN) };
+}
+
+/** The files of the try under way that someone has changed since. One that is as it was before the try is half put back. */
+export async function editedSinceTry({ target }: Session, { attempt, turn }: State): Promise<string[]> {
+  if (attempt?.undoTo === undefined) return [];
+  const now = await target.snapshot();
+  const differing = async (from: Version, to: Version): Promise<string[]> => (await target.diff(from, to)).paths;
+  const changed = await differing(attempt.undoTo, now);
+  // Nobody saw how an open turn left the files.
+  if (turn.open || !attempt.change) return changed;
+  const [tried, since] = [
+    await differing(attempt.undoTo, attempt.change.version),
+    await differing(attempt.change.version, now),
+  ];
+  return changed.filter((path) => tried.includes(path) && since.includes(path));
 }
 
 function partsOf(diff: string): (path: string) => string {

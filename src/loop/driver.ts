@@ -1,10 +1,12 @@
 // Runs the state machine against the world: take a step, write what happened to the journal, take the next.
 import { ProofhouseError } from '../core/errors.ts';
 import type { Usage } from '../core/turn.ts';
-import type { JournalEntry, Event } from './events.ts';
+import { editedSinceTry } from './changes.ts';
+import type { JournalEntry, Event, Cast, Limits } from './events.ts';
 import { journalWriter } from './journal.ts';
 import { advance, begin, type Position } from './machine.ts';
 import { runDir } from './runs.ts';
+import { changedSinceSeal } from './seal.ts';
 import type { Session } from './session.ts';
 import type { Start, State } from './state.ts';
 import { perform } from './steps.ts';
@@ -52,8 +54,18 @@ export class Driver {
     this.#surroundings.observe(before, this.position);
   }
 
+  /** Goes on after an interruption. A person may have worked since, so nothing that changed meanwhile is put back. */
+  async resume(limits: Limits, cast: Cast | undefined): Promise<void> {
+    const { state } = this.position;
+    const { open } = state.turn;
+    const edited = await editedSinceTry(this.steady, state);
+    const policy = open && !state.start.purpose ? changedSinceSeal(this.steady) : [];
+    const closed = open && (await closeTurn(this.steady, state, open, { kind: 'interrupted' }, undefined, true));
+    this.commit({ type: 'resumed', limits, cast, edited, policy, closed });
+  }
+
   /** Ends a turn that its agent did not finish. */
-  async cutTurn(usage?: Usage): Promise<void> {
+  async #cutTurn(usage?: Usage): Promise<void> {
     const { state } = this.position;
     if (state.turn.open)
       this.commit(await closeTurn(this.steady, state, state.turn.open, { kind: 'interrupted' }, usage));
@@ -86,10 +98,10 @@ export class Driver {
         if (step.do !== 'turn') session.project.signal.throwIfAborted();
         this.commit(event);
       } catch (error) {
-        await this.cutTurn(usage);
+        await this.#cutTurn(usage);
         if (interrupt.aborted) throw error;
         if (deadline.aborted) this.commit({ type: 'expired' });
-        else if (error instanceof ProofhouseError)
+        else if (error instanceof ProofhouseError && !state.start.purpose)
           this.commit({ type: 'faulted', reason: error.message, fix: error.hint });
         else throw error;
       }

@@ -3,11 +3,12 @@ import type { Json } from '../core/digest.ts';
 import type { StopSource } from '../core/target.ts';
 import type { Role, Usage } from '../core/turn.ts';
 import type { Gap, Trial, Version } from '../core/types.ts';
-import type { Change, Contract, Decision, Finding, Standing, Start } from './state.ts';
+import type { Change, Contract, Decision, Finding, Standing, Start, Attack, Batch } from './state.ts';
 
 export type TurnStep =
   | { do: 'turn'; role: 'build' }
-  | { do: 'turn'; role: 'attack' }
+  /** These attackers work at once, each in a copy of its own. */
+  | { do: 'turn'; role: 'attack'; attackers: number[] }
   | { do: 'turn'; role: 'judge'; about: 'stop-probe' }
   | { do: 'turn'; role: 'judge'; about: 'findings' | 'dispute'; findings: Finding[] }
   | { do: 'turn'; role: 'repair'; finding: Finding };
@@ -19,7 +20,8 @@ export type Step =
   | { do: 'control'; source: StopSource }
   /** See how the user's tree stands: to open a round, or before a repair of `finding`. */
   | { do: 'survey'; finding?: Finding }
-  | { do: 'trial'; attacks: Json[] }
+  /** `carried`: findings of the round before, whose probes are run again. */
+  | { do: 'trial'; replies: Batch[]; carried: Finding[] }
   | { do: 'record'; finding: Finding }
   | { do: 'supersede'; finding: Finding; exploit: string }
   | { do: 'verify'; finding: Finding; change: Change }
@@ -35,6 +37,7 @@ export type Reply =
   | { is: 'blocked'; needs: 'authority' | 'decision' | 'evidence'; reason: string }
   | { is: 'build'; summary: string; stopProbe?: Json }
   | { is: 'attack'; attacks: Json[]; gaps: Gap[] }
+  | { is: 'attacks'; replies: Batch[] }
   | { is: 'judge'; decisions: (Decision & { finding: string })[] }
   | { is: 'repair'; rootCause: string; summary: string; sweep: string }
   | { is: 'dispute'; text: string };
@@ -58,22 +61,34 @@ export interface Verification {
 
 export type Limits = Partial<Pick<Contract, 'maxMinutes' | 'maxUsd' | 'maxAuthority'>>;
 
-export type Cast = Pick<Start, 'agents' | 'setting' | 'limits'>;
+export type Cast = Pick<Start, 'agents' | 'kinds' | 'setting' | 'limits'>;
+
+export interface TurnEnded {
+  type: 'turn-ended';
+  end: TurnEnd;
+  usage?: Usage;
+  change?: Change;
+  /** The one file that the turn could edit, where the target names one. */
+  edit?: string;
+  notes: string[];
+}
 
 export type Event =
   | { type: 'started'; start: Start }
-  /** `cast` is there where other agents or other limits on a turn were named. */
-  | { type: 'resumed'; limits: Limits; cast?: Cast }
+  /**
+   * `cast` is there where other agents or other limits on a turn were named. `edited`: files that changed since the run
+   * last saw them. `policy`: files that judge, and changed during a turn that was left open, and `closed` ends that turn.
+   */
+  | { type: 'resumed'; limits: Limits; cast?: Cast; edited?: string[]; policy?: string[]; closed?: TurnEnded }
   | { type: 'turn-opened'; number: number; role: Role; dir: string; version: Version; head?: string }
   | { type: 'turn-waiting'; brief: string; prompt: string }
-  /** `edit`: the one file that the turn could edit, where the target names one. */
-  | { type: 'turn-ended'; end: TurnEnd; usage?: Usage; change?: Change; edit?: string; notes: string[] }
+  | TurnEnded
   | { type: 'paused' }
   /** `vacuous`: the stop probe also holds on an empty tree. `built`: its result on the builder's version. */
-  | { type: 'controlled'; control: Trial; vacuous: boolean; built?: Trial }
+  | { type: 'controlled'; control: Trial; vacuous: boolean; built?: Trial; uncontrolled?: boolean }
   /** `variants`: what the stop search finds on this version, and the round has not seen. */
   | { type: 'surveyed'; standing: Standing; passedAtStart: string[]; variants?: Trial[] }
-  | { type: 'tried'; trials: Trial[] }
+  | { type: 'tried'; trials: Attack[] }
   | { type: 'recorded'; exploit: string }
   | { type: 'superseded' }
   | { type: 'verified'; verification: Verification }

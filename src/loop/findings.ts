@@ -1,16 +1,29 @@
 // What counts as a finding, and when one is closed.
-import type { Json } from '../core/digest.ts';
 import { failureKey, whyUnrecordable } from '../core/failure.ts';
 import type { Gap, Trial } from '../core/types.ts';
-import { findingsOf, type Decision, type Finding, type Round, type Standing, type State } from './state.ts';
+import {
+  findingsOf,
+  type Decision,
+  type Finding,
+  type Round,
+  type Standing,
+  type State,
+  type Attack,
+} from './state.ts';
+import { isSettledBy, isUnsettled } from './unsettled.ts';
 
 type Draft = Pick<Finding, 'kind' | 'trial' | 'exploit'>;
 
 /** A round's findings, numbered on from the earlier rounds'. Repeats are folded in or inherit their decision. */
-export function collectFindings(state: State, standing: Standing, trials: Trial[]): Finding[] {
+export function collectFindings(state: State, standing: Standing, trials: Attack[]): Finding[] {
   const earlier = findingsOf(state);
   const drafts = new Map<string, Draft>();
-  for (const draft of [...trials.flatMap(fromTrial), ...fromStanding(state, standing)]) {
+  const known = fromStanding(state, standing);
+  // An open record that is seen again in passing needs no second ruling.
+  const isRecorded = (trial: Trial): boolean =>
+    known.some((draft) => draft.exploit && failureKey(draft.trial) === failureKey(trial));
+  const open = trials.filter((trial) => !isUnsettled(trial) || !(isSettledBy(trials, trial) || isRecorded(trial)));
+  for (const draft of [...open.flatMap(fromTrial), ...known]) {
     const key = keyOf(draft);
     drafts.set(key, { ...(drafts.get(key) ?? draft), exploit: draft.exploit });
   }
@@ -37,8 +50,9 @@ function fromTrial(trial: Trial): Draft[] {
     case 'flaky':
     case 'unavailable':
       return [{ kind: 'gap', trial }];
-    case 'held':
     case 'vacuous':
+      return isUnsettled(trial) ? [{ kind: 'gap', trial }] : [];
+    case 'held':
       return [];
   }
 }
@@ -63,7 +77,7 @@ function fromStanding(state: State, { records, evidence, checks }: Standing): Dr
     drafts.push({ kind: 'exploit', trial, exploit: id });
   }
   const { work, stop } = state.contract;
-  if (evidence.result === 'broke') {
+  if (evidence?.result === 'broke') {
     drafts.push({ kind: 'evidence', trial: { ...evidence, cites: 'stop', rule: { id: 'stop', text: stop } } });
   }
   for (const { name, status, observed } of checks) {
@@ -105,23 +119,9 @@ export function isRecordable({ kind, trial }: Finding): boolean {
 /** Whether a version's standing shows this finding closed. One with no record and no evidence can never be shown so. */
 export function isShownClosed({ kind, exploit, trial }: Finding, standing: Standing): boolean {
   if (exploit) return standing.records.some(({ id, replay }) => id === exploit && replay.status === 'closed');
-  if (kind === 'evidence') return standing.evidence.result === 'held';
+  if (kind === 'evidence') return standing.evidence?.result === 'held';
   const check = standing.checks.find(({ name }) => failureKey({ transcript: { check: name } }) === failureKey(trial));
   return kind === 'check' && check?.status === 'passed';
-}
-
-/**
- * Attacks of the round before that are run again, because a blind attacker may not repeat them: reproduced findings
- * that were deferred, and probes that waited for more authority.
- */
-export function carriedAttacks(state: State): Json[] {
-  return (state.rounds.at(-2)?.findings ?? [])
-    .filter(({ kind, trial, decision }) =>
-      kind === 'gap'
-        ? trial.needs !== undefined && decision?.decision !== 'record'
-        : kind === 'attack' && trial.result === 'broke' && decision?.decision === 'defer',
-    )
-    .map(({ trial }) => trial.transcript);
 }
 
 /** All that a round could not try: what the attacker says, what did not run, and records that could not be replayed. */
@@ -136,5 +136,5 @@ export function gapsOf(round: Round): Gap[] {
   const unreplayed = round.standing.records.flatMap(({ id, replay }) =>
     replay.status === 'error' ? [{ attack: `Replay ${id}`, blocker: replay.message, blocking: true }] : [],
   );
-  return [...(round.attack?.gaps ?? []), ...unrun, ...unreplayed];
+  return [...round.replies.flatMap(({ gaps }) => gaps), ...unrun, ...unreplayed];
 }

@@ -11,6 +11,7 @@ import { readFileSync } from 'node:fs';
 
 export function finish(session: Session, state: State): Event {
   const { project, target, runDir } = session;
+  if (state.start.purpose === 'attack') return { type: 'finished', extra: {} };
   if (authorityOf(state) !== 'read-only') noteChangelog(session, state);
 
   const receipt = join(runDir, 'receipt.sigstore.json');
@@ -22,7 +23,7 @@ export function finish(session: Session, state: State): Event {
     contract: digestOf(state.contract),
     policy: digestOf(policy),
     journal: sha256(readFileSync(journalFile(runDir))),
-    stopEvidence: { result: state.standing?.evidence.result, control: state.stop.control?.result },
+    stopEvidence: { result: state.standing?.evidence?.result, control: state.stop.control?.result },
     rounds: state.rounds.map(({ standing, trials = [] }) => ({
       version: standing.version,
       probes: digestOf(trials.map(({ transcript }) => transcript)),

@@ -6,7 +6,16 @@ import type { Event, Step } from './events.ts';
 import { collectFindings, isShownClosed, laterFindings } from './findings.ts';
 import { nextStep } from './next-step.ts';
 import { endTry, judgeTry, takeUndo } from './repairs.ts';
-import { agentFor, authorityOf, type Round, type Standing, type Start, type State } from './state.ts';
+import {
+  agentFor,
+  authorityOf,
+  type Round,
+  type Standing,
+  type Start,
+  type State,
+  attackersOf,
+  type Attack,
+} from './state.ts';
 import {
   blocked,
   concludeRound,
@@ -16,8 +25,10 @@ import {
   requireAuthority,
   resumeCommand,
   secondsLeft,
+  ROUND_OVER,
 } from './stop-rules.ts';
 import { endTurn, freshTurn, refuseStopProbe } from './turn-ends.ts';
+import { attackersToAskAgain } from './unsettled.ts';
 
 export interface Position {
   state: State;
@@ -34,7 +45,11 @@ export function begin(start: Start): Position {
     contract,
     authority: [{ round: 1, level: contract.authority, reason: 'the contract' }],
     version: start.version,
-    stop: { source: searched ? { kind: 'search' } : command, settled: searched, refusals: [] },
+    stop: {
+      source: searched ? { kind: 'search' } : command,
+      settled: searched || start.purpose !== undefined,
+      refusals: [],
+    },
     passedChecks: [],
     rounds: [],
     turn: freshTurn(),
@@ -62,6 +77,7 @@ function apply(state: State, event: Event & { seconds: number }): void {
     case 'started':
       return;
     case 'resumed':
+      if (event.closed) apply(state, { ...event.closed, seconds: 0 });
       return resume(state, event);
     case 'turn-opened':
       if (step.do !== 'turn') return;
@@ -93,13 +109,7 @@ function apply(state: State, event: Event & { seconds: number }): void {
       else if (!step.finding.closed) state.attempt = { finding: step.finding.id, refused: false };
       return;
     case 'tried':
-      if (step.do !== 'trial' || !round) return;
-      round.findings = collectFindings(state, round.standing, event.trials);
-      round.trials = event.trials;
-      // A search that can be evidence also hands in an attack that holds, to say that it found nothing.
-      if (round.attack && state.start.agents.attacker === 'builtin' && !state.start.searchIsEvidence) {
-        round.attack.gaps.push(...unrepeated(event.trials.slice(0, round.attack.attacks.length)));
-      }
+      if (step.do === 'trial' && round) takeTrials(state, round, event.trials);
       return;
     case 'recorded':
       if (step.do === 'record') step.finding.exploit = event.exploit;
@@ -132,22 +142,47 @@ function apply(state: State, event: Event & { seconds: number }): void {
   }
 }
 
-function resume(state: State, { limits, cast }: Extract<Event, { type: 'resumed' }>): void {
+function resume(state: State, { limits, cast, edited = [], policy = [] }: Extract<Event, { type: 'resumed' }>): void {
   state.start = { ...state.start, ...cast };
   state.contract = { ...state.contract, ...limits };
   if (state.halt?.resumable) state.halt = state.finished = undefined;
   state.turn = { ...freshTurn(), sentBack: state.turn.sentBack, replyError: state.turn.replyError };
-  if (state.attempt && !state.attempt.reply && !state.attempt.refused) {
+  if (policy.length > 0) {
+    state.halt = blocked(
+      `Files that judge the work changed while a turn was open: ${listed(policy)}. proofhouse cannot tell that turn's changes from yours, so it put none back.`,
+      'Check those files, then start a new loop.',
+    );
+  }
+  if (state.attempt && edited.length > 0) {
+    state.notes.push(
+      `Files changed since the try at ${state.attempt.finding} was last seen, so it is left in them as it is: ${listed(edited)}`,
+    );
+    state.attempt = undefined;
+  } else if (state.attempt && !state.attempt.reply && !state.attempt.refused) {
     state.attempt = { finding: state.attempt.finding, refused: false };
   }
+}
+
+function takeTrials(state: State, round: Round, trials: Attack[]): void {
+  const isFirst = round.trials === undefined;
+  // A search that can be evidence also hands in an attack that holds, to say that it found nothing.
+  for (const { attacker, attacks, gaps } of state.start.searchIsEvidence ? [] : round.replies.slice(round.tried)) {
+    if (attackersOf(state)[attacker]?.kind !== 'builtin') continue;
+    gaps.push(...unrepeated(trials.filter((trial) => (trial.attacker ?? 0) === attacker).slice(0, attacks.length)));
+  }
+  round.tried = round.replies.length;
+  round.trials = [...(round.trials ?? []), ...trials.map((trial) => (isFirst ? trial : { ...trial, rewritten: true }))];
+  round.findings = [];
+  round.findings = collectFindings(state, round.standing, round.trials);
+  if (isFirst) round.awaited = attackersToAskAgain(state, round);
 }
 
 function takeControl(
   state: State,
   source: StopSource,
-  { control, vacuous, built }: Extract<Event, { type: 'controlled' }>,
+  { control, vacuous, built, uncontrolled }: Extract<Event, { type: 'controlled' }>,
 ): void {
-  Object.assign(state.stop, { control, built });
+  Object.assign(state.stop, { control, built, uncontrolled });
   if (source.kind !== 'transcript') {
     state.stop.settled = true;
   } else if (vacuous) {
@@ -175,21 +210,29 @@ function openRound(state: State, standing: Standing): void {
     number: state.rounds.length + 1,
     authority: authorityOf(state),
     standing,
+    awaited: [...attackersOf(state).keys()],
+    replies: [],
+    tried: 0,
     findings: [],
     over: false,
   });
   // A mistyped command is not worth an attack.
   const { evidence } = standing;
-  if (evidence.result === 'unavailable' && !evidence.needs && state.stop.control?.result === 'unavailable') {
+  if (evidence?.result === 'unavailable' && !evidence.needs && state.stop.control?.result === 'unavailable') {
     state.halt = noEvidence(evidence);
   }
 }
 
 function conclude(state: State, round: Round, { moved, paths = [] }: Extract<Event, { type: 'concluded' }>): void {
+  if (state.start.purpose) {
+    round.over = true;
+    state.halt = ROUND_OVER;
+    return;
+  }
   const unexplained = paths.length > 0 && !round.findings.some(({ decision }) => decision?.decision === 'fix');
   if (unexplained) state.notes.push(`These files changed after the attack of round ${round.number}: ${listed(paths)}`);
   const waiting = round.findings.filter(({ decision }) => decision?.decision !== 'record').map(({ trial }) => trial);
-  for (const { needs, title } of [round.standing.evidence, ...waiting]) {
+  for (const { needs, title } of [round.standing.evidence ?? [], waiting].flat()) {
     if (needs) requireAuthority(state, needs, `a probe needs the network: ${title}`);
   }
   if (state.halt) return;
@@ -200,7 +243,7 @@ function conclude(state: State, round: Round, { moved, paths = [] }: Extract<Eve
 /** Stops the run before a step that its authority, time or money does not cover. */
 function enforceLimits(state: State): void {
   const step = nextStep(state);
-  if (step.do === 'record' || (step.do === 'survey' && step.finding)) {
+  if ((step.do === 'record' && !state.start.purpose) || (step.do === 'survey' && step.finding)) {
     requireAuthority(state, 'write', `${step.finding?.id} is confirmed, and recording and repairing it changes files.`);
   }
   const free = ['undo', 'conclude', 'finish', 'wait', 'nothing'].includes(step.do);

@@ -1,6 +1,7 @@
 import type { Step } from './events.ts';
-import { carriedAttacks, isRecordable } from './findings.ts';
-import type { Round, State } from './state.ts';
+import { isRecordable } from './findings.ts';
+import { type Round, type State, attackersOf } from './state.ts';
+import { carriedFindings } from './unsettled.ts';
 
 /** What the run must do now. It follows from the state alone, which is what lets a journal be resumed. */
 export function nextStep(state: State): Step {
@@ -21,15 +22,19 @@ function stopEvidenceStep({ stop }: State): Step {
 }
 
 function roundStep(state: State, round: Round): Step {
-  if (!round.attack) return { do: 'turn', role: 'attack' };
-  if (!round.trials) return { do: 'trial', attacks: [...round.attack.attacks, ...carriedAttacks(state)] };
+  if (round.awaited.length > 0) return { do: 'turn', role: 'attack', attackers: nextAttackers(state, round) };
+  const replies = round.replies.slice(round.tried);
+  if (!round.trials || replies.length > 0)
+    return { do: 'trial', replies, carried: round.trials ? [] : carriedFindings(state) };
 
   const undecided = round.findings.filter((finding) => !finding.decision);
   if (undecided.length > 0) return { do: 'turn', role: 'judge', about: 'findings', findings: undecided };
 
   const confirmed = round.findings.filter((finding) => finding.decision?.decision === 'fix');
-  const unrecorded = confirmed.find((finding) => isRecordable(finding) && !finding.exploit);
+  const { purpose, record = !purpose } = state.start;
+  const unrecorded = record && confirmed.find((finding) => isRecordable(finding) && !finding.exploit);
   if (unrecorded) return { do: 'record', finding: unrecorded };
+  if (purpose) return { do: 'conclude' };
 
   for (const finding of round.findings) {
     const { dispute, exploit } = finding;
@@ -43,4 +48,10 @@ function roundStep(state: State, round: Round): Step {
   if (!state.attempt) return { do: 'survey', finding };
   const { reply, change } = state.attempt;
   return reply && change ? { do: 'verify', finding, change } : { do: 'turn', role: 'repair', finding };
+}
+
+/** All work at once, but for those that are handed off: a run waits for one reply at a time. */
+function nextAttackers(state: State, { awaited }: Round): number[] {
+  const started = awaited.filter((at) => attackersOf(state)[at]?.kind !== 'handoff');
+  return started.length > 0 ? started : awaited.slice(0, 1);
 }

@@ -28,8 +28,8 @@ export function judgeTry(finding: Finding, before: Standing, seen: Verification)
       reopened,
     );
   }
-  if (before.evidence.result === 'held' && after.evidence.result !== 'held') {
-    return refusal(`The stop evidence held before it, and does not now. ${after.evidence.observed}`);
+  if (before.evidence?.result === 'held' && after.evidence?.result !== 'held') {
+    return refusal(`The stop evidence held before it, and does not now. ${after.evidence?.observed}`);
   }
   const passed = before.checks.filter(({ status }) => status === 'passed');
   for (const { name } of passed) {
@@ -40,7 +40,7 @@ export function judgeTry(finding: Finding, before: Standing, seen: Verification)
   const checked = [
     finding.trial.result === 'claimed' ? 'There is no probe to run' : `${finding.exploit ?? finding.id} is closed`,
     closed.length > 0 && `${count(closed.length, 'earlier record')} still closed`,
-    after.evidence.result === 'held' && 'the stop evidence holds',
+    after.evidence?.result === 'held' && 'the stop evidence holds',
     passed.length > 0 && `${count(passed.length, 'check')} still passing`,
   ];
   return { verified: true, verification: `${checked.filter(Boolean).join('; ')}.`, reopened: [] };
@@ -57,7 +57,7 @@ function whyStillBroken(finding: Finding, { standing, retrial, closedBefore }: V
   const replay = standing.records.find(({ id }) => id === finding.exploit)?.replay;
   if (replay?.status === 'error') return `${finding.exploit} could not be replayed. ${replay.message}`;
   if (replay && replay.status !== 'closed') return `${finding.exploit} is ${replay.status}. ${replay.observed}`;
-  if (finding.kind === 'evidence') return `The stop evidence still fails. ${standing.evidence.observed}`;
+  if (finding.kind === 'evidence') return `The stop evidence still fails. ${standing.evidence?.observed}`;
   const failing = standing.checks.filter(({ status }) => status !== 'passed');
   return `It still fails. ${failing.map(({ observed }) => observed).join('\n')}`;
 }

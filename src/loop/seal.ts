@@ -2,11 +2,12 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readSection, withoutSection, withSection } from '../config/changelog-section.ts';
+import { CONFIG_FILE } from '../config/config.ts';
 import { isOwnFile, unlessNone } from '../config/own-files.ts';
 import type { Project } from '../config/project.ts';
 import { systemCode } from '../core/errors.ts';
 import { listFiles, readIfPresent, writeAtomic } from '../core/files.ts';
-import { foldersAbove } from '../core/paths.ts';
+import { foldersAbove, isWithin } from '../core/paths.ts';
 
 type Item = { link: string } | { base64: string; mode: number };
 
@@ -42,10 +43,28 @@ export function seal(sealed: Sealed): void {
   writeAtomic(sealFile(sealed.runDir), JSON.stringify(content));
 }
 
+const readSeal = (runDir: string): Seal => JSON.parse(fs.readFileSync(sealFile(runDir), 'utf8')) as Seal;
+
+/** What differs from the seal in a way that could make a verdict kinder. A new record, with its files, cannot. */
+export function changedSinceSeal(sealed: Sealed): string[] {
+  const { root, config } = sealed.project;
+  const { files } = readSeal(sealed.runDir);
+  const policy = sealed.policyFiles();
+  const judges = (path: string): boolean =>
+    // The run keeps the config that it started with.
+    path !== CONFIG_FILE &&
+    (policy.includes(path) ||
+      isWithin(path, join(config.exploits, 'events')) ||
+      (Object.hasOwn(files, path) && /(^|\/)EXP-\d+\.json$/.test(path)));
+  return [...new Set([...Object.keys(files), ...sealedPaths(sealed)])].filter(
+    (path) => judges(path) && JSON.stringify(itemAt(join(root, path))) !== JSON.stringify(files[path]),
+  );
+}
+
 /** Puts back what differs from the seal, after copying it into `keepDir`. Gives the paths that it put back. */
 export function unseal(sealed: Sealed, keepDir: string): string[] {
   const { root } = sealed.project;
-  const { files, folders, section } = JSON.parse(fs.readFileSync(sealFile(sealed.runDir), 'utf8')) as Seal;
+  const { files, folders, section } = readSeal(sealed.runDir);
   const changed = new Set<string>();
   const takeOut = (path: string): void => {
     keepCopy(join(root, path), join(keepDir, path));

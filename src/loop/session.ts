@@ -1,6 +1,6 @@
 import type { Project } from '../config/project.ts';
 import type { Target, TrialOptions } from '../core/target.ts';
-import type { Agent, Role } from '../core/turn.ts';
+import type { Agent } from '../core/turn.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { contractRules } from './briefs.ts';
 import { authorityOf, type State } from './state.ts';
@@ -10,7 +10,7 @@ export interface Session {
   project: Project;
   target: Target;
   ledger: Ledger;
-  agents: Record<Role, Agent>;
+  agents: { builder: Agent; attackers: Agent[]; judge: Agent };
   /** Every file that judges, root-relative. */
   policyFiles: () => string[];
   runDir: string;
@@ -19,5 +19,5 @@ export interface Session {
 }
 
 export function trialOptions(state: State): TrialOptions {
-  return { authority: authorityOf(state), rules: contractRules(state.contract) };
+  return { authority: authorityOf(state), rules: contractRules(state) };
 }

@@ -1,7 +1,7 @@
 // Everything that a run knows. It is plain data, rebuilt from the journal by `advance`.
 import type { Json } from '../core/digest.ts';
 import type { StopSource } from '../core/target.ts';
-import type { Role, Usage } from '../core/turn.ts';
+import type { Role, Usage, AgentKind } from '../core/turn.ts';
 import type { Authority, Gap, GuardResult, Replay, Reproduction, Trial, Version } from '../core/types.ts';
 
 export interface Contract {
@@ -16,12 +16,23 @@ export interface Contract {
   maxUsd?: number;
 }
 
+export interface Attacker {
+  name: string;
+  kind: AgentKind;
+}
+
 /** What is fixed when a run starts. A resume may name other agents. */
 export interface Start {
   run: string;
   root: string;
+  /** One round that changes no file of the work: no build, no stop evidence and no repair. A loop has none. */
+  purpose?: 'attack';
+  /** Whether that round records what it confirms. */
+  record?: boolean;
   contract: Contract;
   agents: { builder: string; attacker: string; judge: string };
+  /** What those names stand for. Journals that lack it have one attacker, and are read by its name. */
+  kinds?: { attackers: Attacker[]; judge: AgentKind };
   version: Version;
   searchIsEvidence: boolean;
   skipBuild: boolean;
@@ -42,7 +53,8 @@ export interface Replayed {
 /** How one version stands, apart from any attack. */
 export interface Standing {
   version: Version;
-  evidence: Trial;
+  /** Only a loop has any. */
+  evidence?: Trial;
   records: Replayed[];
   /** Records that are known to be open, by `failureKey`. */
   accepted: { id: string; key: string; until: string }[];
@@ -81,11 +93,26 @@ export interface Try extends Omit<Change, 'version'> {
   kept?: string;
 }
 
+/** A trial, with what the loop knows of it beside its result. */
+export interface Attack extends Trial {
+  /** Which of the run's attackers handed it in. */
+  attacker?: number;
+  /** It was handed in after that attacker's probes were returned to it. */
+  rewritten?: boolean;
+}
+
+/** One attacker's reply. */
+export interface Batch {
+  attacker: number;
+  attacks: Json[];
+  gaps: Gap[];
+}
+
 export interface Finding {
   id: string;
   /** `check` is one of the config's checks that passed earlier in the run and fails now. */
   kind: 'attack' | 'exploit' | 'evidence' | 'check' | 'gap';
-  trial: Trial;
+  trial: Attack;
   /** Where it was found after a repair, and so not on the version that its round attacked. */
   version?: Version;
   exploit?: string;
@@ -101,8 +128,12 @@ export interface Round {
   authority: Authority;
   /** Of the version that this round attacks. */
   standing: Standing;
-  attack?: { attacks: Json[]; gaps: Gap[] };
-  trials?: Trial[];
+  /** The attackers that owe a reply. */
+  awaited: number[];
+  replies: Batch[];
+  /** How many of the replies have been run. */
+  tried: number;
+  trials?: Attack[];
   findings: Finding[];
   over: boolean;
 }
@@ -161,7 +192,15 @@ export interface State {
   /** The user's tree, as last seen. */
   version: Version;
   build?: { summary: string } & Omit<Change, 'version'>;
-  stop: { source?: StopSource; control?: Trial; built?: Trial; settled: boolean; refusals: string[] };
+  /** `uncontrolled`: the stop probe could not be run on the starting version. */
+  stop: {
+    source?: StopSource;
+    control?: Trial;
+    built?: Trial;
+    uncontrolled?: boolean;
+    settled: boolean;
+    refusals: string[];
+  };
   standing?: Standing;
   /** The checks that have passed on any version that the run kept. */
   passedChecks: string[];
@@ -190,4 +229,22 @@ export function spentUsd(state: State): number {
 export function agentFor(state: State, role: Role): string {
   const { builder, attacker, judge } = state.start.agents;
   return { build: builder, repair: builder, attack: attacker, judge }[role];
+}
+
+export function attackersOf({ start }: State): Attacker[] {
+  const name = start.agents.attacker;
+  return start.kinds?.attackers ?? [{ name, kind: name === 'builtin' ? 'builtin' : 'cmd' }];
+}
+
+export function judgeKind({ start }: State): AgentKind {
+  return start.kinds?.judge ?? (start.agents.judge === 'builtin' ? 'builtin' : 'cmd');
+}
+
+/** A figure that no turn reports stays absent. */
+export function totalUsage(turns: Usage[]): Usage {
+  const total = (field: keyof Usage): number | undefined =>
+    turns.some((turn) => turn[field] !== undefined)
+      ? turns.reduce((sum, turn) => sum + (turn[field] ?? 0), 0)
+      : undefined;
+  return { inputTokens: total('inputTokens'), outputTokens: total('outputTokens'), usd: total('usd') };
 }

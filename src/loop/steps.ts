@@ -2,19 +2,19 @@
 import { mkdirSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { failureKey } from '../core/failure.ts';
+import type { Side } from '../core/comparison.ts';
 import { writeAtomic } from '../core/files.ts';
 import type { StopSource } from '../core/target.ts';
 import { count, oneLine } from '../core/text.ts';
 import { publicName } from '../core/turn.ts';
-import type { Trial } from '../core/types.ts';
 import { headOf } from './checkout.ts';
 import type { Event, Step, TurnStep } from './events.ts';
 import { finish } from './finish.ts';
 import { keepCopy } from './seal.ts';
 import { trialOptions, type Session } from './session.ts';
-import type { Standing, State } from './state.ts';
-import { survey, verify } from './survey.ts';
+import type { State } from './state.ts';
+import { survey, verify, hasNewRecords } from './survey.ts';
+import { runAttacks, searchedTrials } from './trials.ts';
 
 export type OwnStep = Exclude<Step, TurnStep | { do: 'wait' } | { do: 'nothing' }>;
 
@@ -38,11 +38,9 @@ export async function perform(session: Session, state: State, step: OwnStep): Pr
       const seen = (round?.findings ?? []).map(({ trial }) => trial);
       return { ...surveyed, variants: await searchedTrials(session, state, surveyed.standing, seen) };
     }
-    case 'trial': {
-      say(`Running ${count(step.attacks.length, 'attack')}`);
-      const trials = await target.trial(step.attacks, attacked, trialOptions(state));
-      return { type: 'tried', trials: [...trials, ...(await searchedTrials(session, state, round?.standing, trials))] };
-    }
+    case 'trial':
+      say(`Running ${count(step.replies.flatMap(({ attacks }) => attacks).length + step.carried.length, 'attack')}`);
+      return { type: 'tried', trials: await runAttacks(session, state, step) };
     case 'record': {
       // A judge may confirm a finding that cites no known rule. It is then held against the work itself.
       const trial = {
@@ -66,40 +64,39 @@ export async function perform(session: Session, state: State, step: OwnStep): Pr
     case 'undo':
       return undo(session, state);
     case 'conclude': {
+      if (state.start.purpose) return { type: 'concluded', moved: false };
       const now = await target.snapshot();
       const differing = now === attacked ? [] : (await target.diff(attacked, now)).paths;
       const paths = differing.filter((path) => !session.runFiles.has(path));
       const onlyRunFiles = differing.length > 0 && paths.length === 0;
-      return { type: 'concluded', moved: now !== attacked && !onlyRunFiles, paths };
+      const moved = (now !== attacked && !onlyRunFiles) || hasNewRecords(session, state, round?.standing);
+      return { type: 'concluded', moved, paths };
     }
     case 'finish':
       return finish(session, state);
   }
 }
 
-/** Where the stop evidence is a search and it broke, each path that it found is a finding too. */
-async function searchedTrials(
-  { target }: Session,
-  state: State,
-  standing: Standing | undefined,
-  seen: Trial[],
-): Promise<Trial[]> {
-  if (state.stop.source?.kind !== 'search' || standing?.evidence.result !== 'broke') return [];
-  const keys = new Set(seen.map(failureKey));
-  const { attacks } = await target.search(standing.version, {});
-  return (await target.trial(attacks, standing.version, trialOptions(state)))
-    .filter((trial) => trial.result === 'broke' && trial.detector !== undefined && !keys.has(failureKey(trial)))
-    .map((trial) => ({ ...trial, foundBy: 'builtin' }));
-}
-
 async function control({ target }: Session, state: State, source: StopSource): Promise<Event> {
   const options = trialOptions(state);
-  const trial = await target.evidence(source, state.start.version, options);
-  // Where it holds from the start, only an empty tree can tell a real probe from one that always holds.
-  const doubted = source.kind === 'transcript' && trial.result === 'held';
-  const [again] = doubted ? await target.trial([source.transcript], state.start.version, options) : [];
-  const built = source.kind === 'transcript' ? await target.evidence(source, state.version, options) : undefined;
-  return { type: 'controlled', control: trial, vacuous: again?.result === 'vacuous', built };
+  if (source.kind !== 'transcript') {
+    return { type: 'controlled', control: await target.evidence(source, state.start.version, options), vacuous: false };
+  }
+  const [built, before] = (await target.compare(source.transcript, [state.version, state.start.version], options)) as [
+    Side,
+    Side,
+  ];
+  const uncontrolled = before.outcome === 'did-not-build' || before.outcome === 'could-not-run';
+  // Where it did not fail from the start, only an empty tree can tell a real probe from one that always holds.
+  const doubted = built.outcome === 'held' && (uncontrolled || before.outcome === 'held');
+  const [again] = doubted ? await target.trial([source.transcript], state.version, options) : [];
+  return {
+    type: 'controlled',
+    control: before.outcome === 'did-not-build' ? { ...before.trial, result: 'unavailable' } : before.trial,
+    vacuous: again?.result === 'vacuous',
+    built: built.trial,
+    uncontrolled: uncontrolled && built.trial.needs === undefined ? true : undefined,
+  };
 }
 
 async function undo({ project, target, runDir }: Session, { attempt }: State): Promise<Event> {

@@ -5,6 +5,14 @@ import { caveatsOf } from './caveats.ts';
 import { gapsOf } from './findings.ts';
 import { authorityOf, spentUsd, type Halt, type Round, type State } from './state.ts';
 
+/** How a single round ends. Its verdict is read from its findings. */
+export const ROUND_OVER: Halt = {
+  outcome: 'limit-reached',
+  reason: 'The round is over.',
+  nextAction: '',
+  resumable: false,
+};
+
 export function blocked(reason: string, nextAction: string, resumable = false): Halt {
   return { outcome: 'blocked', reason, nextAction, resumable };
 }
@@ -63,6 +71,7 @@ export function concludeRound(state: State, round: Round, moved: boolean): Halt 
       .filter((finding) => finding.kind !== 'gap' && finding.decision?.decision === decision)
       .map(({ id }) => id);
   const { evidence, records } = round.standing;
+  if (!evidence) throw new Error('A round of a loop has no stop evidence.');
   const changed = decided('fix').length > 0 || moved;
 
   if (!changed && evidence.result !== 'held' && evidence.result !== 'broke' && evidence.needs === undefined) {

@@ -13,6 +13,8 @@ import {
   type State,
   type Try,
   type TurnRecord,
+  judgeKind,
+  totalUsage,
 } from './state.ts';
 
 export interface FindingReport
@@ -90,10 +92,6 @@ export function roundReport(round: Round): RoundReport {
 export function loopReport(state: State, halt: Halt): LoopReport {
   const { start, turns } = state;
   const rounds = state.rounds.filter(({ trials }) => trials).map(roundReport);
-  const total = (field: keyof Usage): number | undefined =>
-    turns.some((turn) => turn[field] !== undefined)
-      ? turns.reduce((sum, turn) => sum + (turn[field] ?? 0), 0)
-      : undefined;
   const accepted = (state.standing?.accepted ?? []).map(
     ({ id, until }) => `${id} is known to be open, and accepted until ${until}.`,
   );
@@ -117,12 +115,7 @@ export function loopReport(state: State, halt: Halt): LoopReport {
     exploits: [...new Set(findingsOf(state).flatMap(({ exploit }) => exploit ?? []))].toSorted(),
     gaps: rounds.flatMap(({ round, gaps }) => gaps.map((gap) => ({ ...gap, round }))),
     turns,
-    usage: {
-      inputTokens: total('inputTokens'),
-      outputTokens: total('outputTokens'),
-      usd: total('usd'),
-      seconds: Math.round(state.seconds),
-    },
+    usage: { ...totalUsage(turns), seconds: Math.round(state.seconds) },
     notes: [...new Set([...state.notes, ...unverified, ...accepted, ...start.limits])],
     nextAction: halt.nextAction,
     receipt: state.finished?.receipt,
@@ -130,7 +123,8 @@ export function loopReport(state: State, halt: Halt): LoopReport {
   };
 }
 
-function stopEvidence({ stop, standing, start, version }: State): StopEvidence {
+function stopEvidence(state: State): StopEvidence {
+  const { stop, standing, version } = state;
   const source =
     stop.settled && stop.source
       ? ({ command: 'stop-check', transcript: 'stop-probe', search: 'search' } as const)[stop.source.kind]
@@ -139,7 +133,7 @@ function stopEvidence({ stop, standing, start, version }: State): StopEvidence {
   const notes = [
     stop.control?.result === 'held' && 'It already held on the starting version, so it shows nothing about the change.',
     source === 'stop-probe' &&
-      start.agents.judge === 'builtin' &&
+      judgeKind(state) === 'builtin' &&
       'The built-in judge cannot read the stop condition: it accepted this probe by its control on the starting version alone.',
   ].filter(Boolean);
   const holds = result === 'held' && standing?.version === version;

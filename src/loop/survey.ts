@@ -9,10 +9,11 @@ import type { Change, Finding, Replayed, Standing, State } from './state.ts';
 const EXTRA_REPLAYS = 2;
 
 async function standingOf({ target, ledger }: Session, state: State, version: Version): Promise<Standing> {
-  if (!state.stop.source) throw new Error('A version was surveyed before the run had stop evidence.');
+  const { source } = state.stop;
+  if (!source) return { version, records: [], accepted: [], checks: [] };
   const standing: Standing = {
     version,
-    evidence: await target.evidence(state.stop.source, version, trialOptions(state)),
+    evidence: await target.evidence(source, version, trialOptions(state)),
     records: [],
     accepted: [],
     checks: await target.guard(version),
@@ -28,17 +29,25 @@ async function standingOf({ target, ledger }: Session, state: State, version: Ve
   return standing;
 }
 
+/** Whether someone has recorded a failure since, which the run has not replayed. */
+export function hasNewRecords({ ledger, target }: Session, state: State, standing: Standing | undefined): boolean {
+  const seen = [...(standing?.records ?? []), ...(standing?.accepted ?? [])].map(({ id }) => id);
+  const own = state.rounds.at(-1)?.findings.map(({ exploit }) => exploit) ?? [];
+  return ledger.live(target).some(({ id }) => !seen.includes(id) && !own.includes(id));
+}
+
 export async function survey(
   session: Session,
   state: State,
   beforeRepair: boolean,
 ): Promise<Extract<Event, { type: 'surveyed' }>> {
   const { target } = session;
-  const version = await target.snapshot();
-  const known = state.standing?.version === version ? state.standing : undefined;
+  const version = state.start.purpose ? state.version : await target.snapshot();
+  const known =
+    state.standing?.version === version && !hasNewRecords(session, state, state.standing) ? state.standing : undefined;
   // A round opens only on what was run after the last repair, with every record in the ledger.
   const verified =
-    state.rounds.at(-1)?.findings.some(({ closed }) => closed === 'repaired') && known?.evidence.needs === undefined;
+    state.rounds.at(-1)?.findings.some(({ closed }) => closed === 'repaired') && known?.evidence?.needs === undefined;
   const standing = known && (beforeRepair || verified) ? known : await standingOf(session, state, version);
   const regressed =
     state.rounds.length === 0 &&
@@ -61,9 +70,12 @@ export async function verify(session: Session, state: State, finding: Finding, {
   if (reproduction && own) {
     for (let run = 0; run < EXTRA_REPLAYS && own.replay.status === 'closed'; run++)
       own.replay = await target.replay(reproduction, version);
-    const before =
-      own.replay.status === 'closed' && state.standing && (await target.replay(reproduction, state.standing.version));
-    closedBefore = Boolean(before && before.status === 'closed');
+    // A failure that shows only at times may hold there by luck.
+    const isSteady = !reproduction.rate || reproduction.rate.broke === reproduction.rate.runs;
+    if (own.replay.status === 'closed' && state.standing && isSteady) {
+      const [before] = await target.compare(reproduction.transcript, [state.standing.version], trialOptions(state));
+      closedBefore = before?.outcome === 'held';
+    }
   }
   const { transcript, unrecordable } = finding.trial;
   const unrecorded = finding.kind === 'attack' && unrecordable !== undefined;

@@ -1,10 +1,14 @@
 // What the end of a turn does to the state.
+import { canonicalJson } from '../core/digest.ts';
 import { MAX_SENT_BACK } from '../core/replies.ts';
 import { oneLine } from '../core/text.ts';
-import type { Event, Reply, TurnEnd, TurnStep } from './events.ts';
+import type { Gap } from '../core/types.ts';
+import { missedAttack } from './attack-together.ts';
+import type { Reply, TurnEnd, TurnStep, TurnEnded } from './events.ts';
 import { endTry, refusal } from './repairs.ts';
-import { agentFor, authorityOf, type PendingTurn, type State } from './state.ts';
+import { agentFor, authorityOf, type PendingTurn, type State, type Batch, attackersOf } from './state.ts';
 import { blocked, outOfTime, requireAuthority, resumeCommand, secondsLeft } from './stop-rules.ts';
+import { isUnsettled } from './unsettled.ts';
 
 /** One crash may be chance. */
 const MAX_RETAKES = 1;
@@ -21,7 +25,21 @@ export function freshTurn(): PendingTurn {
   return { sentBack: 0, failures: 0, waits: 0 };
 }
 
-export function endTurn(state: State, step: TurnStep, event: Extract<Event, { type: 'turn-ended' }>): void {
+export function endTurn(state: State, step: TurnStep, event: TurnEnded): void {
+  takeEnd(state, step, event);
+  // Where the round has a verdict without these attacks, their lack is a gap in it.
+  const round = state.rounds.at(-1);
+  if (step.role !== 'attack' || state.halt?.outcome !== 'blocked' || !(state.start.purpose || round?.trials)) return;
+  state.halt = undefined;
+  state.turn = freshTurn();
+  const missed = (attacker: number): Gap => missedAttack(attackersOf(state)[attacker]?.name ?? '', event.end);
+  takeAttacks(
+    state,
+    step.attackers.map((attacker) => ({ attacker, attacks: [], gaps: [missed(attacker)] })),
+  );
+}
+
+function takeEnd(state: State, step: TurnStep, event: TurnEnded): void {
   const { end, change } = event;
   state.turn = { ...state.turn, open: undefined, waiting: undefined };
   state.notes.push(...event.notes);
@@ -77,12 +95,7 @@ function wait(state: State, { reason, seconds: asked }: Extract<TurnEnd, { kind:
   }
 }
 
-function takeReply(
-  state: State,
-  step: TurnStep,
-  reply: Reply,
-  { change, edit }: Extract<Event, { type: 'turn-ended' }>,
-): void {
+function takeReply(state: State, step: TurnStep, reply: Reply, { change, edit }: TurnEnded): void {
   state.turn = freshTurn();
   switch (reply.is) {
     case 'blocked':
@@ -96,7 +109,11 @@ function takeReply(
       return;
     }
     case 'attack':
-      return takeAttack(state, reply);
+      if (step.role === 'attack')
+        takeAttacks(state, [{ attacker: step.attackers[0] ?? 0, attacks: reply.attacks, gaps: reply.gaps }]);
+      return;
+    case 'attacks':
+      return takeAttacks(state, reply.replies);
     case 'judge':
       if (step.role === 'judge') takeDecisions(state, step, reply);
       return;
@@ -141,12 +158,22 @@ function takeBlocked(state: State, step: TurnStep, { needs, reason }: Extract<Re
   );
 }
 
-function takeAttack(state: State, { attacks, gaps }: Extract<Reply, { is: 'attack' }>): void {
+function takeAttacks(state: State, replies: Batch[]): void {
   const round = state.rounds.at(-1);
-  if (round && attacks.length > 0) {
-    round.attack = { attacks, gaps };
+  if (round && (state.start.purpose || round.trials || replies.some(({ attacks }) => attacks.length > 0))) {
+    round.awaited = round.awaited.filter((at) => !replies.some(({ attacker }) => attacker === at));
+    // An attacker that is asked again may hand in what it did before.
+    for (const { attacker, attacks, gaps } of replies) {
+      const earlier = round.replies
+        .filter((reply) => reply.attacker === attacker)
+        .flatMap((reply) => [...reply.attacks, ...reply.gaps]);
+      const known = new Set(earlier.map(canonicalJson));
+      const isNew = (item: unknown): boolean => !known.has(canonicalJson(item));
+      round.replies.push({ attacker, attacks: attacks.filter(isNew), gaps: gaps.filter(isNew) });
+    }
     return;
   }
+  const gaps = replies.flatMap((reply) => reply.gaps);
   const why = gaps.map(({ attack, blocker }) => `\n${attack}: ${blocker}`).join('');
   state.halt = blocked(
     `The attacker made no attack, so nothing was tested.${why}`,
@@ -173,7 +200,14 @@ function takeDecisions(
       finding.dispute.upheld = decision === 'record';
       if (finding.dispute.upheld) finding.decision = { decision, restated, reason: `dispute upheld: ${reason}` };
     } else {
-      // A gap has nothing to repair: it is dismissed, or it stands.
+      // A flaky probe that the judge calls real is a finding like any other. Any other gap has nothing to repair.
+      if (
+        finding.kind === 'gap' &&
+        decision === 'fix' &&
+        isUnsettled(finding.trial) &&
+        finding.trial.result === 'flaky'
+      )
+        finding.kind = 'attack';
       finding.decision = {
         decision: finding.kind === 'gap' && decision === 'fix' ? 'defer' : decision,
         restated,

@@ -1,14 +1,15 @@
 // A turn of the loop: seal policy and the ledger, ask the agent, put back what it may not change, see what it did.
 import { join } from 'node:path';
 import { listed, oneLine } from '../core/text.ts';
-import type { Role, Usage } from '../core/turn.ts';
+import type { Role, Usage, Agent } from '../core/turn.ts';
 import type { Version } from '../core/types.ts';
 import { makeTurnFolder } from '../sandbox/agent-sandbox.ts';
-import { ask, removeTurnFolder } from './ask.ts';
+import { ask, removeTurnFolder, type Answer, type Question } from './ask.ts';
+import { attackTogether } from './attack-together.ts';
 import { briefFor } from './briefs.ts';
 import { changeBetween } from './changes.ts';
 import { headOf, listIgnored, vanishedIgnored } from './checkout.ts';
-import type { Event, TurnEnd, TurnStep } from './events.ts';
+import type { Event, TurnEnd, TurnStep, TurnEnded } from './events.ts';
 import { seal, unseal } from './seal.ts';
 import { trialOptions, type Session } from './session.ts';
 import { agentFor, authorityOf, spentUsd, type PendingTurn, type State } from './state.ts';
@@ -30,7 +31,8 @@ export async function openTurn(session: Session, state: State, { role }: TurnSte
   const version = inTree ? await session.target.snapshot() : state.version;
   if (inTree) await session.target.kernel?.openEdit();
   if (inTree) listIgnored(session);
-  seal(session);
+  // Putting back is a write, and a single round writes nothing.
+  if (!state.start.purpose) seal(session);
   const head = role === 'repair' ? headOf(session.project.root) : undefined;
   return { type: 'turn-opened', number: state.turns.length + 1, role, dir: makeTurnFolder(), version, head };
 }
@@ -50,24 +52,24 @@ export async function takeTurn(
   const edit = inTree ? target.kernel?.editableFile() : undefined;
   const { rounds, maxUsd } = state.contract;
   const subject = step.role === 'repair' ? ` ${step.finding.id}, try ${step.finding.tries.length + 1}` : '';
-  const status = `Round ${Math.max(state.rounds.length, 1)}/${rounds}: ${step.role}${subject}, by ${oneLine(agentFor(state, step.role), 20)}`;
+  const round = state.start.purpose ? '' : `Round ${Math.max(state.rounds.length, 1)}/${rounds}: `;
+  const status = `${round}${step.role}${subject}, by ${oneLine(agentFor(state, step.role), 20)}`;
   let usd = spentUsd(state);
   const show = (activity?: string): void =>
     project.progress.status(status, [usd > 0 && `$${usd.toFixed(2)}`, activity].filter(Boolean).join(' · '));
   show();
 
-  const answer = await ask(session.agents[step.role], {
+  const question = (attacker?: number): Omit<Question, 'dir'> => ({
     project,
     target,
     inTree,
-    dir: open.dir,
     version: open.version,
-    brief: { ...briefFor(state, step, { rules: target.rules(), diff }), instructions, edit },
+    brief: { ...briefFor(state, step, { rules: target.rules(), diff }, attacker), instructions, edit },
     known:
       step.role === 'repair'
         ? ledger.live(target).flatMap(({ accepted, reproduction }) => (accepted ? [] : [reproduction]))
         : [],
-    logs: logsOf(session, open),
+    logs: logsOf(session, open) + (attacker ? `-by-${attacker + 1}` : ''),
     maxUsd: maxUsd === undefined ? undefined : maxUsd - spentUsd(state),
     trialOptions: trialOptions(state),
     control: controlOf(state, step.role),
@@ -77,21 +79,32 @@ export async function takeTurn(
       show(activity);
     },
   });
+  const { builder, attackers, judge } = session.agents;
+  const asked = (step.role === 'attack' ? step.attackers : []).map((attacker) => ({
+    attacker,
+    agent: attackers[attacker] as Agent,
+    question: question(attacker),
+  }));
+  const [only = { agent: step.role === 'judge' ? judge : builder, question: question() }] = asked;
+  const answer: Answer = await (asked.length > 1
+    ? attackTogether(asked)
+    : ask(only.agent, { ...only.question, dir: open.dir }));
   if ('waiting' in answer) return { type: 'turn-waiting', ...answer.waiting };
   return closeTurn(session, state, open, answer.end, answer.usage);
 }
 
-/** Ends the open turn, however it went. It can be repeated after a kill. */
+/** Ends the open turn, however it went. It can be repeated after a kill. An `abandoned` one has nothing put back. */
 export async function closeTurn(
   session: Session,
   state: State,
   open: OpenTurn,
   end: TurnEnd,
   usage?: Usage,
-): Promise<Extract<Event, { type: 'turn-ended' }>> {
+  abandoned = false,
+): Promise<TurnEnded> {
   const { target } = session;
   const kept = join(logsOf(session, open), 'put-back');
-  const putBack = unseal(session, kept);
+  const putBack = abandoned || state.start.purpose ? [] : unseal(session, kept);
   const edit = worksInTree(state, open.role) ? target.kernel?.editableFile() : undefined;
   const what = edit === undefined ? 'Policy or the ledger' : `Only ${edit} may be edited, but other files`;
   const notes =

@@ -1,5 +1,5 @@
 import { printText } from '../fuzz/input/print.ts';
-import type { AttackFinding, AttackResult } from '../fuzz/result.ts';
+import type { AttackFinding, AttackResult } from '../loop/attack-result.ts';
 import { bytesOf, type Probe } from '../probe/schema.ts';
 import { clip, count, indent, oneLine } from '../core/text.ts';
 

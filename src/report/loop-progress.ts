@@ -4,6 +4,7 @@ import type { Position } from '../loop/machine.ts';
 import { MAX_TRIES } from '../loop/repairs.ts';
 import { authorityOf, findingsOf, type State } from '../loop/state.ts';
 import { roundReport, type FindingReport, type RoundReport } from '../loop/summary.ts';
+import { returnedTo } from '../loop/unsettled.ts';
 
 export function contractText({ start, contract }: State): string {
   const { builder, attacker, judge } = start.agents;
@@ -61,6 +62,12 @@ export function progressNotes(before: State, { state, step }: Position): string[
     );
   }
 
+  const round = state.rounds.at(-1);
+  const returned =
+    round?.trials && !before.rounds.at(-1)?.trials ? round.awaited.flatMap((at) => returnedTo(round, at)) : [];
+  for (const { id, trial } of returned)
+    notes.push(`${id} failed but came out ${trial.result}, so it goes back to its attacker.`);
+
   const earlier = findingsOf(before);
   for (const { id, tries, dispute } of findingsOf(state)) {
     const old = earlier.find((finding) => finding.id === id);
@@ -81,7 +88,7 @@ function dueUpdate(before: State, { state, step }: Position): string[] {
     of.attempt !== undefined ||
     Boolean(of.rounds.at(-1)?.findings.some((finding) => finding.tries.length > 0 || finding.dispute));
   const due = state.attempt !== undefined || (round?.over && !was?.over) || (state.halt && !before.halt);
-  if (!round?.trials || !due || repairing(before)) return [];
+  if (state.start.purpose || !round?.trials || !due || repairing(before)) return [];
   const next = state.attempt ? 'repair' : step.do === 'survey' ? 'another attack' : `stop (${state.halt?.outcome})`;
   return [[...roundUpdate(roundReport(round), state.contract.rounds), `- Next: ${next}`].join('\n')];
 }
