@@ -1,4 +1,5 @@
 // The agent with no model and no key.
+import { SEVERITIES } from '../core/review.ts';
 import type { SearchOptions, Target } from '../core/target.ts';
 import type { Agent, BriefFinding, Turn } from '../core/turn.ts';
 
@@ -19,7 +20,8 @@ export function builtinAgent(name: string, target: Target, search: SearchOptions
           decisions: (turn.brief.findings ?? []).map((finding) => ({
             finding: finding.id,
             restated: finding.title,
-            ...rule(finding),
+            severity: SEVERITIES.find((severity) => severity === finding.claim?.severity?.trim().toLowerCase()),
+            ...rule(finding, turn.brief.review === true),
           })),
         };
       case 'repair': {
@@ -46,7 +48,7 @@ export function builtinAgent(name: string, target: Target, search: SearchOptions
 }
 
 /** It cannot weigh a rule's meaning, so it goes by what proofhouse observed and dismisses nothing that may matter. */
-function rule(finding: BriefFinding): Ruling {
+function rule(finding: BriefFinding, isReview: boolean): Ruling {
   switch (finding.kind) {
     case 'gap':
       return { decision: 'defer', reason: `the probe was ${finding.result}, and the built-in judge dismisses no gap` };
@@ -59,10 +61,15 @@ function rule(finding: BriefFinding): Ruling {
             reason: 'it could not run on the starting version, and that control is all the built-in judge has',
           }
         : { decision: 'record', reason: 'accepted by its control alone' };
+    case 'question':
+      return { decision: 'defer', reason: 'the built-in judge does not know what was intended' };
     case 'attack':
+    case 'defect':
     case 'exploit':
     case 'evidence':
       if (finding.result !== 'broke') return { decision: 'record', reason: 'did not reproduce' };
+      if (isReview && finding.origin === 'preexisting')
+        return { decision: 'record', reason: 'it breaks on the base in the same way' };
       return finding.rule
         ? { decision: 'fix', reason: `reproduced, and cites the rule ${finding.rule.id}` }
         : { decision: 'record', reason: 'cites no known rule' };

@@ -28,8 +28,8 @@ export function writeBrief(
   const brief = { ...turn.brief, workdir };
   const briefFile = join(turn.scratch, 'brief.json');
   const fields = { ...fieldsOf(brief), briefFile, guide: briefing.attackGuide.trim(), ...delivery.fields };
-  const contract = fill('contract', fields);
-  const prompt = [fill(brief.role, { ...fields, contract }), fill('reply', fields), fill(delivery.page, fields)].join(
+  const parts = { contract: fill('contract', fields), change: fill('change', fields) };
+  const prompt = [fill(brief.role, { ...fields, ...parts }), fill('reply', fields), fill(delivery.page, fields)].join(
     '\n\n',
   );
   for (const folder of [turn.scratch, turn.logs]) writeAtomic(join(folder, 'brief.json'), storedJson(brief));
@@ -56,6 +56,17 @@ function fieldsOf(brief: Brief): Fields {
     diff: quote(brief.diff, 'diff'),
     findings: brief.findings?.map(data).join('\n\n'),
     finding: data(finding),
+    otherFindings: brief.otherFindings?.map(data).join('\n\n'),
+    review: brief.review,
+    // The one list that is never shortened.
+    changed: brief.changed?.length ? markdownBlock(brief.changed.join('\n'), 'text') : undefined,
+    base: brief.base,
+    scratch: brief.scratch,
+    commands: quote(brief.commands?.join('\n'), 'sh'),
+    toolchain: Object.entries(brief.toolchain ?? {})
+      .map((runtime) => runtime.join(' '))
+      .join(', '),
+    leads: brief.leads?.map(data).join('\n\n'),
     returned: brief.returned?.map(data).join('\n\n'),
     failedTries: failedTries?.map(data).join('\n\n'),
     stopCheck: quote(brief.stopCheck, 'sh'),

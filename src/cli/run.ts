@@ -18,6 +18,7 @@ import { register as probe } from './commands/probe.ts';
 import { register as ratify } from './commands/ratify.ts';
 import { register as replay } from './commands/replay.ts';
 import { register as report } from './commands/report.ts';
+import { register as review } from './commands/review.ts';
 import { register as submit } from './commands/submit.ts';
 import { register as tournament } from './commands/tournament.ts';
 import { Program, type Invocation } from './invocation.ts';
@@ -25,6 +26,7 @@ import { printError } from './respond.ts';
 
 // In the order of --help. Each loads its job only when it runs, which keeps start-up short.
 const COMMANDS = [
+  review,
   loop,
   submit,
   attack,

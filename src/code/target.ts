@@ -6,7 +6,11 @@ import { packageFile } from '../core/home.ts';
 import type { LentFolder, RecordFormat, Target } from '../core/target.ts';
 import type { Rule, Trial, Version } from '../core/types.ts';
 import { compare } from '../probe/compare.ts';
+import { traceOrigin } from '../probe/origin.ts';
+import { flatten } from '../sandbox/box.ts';
 import { sandbox } from '../sandbox/sandbox.ts';
+import { stage } from '../workspace/stage/stage.ts';
+import { settingsOf } from '../workspace/versions/settings.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { guard, stopCheck } from './checks.ts';
 import { replay } from './replay.ts';
@@ -54,6 +58,7 @@ export function codeTarget(workspace: Workspace): Target {
     pack: (version) => pack(workspace, version),
     code: {
       measure: (trial, version) => measure(workspace, trial, version),
+      origin: (trial, base) => traceOrigin(workspace, trial, base),
       shell: (transcript, version) => openShell(workspace, version, transcript),
       baseOf: (packed) => packedSchema.safeParse(packed).data?.base ?? undefined,
       repack: (packed, read, onto) => repack(workspace, packed, read, onto),
@@ -113,7 +118,9 @@ function attackGuide({ config }: Workspace): string {
 
 async function copy(workspace: Workspace, version: Version, dir: string): Promise<LentFolder[]> {
   const manifest = workspace.store.load(version);
-  await checkOut(workspace.store, manifest, dir);
+  const built = settingsOf(workspace, version).build === undefined ? undefined : await stage(workspace, version);
+  if (built?.kind === 'ready' && 'layers' in built.box.tree) await flatten(built.box.tree.layers, dir);
+  else await checkOut(workspace.store, manifest, dir);
   try {
     const { folders } = await dependenciesOf(workspace, version);
     return folders.filter(({ path }) => !manifest.has(path)).map(({ path, from }) => ({ path, from }));

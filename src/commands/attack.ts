@@ -55,7 +55,7 @@ export async function attack(options: AttackOptions & Context = {}): Promise<Att
     ...opening,
     ...castOf(session),
     contract: CONTRACT,
-    record,
+    record: { confirmed: record === true },
     setting,
     version,
     searchIsEvidence: false,

@@ -1,5 +1,6 @@
 // The contract has no invented defaults: what is missing or out of range is named before any work.
 import { UsageError } from '../core/errors.ts';
+import { SEVERITIES, type Severity } from '../core/review.ts';
 import { AUTHORITIES, type Authority } from '../core/types.ts';
 import type { Limits } from '../loop/events.ts';
 import type { Contract } from '../loop/state.ts';
@@ -18,12 +19,14 @@ export interface ContractOptions {
   maxAuthority?: Authority;
   maxMinutes?: number;
   maxUsd?: number;
+  /** A confirmed defect below this is recorded and left open. */
+  minSeverity?: Severity;
 }
 
 const EXAMPLE = 'For example: proofhouse loop "Add CSV validation" --rounds 3 --stop "Malformed rows fail loudly"';
 
 export function contractOf(options: ContractOptions): Contract {
-  const { rounds, stopCheck, constraints = [], authority = 'write' } = options;
+  const { rounds, stopCheck, constraints = [], authority = 'write', minSeverity } = options;
   const [work, stop] = [options.work?.trim(), options.stop?.trim()];
   if (!work || rounds === undefined || !stop) {
     const missing = [!work && 'the work', rounds === undefined && '--rounds', !stop && '--stop'].filter(Boolean);
@@ -41,8 +44,10 @@ export function contractOf(options: ContractOptions): Contract {
       '--stop-check is empty, so it could never fail.',
       'Give a command, or leave it out.',
     );
+  if (minSeverity !== undefined && !SEVERITIES.includes(minSeverity))
+    throw new UsageError('bad-contract', `A severity is one of ${SEVERITIES.join(', ')}.`);
   const { maxAuthority = authority, ...limits } = limitsOf(options, authority);
-  return { work, rounds, stop, stopCheck, constraints, authority, maxAuthority, ...limits };
+  return { work, rounds, stop, stopCheck, constraints, authority, maxAuthority, minSeverity, ...limits };
 }
 
 /** The limits that were given, checked. */

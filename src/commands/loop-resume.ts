@@ -46,7 +46,7 @@ const ALLOWED = new Set<string>([
 export async function resume(root: string, options: ResumeOptions): Promise<LoopResult> {
   const driver = await reopen(root, options);
   const { finished, version } = driver.position.state;
-  const result = await runToRest(driver, options);
+  const result = await runToRest<LoopResult>(driver, options);
   if (!finished || 'waiting' in result || (await driver.steady.target.snapshot()) === version) return result;
   return {
     ...result,

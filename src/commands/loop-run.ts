@@ -7,8 +7,11 @@ import { openProject } from '../config/project.ts';
 import { silent, type Context } from '../core/context.ts';
 import { MachineError } from '../core/errors.ts';
 import { storedJson, writeAtomic, readIfPresent } from '../core/files.ts';
+import { shellWord } from '../core/text.ts';
 import type { Agent } from '../core/turn.ts';
+import type { Changes } from '../gate/changes.ts';
 import { openLedger } from '../ledger/ledger.ts';
+import { reviewResult, type ReviewReport } from '../loop/review-result.ts';
 import { readRunFiles } from '../loop/run-files.ts';
 import type { Driver, Surroundings } from '../loop/driver.ts';
 import { runDir } from '../loop/runs.ts';
@@ -17,11 +20,15 @@ import type { Start } from '../loop/state.ts';
 import { resumeCommand } from '../loop/stop-rules.ts';
 import { loopReport, type LoopReport, type Waiting } from '../loop/summary.ts';
 import { progressNotes } from '../report/loop-progress.ts';
+import { reviewScope } from '../review/scope.ts';
 import { Workspace } from '../workspace/workspace.ts';
+import { writeReportFiles, type Formats, type ReportFileOptions } from './report-files.ts';
 import { pickTarget, policyFiles, targetsOf, type TargetChoice } from './targets.ts';
 
 /** A finished run's report, or the turn that it waits for. */
 export type LoopResult = LoopReport | Waiting;
+
+export type ReviewResult = ReviewReport | Waiting;
 
 export interface Setting {
   /** The config's text when the run started. Policy is fixed from then on. */
@@ -29,33 +36,38 @@ export interface Setting {
   /** With absolute paths. */
   choice: TargetChoice;
   agentOptions: AgentOptions;
+  /** With 0, no round runs the checks of the change. */
+  reviewSeconds?: number;
+  /** `tip` is the commit whose policy counts. */
+  review?: { tip: string; trust?: string; attackers: string[]; files: ReportFileOptions };
 }
 
-export function openSession(
-  start: Pick<Start, 'run' | 'root' | 'agents' | 'purpose'>,
-  setting: Setting,
-  context: Context,
-): Session {
+type Opening = Pick<Start, 'run' | 'root' | 'agents'>;
+
+/** `policy` is what a change under review does to policy and the ledger. */
+export function openSession(start: Opening, setting: Setting, context: Context): Session & { policy?: Changes } {
   const runFiles = readRunFiles(runDir(start.run));
-  const project = new Workspace({
-    ...openProject({ ...context, cwd: start.root }, parseConfig(Buffer.from(setting.config))),
-    runFiles,
-  });
+  const tree = { ...openProject({ ...context, cwd: start.root }, parseConfig(Buffer.from(setting.config))), runFiles };
+  const scope = setting.review && reviewScope(tree, setting.review, policyFiles);
+  const project = scope?.workspace ?? new Workspace(tree);
+  const targets = targetsOf(project);
   const target = pickTarget(project, setting.choice, runDir(start.run));
   const pick = (name: string): Agent => pickAgent(name, project, target, setting.agentOptions);
-  const scripts = [start.agents.attacker, start.agents.judge].flatMap((name) => agentScript(name, project) ?? []);
+  const attackers = setting.review?.attackers ?? [start.agents.attacker];
+  const scripts = [...attackers, start.agents.judge].flatMap((name) => agentScript(name, project) ?? []);
+  const checkChange: Session['checkChange'] = async (change) =>
+    (await import('../review/check-change.ts')).checkChange(project, change, scope?.faults ?? []);
   return {
     project,
     target,
-    ledger: openLedger(project, targetsOf(project)),
-    agents: {
-      builder: pick(start.agents.builder),
-      attackers: [pick(start.agents.attacker)],
-      judge: pick(start.agents.judge),
-    },
+    ledger: openLedger(project, targets, scope?.entries),
+    agents: { builder: pick(start.agents.builder), attackers: attackers.map(pick), judge: pick(start.agents.judge) },
     policyFiles: () => [...new Set([...policyFiles(project), ...target.policyFiles(), ...scripts])],
+    checkChange: target.code && setting.reviewSeconds !== 0 ? checkChange : undefined,
+    map: (items, job) => project.pool.map(items, job),
     runDir: runDir(start.run),
     runFiles,
+    policy: scope?.changes,
   };
 }
 
@@ -91,20 +103,47 @@ export function surroundings(start: Start, context: Context, opened?: Session): 
   };
 }
 
-export async function runToRest(driver: Driver, context: Context): Promise<LoopResult> {
+const REVIEW_FORMATS: Formats<ReviewReport> = {
+  junit: async () => (await import('../report/review-junit.ts')).reviewJunit,
+  sarif: async () => (await import('../report/review-sarif.ts')).reviewSarif,
+  summary: async () => (await import('../report/review-markdown.ts')).reviewMarkdown,
+};
+
+/** Gives the result of whichever kind of run this is. */
+export async function runToRest<Result extends LoopResult | ReviewResult>(
+  driver: Driver,
+  context: Context,
+): Promise<Result> {
+  return (await restingResult(driver, context)) as Result;
+}
+
+async function restingResult(driver: Driver, context: Context): Promise<LoopResult | ReviewResult> {
   const { state } = await driver.run().catch((error: unknown) => {
     if (!context.signal?.aborted) throw error;
     throw new MachineError(
       'interrupted',
       'The run was interrupted, and its processes have ended.',
-      `To go on: ${resumeCommand(driver.position.state)}`,
+      driver.position.state.start.purpose ? undefined : `To go on: ${resumeCommand(driver.position.state)}`,
     );
   });
   const { run } = state.start;
   const { open, waiting } = state.turn;
   if (open && waiting) return { run, waiting: { role: open.role, ...waiting } };
   if (!state.halt) throw new Error(`Run ${run} came to rest with no outcome.`);
-  const report = loopReport(state, state.halt);
+  const files = (state.start.setting as Setting).review?.files;
+  const report = files ? withProbeFiles(reviewResult(state)) : loopReport(state, state.halt);
   writeAtomic(join(runDir(run), 'report.json'), storedJson(report));
+  if (files && 'verdict' in report) await writeReportFiles(files, REVIEW_FORMATS, report);
   return report;
+}
+
+/** Keeps each probe in the run's folder, so that a finding with no command of its own has one that repeats it. */
+function withProbeFiles(report: ReviewReport): ReviewReport {
+  const findings = report.findings.map((finding) => {
+    if (finding.probe === undefined) return finding;
+    const file = join(runDir(report.run), 'probes', `${finding.id}.json`);
+    writeAtomic(file, storedJson(finding.probe));
+    return { ...finding, reproduce: finding.reproduce ?? `proofhouse probe ${shellWord(file)}` };
+  });
+  return { ...report, findings };
 }

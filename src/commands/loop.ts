@@ -9,6 +9,7 @@ import { withTreeLock } from '../loop/lock.ts';
 import { findRun, newRunId, pruneRuns, runsOf, versionsInRuns } from '../loop/runs.ts';
 import type { Contract, Start } from '../loop/state.ts';
 import { contractText } from '../report/loop-progress.ts';
+import { baseOfChange } from '../review/base.ts';
 import { pruneCache } from '../workspace/prune.ts';
 import { contractOf, type ContractOptions } from './loop-contract.ts';
 import { resume, type AgentChoice } from './loop-resume.ts';
@@ -32,6 +33,10 @@ export interface LoopOptions extends ContractOptions, AgentChoice {
   /** For the built-in attacker, in each round. */
   seconds?: number;
   seed?: number;
+  /** Have a change that exists attacked and repaired, with no build turn. It starts at its merge base with this revision. */
+  base?: string;
+  /** 0 turns off the checks of the change that each round runs. */
+  reviewSeconds?: number;
   /** Go on with this run, or with the latest one. Only limits and agents may be given beside it. */
   resume?: string | true;
   /** Start although an earlier run in this tree waits for `submit`. */
@@ -61,6 +66,7 @@ async function startRun(
     config: configText(root),
     choice: { kernel: kernel && resolve(cwd, kernel), config: config?.map((file) => resolve(cwd, file)) },
     agentOptions: { search: { seconds, seed }, turnMinutes, idleMinutes },
+    reviewSeconds: options.reviewSeconds,
   };
   const named = options.builder ?? agent;
   const agents = {
@@ -77,19 +83,24 @@ async function startRun(
   refuseBesideWaitingRun(root, options.abandon);
   excludeRunFiles(session);
 
+  const now = await target.snapshot();
+  const base = options.base === undefined ? now : await target.at(baseOfChange(session.project, options.base).commit);
+  const exists = (await target.diff(base, now)).paths.length > 0;
   const start: Start = {
     run,
     root,
     contract,
     agents,
     setting,
-    version: await target.snapshot(),
+    version: exists ? base : now,
+    change: exists ? { version: now } : undefined,
     searchIsEvidence: target.kernel !== undefined,
     // An audit has nothing to build, unless a builder was named or must supply the stop evidence.
     skipBuild:
-      contract.authority === 'read-only' &&
-      named === undefined &&
-      (contract.stopCheck !== undefined || target.kernel !== undefined),
+      exists ||
+      (contract.authority === 'read-only' &&
+        named === undefined &&
+        (contract.stopCheck !== undefined || target.kernel !== undefined)),
     ...castOf(session),
   };
   const driver = Driver.start(start, surroundings(start, options));
@@ -117,8 +128,10 @@ function refuseBesideWaitingRun(root: string, abandon = false): void {
     throw error;
   }
   const { open, waiting } = state.turn;
-  if (!open) return;
-  if (!waiting || abandon) return removeTurnFolder(open.dir);
+  if (!open || !waiting || abandon) {
+    for (const dir of [open?.dir, state.repairDir]) if (dir) removeTurnFolder(dir);
+    return;
+  }
   throw new UsageError(
     'loop-waiting',
     `Run ${state.start.run} in this tree is waiting for its ${open.role} turn.`,

@@ -8,11 +8,13 @@ import { mcpServer, type Tool } from '../agents/mcp-server.ts';
 import { checkData } from '../config/schema-errors.ts';
 import type { Context, Progress } from '../core/context.ts';
 import { AUTHORITIES } from '../core/types.ts';
-import type { LoopResult } from './loop-run.ts';
+import type { LoopResult, ReviewResult } from './loop-run.ts';
 import { loop } from './loop.ts';
+import { review } from './review.ts';
 import { submit, tryInWaitingTurn } from './submit.ts';
 
 const INSTRUCTIONS = `proofhouse has work built, attacked and repaired, and runs every probe itself.
+To judge a change that exists already, call review: it needs nothing else. For a loop:
 Ask the user for the work, the number of rounds and the stop condition: none has a default. Call loop before you change \
 any file, with agent "handoff" to take the turns yourself. While a result has "waiting", follow its prompt and call submit.
 Take build and repair turns yourself. Give each attack and judge prompt, unchanged and with nothing added, to a new \
@@ -48,6 +50,20 @@ const loopInput = z.strictObject({
   config: z.array(z.string()).optional().describe("The kernel's tournament files."),
   resume: z.union([z.boolean(), z.string()]).optional().describe('Go on with the latest run, or with this one.'),
   abandon: z.boolean().optional().describe('Start although an earlier run waits.'),
+  cwd,
+});
+
+const reviewInput = z.strictObject({
+  work: text('What the change was meant to do. Default: the subjects of its commits.'),
+  base: text('The branch that the change left. Default: the default branch.'),
+  agent: text('Attacks and judges: handoff, or an agent that the user named. Default: none.'),
+  attacker: z.union([z.string(), z.array(z.string())]).optional(),
+  judge: text('Default: builtin.'),
+  seconds: amount('How long a built-in attacker searches.'),
+  strict: z.boolean().optional().describe('Fail on a question too.'),
+  dismiss: z.array(z.string()).optional().describe('The ids of questions that the user has answered.'),
+  trustChanges: text('Only a digest that the user gave.'),
+  record: z.union([z.boolean(), z.string()]).optional().describe('Keep each defect as an exploit, or this finding.'),
   cwd,
 });
 
@@ -94,7 +110,13 @@ export async function mcp(context: Required<Context>): Promise<void> {
         loopInput,
         (options) => loop({ ...options, resume: options.resume || undefined }).then(withPrompt),
       ),
-      tool('submit', 'Answers the turn that waits, and goes on as loop does.', submitInput, (options) =>
+      tool(
+        'review',
+        'Judges the change in the working tree by running it beside its base. It needs no config, and changes no file.',
+        reviewInput,
+        (options) => review(options).then(withPrompt),
+      ),
+      tool('submit', 'Answers the turn that waits, and goes on as loop or review does.', submitInput, (options) =>
         submit(options).then(withPrompt),
       ),
       tool('run_probe', 'Runs one attack for the turn that waits. It counts for nothing.', probeInput, (options) =>
@@ -112,6 +134,6 @@ export async function mcp(context: Required<Context>): Promise<void> {
 }
 
 /** A client may have no way to read a file. */
-function withPrompt(result: LoopResult): object {
+function withPrompt(result: LoopResult | ReviewResult): object {
   return 'waiting' in result ? { ...result, promptText: readFileSync(result.waiting.prompt, 'utf8') } : result;
 }

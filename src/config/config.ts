@@ -7,6 +7,7 @@ import { agentsSection } from './sections/agents.ts';
 import { evidenceSection } from './sections/evidence.ts';
 import { kernelSection } from './sections/kernel.ts';
 import { ledgerSection } from './sections/ledger.ts';
+import { reviewSection } from './sections/review.ts';
 import { rulesSection } from './sections/rules.ts';
 import { runtimeSection } from './sections/runtime.ts';
 
@@ -17,6 +18,7 @@ export const configSchema = z.strictObject({
   format: z.literal(1).default(1),
   ...rulesSection,
   ...runtimeSection,
+  ...reviewSection,
   ...agentsSection,
   ...ledgerSection,
   ...evidenceSection,

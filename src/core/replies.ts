@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { SEVERITIES } from './review.ts';
 import type { Role } from './turn.ts';
 
 /** How often a reply that does not fit is sent back, before the turn has failed. */
@@ -15,7 +16,8 @@ const gap = z.strictObject({ attack: text, blocker: text, blocking: z.boolean() 
 const decision = z.strictObject({
   finding: text,
   restated: z.string(),
-  decision: z.enum(['fix', 'record', 'defer']),
+  decision: z.enum(['fix', 'record', 'defer', 'accept', 'refuse', 'uphold', 'reject']),
+  severity: z.enum(SEVERITIES).optional(),
   reason: text,
 });
 

@@ -52,3 +52,20 @@ export interface ChangeChecks {
   /** How many of them passed on the change. */
   passed: number;
 }
+
+/** All that the checks of one change found, with no model. */
+export interface Checked extends ChangeChecks {
+  /** Every path that differs from the base, and those of them that the config ignores. */
+  paths: string[];
+  ignored: string[];
+  /** Whether nothing changed but documents. */
+  onlyProse: boolean;
+  /** How the project is built and tested. */
+  commands: string[];
+  /** By a finding's id: a digest of what it says and of the file that it is in. A later edit voids its acceptance. */
+  fingerprints: Record<string, string>;
+}
+
+/** From the least. */
+export const SEVERITIES = ['low', 'medium', 'high', 'critical'] as const;
+export type Severity = (typeof SEVERITIES)[number];

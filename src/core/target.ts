@@ -1,6 +1,7 @@
 import type { ZodType } from 'zod';
 import type { Side } from './comparison.ts';
 import type { Json } from './digest.ts';
+import type { Origin } from './review.ts';
 import type { Authority, Gap, GuardResult, Rate, Replay, Reproduction, Rule, Trial, Version } from './types.ts';
 
 /** Names a target inside a record. Only the targets, and the place that picks one, look inside. */
@@ -95,7 +96,7 @@ export interface Target {
 
   /** A unified diff, and the root-relative paths that differ. */
   diff(from: Version, to: Version): Promise<{ text: string; paths: string[] }>;
-  /** Writes a disposable copy into an empty folder: no record, no generated test, no history. */
+  /** Writes a disposable copy, built if it builds, into an empty folder: no record, no generated test, no history. */
   copy(version: Version, dir: string): Promise<LentFolder[]>;
   /** Undoes a try in the user's tree: each path that differs between the two gets its content from `before`. */
   putBack(before: Version, after: Version): Promise<void>;
@@ -115,6 +116,8 @@ export interface CodeAbilities {
   ): Promise<Portable>;
   /** Runs a trial that broke on `version` some more, to learn how often it does. */
   measure(trial: Trial, version: Version): Promise<Rate | undefined>;
+  /** Runs a trial that failed on the base too. `onBase` is what was seen there. */
+  origin(trial: Trial, base: Version): Promise<{ origin: Origin; onBase: string }>;
   /** Opens a shell where a transcript would run, and gives its exit code. */
   shell(transcript: Json, version: Version): Promise<number>;
 }

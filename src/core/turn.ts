@@ -1,5 +1,6 @@
 // The one interface between the loop and every agent.
 import type { Json } from './digest.ts';
+import type { Origin, ReviewFinding } from './review.ts';
 import type { LentFolder } from './target.ts';
 import type { Authority, Reproduction, Rule, Trial, Version } from './types.ts';
 
@@ -17,8 +18,12 @@ export interface BriefFinding extends Pick<
    * - `gap` (a probe with no verdict): `record` dismisses it, `fix` confirms a flaky one, and anything else leaves it blocking.
    * - `stop-probe` (the builder's proposed evidence): `record` accepts it as showing the stop condition; anything else refuses it.
    * - `dispute` (a repairer says that the finding is wrong): `record` upholds the dispute; anything else rejects it.
+   * - `defect`, `question` (from the checks of the change): as usual.
    */
-  kind: 'attack' | 'exploit' | 'evidence' | 'gap' | 'stop-probe' | 'dispute';
+  kind: 'attack' | 'exploit' | 'evidence' | 'gap' | 'stop-probe' | 'dispute' | 'defect' | 'question';
+  /** What the same probe did on the base, and what was seen there. */
+  origin?: Origin;
+  onBase?: string;
   probe: Json;
   exploit?: string;
   dispute?: string;
@@ -38,6 +43,21 @@ export interface Brief {
   authority: Authority;
   rules: Rule[];
   diff: string;
+  /** Whether this is a review of a change that exists, where nothing is repaired. */
+  review?: boolean;
+  /** Every path that differs from the base, however long the diff is. */
+  changed?: string[];
+  /** For an attack or a judge: a folder that holds the base, built. */
+  base?: string;
+  /** For an attack or a judge: how the project is built and tested, and the versions of its runtimes. */
+  commands?: string[];
+  toolchain?: Record<string, string>;
+  /** For an attack: what the checks of the change found. */
+  leads?: ReviewFinding[];
+  /** For a build or a repair: a folder for its own files, which lasts for the whole run. */
+  scratch?: string;
+  /** For a repair: the round's other confirmed findings that are still open. */
+  otherFindings?: BriefFinding[];
   findings?: BriefFinding[];
   finding?: BriefFinding;
   /** For an attack turn: this attacker's own probes that failed, and gave no verdict. */

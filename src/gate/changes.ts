@@ -61,8 +61,20 @@ export function changesOf(
     digest,
     files,
     events,
-    trusted: trust !== undefined && trust.length >= SHORT_DIGEST && digest?.startsWith(trust) === true,
+    trusted: isTrusted(digest, trust),
   };
+}
+
+/** Only the start of a digest is compared, since a review puts that of its defects at the end. */
+export function isTrusted(digest: string | null, trust: string | undefined): boolean {
+  return (
+    trust !== undefined && trust.length >= SHORT_DIGEST && digest?.startsWith(trust.slice(0, SHORT_DIGEST)) === true
+  );
+}
+
+/** One digest for a change's policy and its defects. Trusting the policy may change the defects, so each has its own part. */
+export function withDefects(policy: string | null, defects: string | null): string | null {
+  return policy && defects ? policy.slice(0, SHORT_DIGEST) + defects.slice(SHORT_DIGEST) : (policy ?? defects);
 }
 
 type Layout = Pick<Config, 'exploits' | 'tests' | 'changelog'>;

@@ -55,11 +55,12 @@ export function readLedger({ root, config }: Project, only?: string): Folder {
   return readFolder(join(root, config.exploits), config.exploits, only);
 }
 
-export function openLedger(project: Project, targets: Targets): Ledger {
+/** `counted` stands in for the records on disk, where only some of their events count. */
+export function openLedger(project: Project, targets: Targets, counted?: LedgerEntry[]): Ledger {
   return {
     live(target) {
       requireCheckedOut(project);
-      const { entries, faults } = readLedger(project);
+      const { entries, faults } = counted ? { entries: counted, faults: [] } : readLedger(project);
       if (faults[0]) throw new UsageError(faults[0].code, faults.map((fault) => fault.message).join('\n'));
       return entries.flatMap((entry) => {
         const { id, title, target: subject } = entry.record;

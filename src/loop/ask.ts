@@ -7,10 +7,13 @@ import type { Json } from '../core/digest.ts';
 import { MAX_SENT_BACK } from '../core/replies.ts';
 import type { Target, TrialOptions } from '../core/target.ts';
 import type { Agent, Turn, Usage } from '../core/turn.ts';
-import type { Trial, Version } from '../core/types.ts';
+import type { Version } from '../core/types.ts';
+import { lendByCopy } from '../sandbox/agent-sandbox-copy.ts';
 import { makeTurnFolder } from '../sandbox/agent-sandbox.ts';
 import type { TurnEnd } from './events.ts';
+import { withOrigin } from './trials.ts';
 import { readReply } from './replies.ts';
+import type { Attack } from './state.ts';
 
 export interface Question extends Pick<Turn, 'brief' | 'version' | 'known' | 'logs' | 'maxUsd' | 'onActivity'> {
   project: Project;
@@ -22,6 +25,8 @@ export interface Question extends Pick<Turn, 'brief' | 'version' | 'known' | 'lo
   inTree: boolean;
   /** A version on which whatever the agent tries must not hold. */
   control?: Version;
+  /** What the work is compared with. An agent that works in a copy finds it beside that. */
+  base?: Version;
 }
 
 export type Answer = { end: TurnEnd; usage?: Usage } | { waiting: { brief: string; prompt: string } };
@@ -42,8 +47,10 @@ export async function ask(agent: Agent, question: Question): Promise<Answer> {
   for (const folder of [scratch, logs, ...(needsCopy ? [dir] : [])]) mkdirSync(folder, { recursive: true });
   const schema = target.briefing().attack;
 
+  const base = needsCopy && question.base !== undefined ? await copyBase(question, question.base, scratch) : undefined;
+
   const result = await agent.take({
-    brief,
+    brief: { ...brief, base, scratch: brief.role === 'repair' ? scratch : undefined },
     version,
     known,
     logs,
@@ -65,6 +72,14 @@ export async function ask(agent: Agent, question: Question): Promise<Answer> {
   if (end.kind !== 'reply') return { end, usage };
   const reply = readReply(end.reply, brief, schema);
   return { end: 'error' in reply ? { kind: 'invalid', error: reply.error } : { kind: 'reply', reply }, usage };
+}
+
+/** It has its own dependencies, since links and editable installs in the change's would lead to the change's code. */
+async function copyBase({ project, target }: Question, base: Version, scratch: string): Promise<string> {
+  const dir = join(scratch, 'base');
+  mkdirSync(dir);
+  lendByCopy(project.root, { dir, lent: await target.copy(base, dir) });
+  return dir;
 }
 
 /** Asks in a new folder each time. The answer is `invalid` only once the reply has been sent back as often as a loop would. */
@@ -89,9 +104,10 @@ export async function tryAttack(
     version,
     trialOptions,
     control,
-  }: Pick<Question, 'target' | 'inTree' | 'version' | 'trialOptions' | 'control'>,
+    base,
+  }: Pick<Question, 'target' | 'inTree' | 'version' | 'trialOptions' | 'control' | 'base'>,
   attack: unknown,
-): Promise<Trial[]> {
+): Promise<Attack[]> {
   checkData(attack, target.briefing().attack);
   const transcript = attack as Json;
   const now = inTree ? await target.snapshot() : version;
@@ -104,7 +120,8 @@ export async function tryAttack(
         }
       : trial,
   );
-  if (control === undefined || control === now) return trials;
+  if (control === undefined || control === now)
+    return Promise.all(trials.map((trial) => withOrigin(target, trial, base, now)));
   const title = 'The same on the starting version. A stopProbe that holds there is refused.';
   const sides = (await target.compare(transcript, [now, control], trialOptions)).slice(1);
   return [...trials, ...sides.map(({ trial }) => ({ ...trial, title }))];

@@ -2,6 +2,7 @@
 import type { Brief, BriefFinding } from '../core/turn.ts';
 import type { Rule, Trial } from '../core/types.ts';
 import type { TurnStep } from './events.ts';
+import { toRepair } from './findings.ts';
 import { authorityOf, type Finding, type State } from './state.ts';
 import { STOP_PROBE_ID } from './turn-ends.ts';
 import { returnedTo } from './unsettled.ts';
@@ -30,17 +31,31 @@ export function briefFor(
     authority: authorityOf(state),
     rules: [...contractRules(state), ...target.rules],
     diff: target.diff,
+    review: state.start.purpose === 'review' || undefined,
     replyError: state.turn.replyError,
   };
+  const round = state.rounds.at(-1);
+  const { commands, findings = [] } = round?.standing.review ?? {};
   switch (step.role) {
     case 'attack': {
-      const round = state.rounds.at(-1);
-      return round?.trials ? { ...brief, returned: returnedTo(round, attacker).map(shown) } : brief;
+      // Leads are facts about the version, so they tell nothing of the builder or of an earlier report.
+      const leads = findings.filter(({ level }) => level !== 'note').map((lead) => ({ ...lead, probe: undefined }));
+      const returned = round?.trials && returnedTo(round, attacker).map(shown);
+      return { ...brief, commands, leads: leads.length > 0 ? leads : undefined, returned };
     }
     case 'build':
-      return { ...brief, stopCheck, needsStopProbe: !state.stop.source, stopProbeRefused: state.stop.refusals.at(-1) };
+      return {
+        ...brief,
+        stopCheck,
+        needsStopProbe: !state.stop.source,
+        stopProbeRefused: state.stop.refusals.at(-1) ?? (state.start.change && 'None has been given yet.'),
+      };
     case 'judge':
-      return { ...brief, findings: step.about === 'stop-probe' ? stopProbe(state) : step.findings.map(forJudge) };
+      return {
+        ...brief,
+        commands,
+        findings: step.about === 'stop-probe' ? stopProbe(state) : step.findings.map(forJudge),
+      };
     case 'repair': {
       const failedTries = step.finding.tries.map(({ summary, verification, diff }) => ({
         summary,
@@ -49,7 +64,10 @@ export function briefFor(
       }));
       const checks = state.standing?.checks.flatMap(({ name, status }) => (status === 'passed' ? [name] : []));
       const finding = { ...shown(step.finding), dispute: step.finding.dispute?.text, failedTries };
-      return { ...brief, stopCheck, checks, finding };
+      const others = (round ? toRepair(state, round) : []).filter(
+        ({ id, closed }) => id !== step.finding.id && !closed,
+      );
+      return { ...brief, stopCheck, checks, finding, otherFindings: others.length > 0 ? others.map(shown) : undefined };
     }
   }
 }
@@ -67,8 +85,14 @@ function observed({
   return { result, title, cites, rule, claim, expected, observed: seen, probe: transcript };
 }
 
-function shown({ id, kind, trial, exploit }: Finding): BriefFinding {
-  return { id, kind: kind === 'check' ? 'evidence' : kind, exploit, ...observed(trial) };
+function shown({ id, kind, trial, exploit, review }: Finding): BriefFinding {
+  const seen = { id, exploit, ...observed(trial), origin: trial.origin, onBase: trial.onBase };
+  if (kind !== 'review') return { kind: kind === 'check' ? 'evidence' : kind, ...seen };
+  return {
+    kind: review?.level === 'defect' ? 'defect' : 'question',
+    ...seen,
+    probe: { command: review?.reproduce ?? null },
+  };
 }
 
 function forJudge(finding: Finding): BriefFinding {

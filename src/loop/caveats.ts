@@ -1,23 +1,52 @@
 // What a reader of `clean` must know before trusting it. These go in the verdict's own lines, where nobody can miss them.
-import { listed } from '../core/text.ts';
+import { listed, oneLine } from '../core/text.ts';
 import { findingsOf, type Round, type State } from './state.ts';
-import { isUnsettled } from './unsettled.ts';
+import { hasFailed } from './unsettled.ts';
 
 export function caveatsOf(state: State, round: Round): string[] {
+  const { checks } = round.standing;
   const dismissed = findingsOf(state)
-    .filter(
-      ({ trial, decision }) =>
-        (trial.result === 'broke' || isUnsettled(trial)) && decision?.decision === 'record' && !decision.repeats,
-    )
+    .filter(({ trial, decision }) => hasFailed(trial) && decision?.decision === 'record' && !decision.repeats)
     .map(({ id }) => id);
-  const changes = [state.build ?? [], findingsOf(state).flatMap(({ tries }) => tries.filter((one) => one.verified))];
-  const edited = [...new Set(changes.flat().flatMap(({ testEdits }) => testEdits))];
-  const failing = round.standing.checks.filter(({ status }) => status !== 'passed').map(({ name }) => name);
+  const edited = uncheckedTestEdits(state, round);
+  const failing = checks.filter(({ status }) => status !== 'passed').map(({ name }) => name);
+  // A journal that names no kinds of agent is from a release that said neither, and its report stays as it was.
+  const saysMore = state.start.kinds !== undefined && !state.start.searchIsEvidence;
   return [
-    dismissed.length > 0 && `Findings that were reproduced, and then dismissed: ${listed(dismissed)}.`,
-    edited.length > 0 && `Existing tests or runner settings were edited: ${listed(edited)}.`,
+    saysMore &&
+      state.build?.paths.length === 0 &&
+      state.contract.authority !== 'read-only' &&
+      'The build changed nothing.',
+    saysMore &&
+      state.contract.stopCheck !== undefined &&
+      state.stop.control?.result === 'held' &&
+      'The stop check held from the start, so it shows nothing about the change.',
     state.stop.uncontrolled === true &&
       'The stop probe could not be run on the starting version, so nothing shows that it fails without the work.',
+    dismissed.length > 0 && `Findings that were reproduced, and then dismissed: ${listed(dismissed)}.`,
+    ...openQuestions(round),
+    edited.length > 0 && `Existing tests or runner settings were edited: ${listed(edited)}.`,
     failing.length > 0 && `These checks have not passed at any point of the run: ${listed(failing)}.`,
   ].filter((caveat) => caveat !== false);
+}
+
+function openQuestions({ standing, findings }: Round): string[] {
+  const answered = findings.filter(({ decision }) => decision?.decision === 'record').map(({ review }) => review?.id);
+  return (standing.review?.findings ?? [])
+    .filter(({ id, level }) => level === 'question' && !answered.includes(id))
+    .map(
+      ({ kind, file, line, title }) =>
+        `Question (${kind}${file ? `, ${oneLine(file)}${line ? `:${line}` : ''}` : ''}): ${oneLine(title, 300)}`,
+    );
+}
+
+/** Honest work edits tests too. Where they ran on both sides, only a file that the stop check names is still worth a look. */
+function uncheckedTestEdits(state: State, { standing: { review } }: Round): string[] {
+  const changes = [state.build ?? [], findingsOf(state).flatMap(({ tries }) => tries.filter((one) => one.verified))];
+  const edited = [...new Set(changes.flat().flatMap(({ testEdits }) => testEdits))];
+  const wereCompared = review !== undefined && review.passed > 0 && review.gaps.length === 0;
+  const { stopCheck = '' } = state.contract;
+  return wereCompared
+    ? edited.filter((path) => stopCheck.includes(path) && !review.commands.includes(stopCheck))
+    : edited;
 }

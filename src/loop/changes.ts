@@ -36,8 +36,19 @@ export async function editedSinceTry({ target }: Session, { attempt, turn }: Sta
   return changed.filter((path) => tried.includes(path) && since.includes(path));
 }
 
+export function diffWithout(diff: string, paths: string[]): string {
+  const left = new Set(paths.map(partsOf(diff)));
+  return left.size === 0
+    ? diff
+    : split(diff)
+        .filter((part) => !left.has(part))
+        .join('');
+}
+
+const split = (diff: string): string[] => diff.split(/^(?=diff --git )/m);
+
 function partsOf(diff: string): (path: string) => string {
-  const parts = diff.split(/^(?=diff --git )/m);
+  const parts = split(diff);
   const byPath = new Map(parts.map((part) => [/^diff --git "?a\/(.*?)"? "?b\/\1"?$/m.exec(part)?.[1], part]));
   return (path) => byPath.get(path) ?? '';
 }

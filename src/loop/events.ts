@@ -89,7 +89,7 @@ export type Event =
   /** `variants`: what the stop search finds on this version, and the round has not seen. */
   | { type: 'surveyed'; standing: Standing; passedAtStart: string[]; variants?: Trial[] }
   | { type: 'tried'; trials: Attack[] }
-  | { type: 'recorded'; exploit: string }
+  | { type: 'recorded'; exploit?: string; refused?: string }
   | { type: 'superseded' }
   | { type: 'verified'; verification: Verification }
   /** `left`: nothing was put back, because HEAD moved during the try. */

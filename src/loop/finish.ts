@@ -3,14 +3,17 @@ import { join } from 'node:path';
 import { digestOf, sha256 } from '../core/digest.ts';
 import { writeAtomic } from '../core/files.ts';
 import { signReceipt } from '../evidence/receipt.ts';
+import { removeTurnFolder } from './ask.ts';
 import type { Event } from './events.ts';
 import { journalFile } from './journal.ts';
+import { reviewResult } from './review-result.ts';
 import type { Session } from './session.ts';
 import { authorityOf, findingsOf, type State } from './state.ts';
 import { readFileSync } from 'node:fs';
 
 export function finish(session: Session, state: State): Event {
   const { project, target, runDir } = session;
+  if (state.repairDir) removeTurnFolder(state.repairDir);
   if (state.start.purpose === 'attack') return { type: 'finished', extra: {} };
   if (authorityOf(state) !== 'read-only') noteChangelog(session, state);
 
@@ -18,7 +21,7 @@ export function finish(session: Session, state: State): Event {
   const policy = session.policyFiles().map((path) => [path, sha256(project.policy.read(path) ?? '')]);
   const predicate = {
     run: state.start.run,
-    outcome: state.halt?.outcome,
+    outcome: state.start.review ? reviewResult(state).verdict : state.halt?.outcome,
     startingVersion: state.start.version,
     contract: digestOf(state.contract),
     policy: digestOf(policy),

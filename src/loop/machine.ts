@@ -3,7 +3,7 @@ import type { StopSource } from '../core/target.ts';
 import { listed } from '../core/text.ts';
 import { unrepeated } from '../core/unrepeated.ts';
 import type { Event, Step } from './events.ts';
-import { collectFindings, isShownClosed, laterFindings } from './findings.ts';
+import { collectFindings, isShownClosed, laterFindings, toRepair } from './findings.ts';
 import { nextStep } from './next-step.ts';
 import { endTry, judgeTry, takeUndo } from './repairs.ts';
 import {
@@ -44,7 +44,7 @@ export function begin(start: Start): Position {
     start,
     contract,
     authority: [{ round: 1, level: contract.authority, reason: 'the contract' }],
-    version: start.version,
+    version: start.change?.version ?? start.version,
     stop: {
       source: searched ? { kind: 'search' } : command,
       settled: searched || start.purpose !== undefined,
@@ -82,6 +82,7 @@ function apply(state: State, event: Event & { seconds: number }): void {
     case 'turn-opened':
       if (step.do !== 'turn') return;
       state.turn.open = { number: event.number, role: step.role, dir: event.dir, version: event.version };
+      if (step.role === 'repair') state.repairDir = event.dir;
       if (state.attempt && !state.attempt.undoTo)
         Object.assign(state.attempt, { undoTo: event.version, head: event.head });
       return;
@@ -112,7 +113,8 @@ function apply(state: State, event: Event & { seconds: number }): void {
       if (step.do === 'trial' && round) takeTrials(state, round, event.trials);
       return;
     case 'recorded':
-      if (step.do === 'record') step.finding.exploit = event.exploit;
+      if (step.do === 'record')
+        Object.assign(step.finding, event.exploit ? { exploit: event.exploit } : { notRecorded: event.refused });
       return;
     case 'superseded':
       if (step.do !== 'supersede' || !step.finding.dispute) return;
@@ -210,7 +212,7 @@ function openRound(state: State, standing: Standing): void {
     number: state.rounds.length + 1,
     authority: authorityOf(state),
     standing,
-    awaited: [...attackersOf(state).keys()],
+    awaited: state.start.purpose && standing.review?.paths.length === 0 ? [] : [...attackersOf(state).keys()],
     replies: [],
     tried: 0,
     findings: [],
@@ -229,7 +231,7 @@ function conclude(state: State, round: Round, { moved, paths = [] }: Extract<Eve
     state.halt = ROUND_OVER;
     return;
   }
-  const unexplained = paths.length > 0 && !round.findings.some(({ decision }) => decision?.decision === 'fix');
+  const unexplained = paths.length > 0 && toRepair(state, round).length === 0;
   if (unexplained) state.notes.push(`These files changed after the attack of round ${round.number}: ${listed(paths)}`);
   const waiting = round.findings.filter(({ decision }) => decision?.decision !== 'record').map(({ trial }) => trial);
   for (const { needs, title } of [round.standing.evidence ?? [], waiting].flat()) {

@@ -1,5 +1,5 @@
 import type { Step } from './events.ts';
-import { isRecordable } from './findings.ts';
+import { needsRecord, toRepair } from './findings.ts';
 import { type Round, type State, attackersOf } from './state.ts';
 import { carriedFindings } from './unsettled.ts';
 
@@ -30,11 +30,9 @@ function roundStep(state: State, round: Round): Step {
   const undecided = round.findings.filter((finding) => !finding.decision);
   if (undecided.length > 0) return { do: 'turn', role: 'judge', about: 'findings', findings: undecided };
 
-  const confirmed = round.findings.filter((finding) => finding.decision?.decision === 'fix');
-  const { purpose, record = !purpose } = state.start;
-  const unrecorded = record && confirmed.find((finding) => isRecordable(finding) && !finding.exploit);
+  const unrecorded = round.findings.find((finding) => needsRecord(state, finding));
   if (unrecorded) return { do: 'record', finding: unrecorded };
-  if (purpose) return { do: 'conclude' };
+  if (state.start.purpose) return { do: 'conclude' };
 
   for (const finding of round.findings) {
     const { dispute, exploit } = finding;
@@ -43,7 +41,7 @@ function roundStep(state: State, round: Round): Step {
     if (dispute?.upheld && exploit && !dispute.superseded) return { do: 'supersede', finding, exploit };
   }
 
-  const finding = confirmed.find(({ closed }) => !closed);
+  const finding = toRepair(state, round).find(({ closed }) => !closed);
   if (!finding) return { do: 'conclude' };
   if (!state.attempt) return { do: 'survey', finding };
   const { reply, change } = state.attempt;

@@ -38,7 +38,9 @@ export function judgeTry(finding: Finding, before: Standing, seen: Verification)
       return refusal(`This check passed before it, and does not now: ${name}\n${now?.observed ?? ''}`);
   }
   const checked = [
-    finding.trial.result === 'claimed' ? 'There is no probe to run' : `${finding.exploit ?? finding.id} is closed`,
+    finding.trial.result === 'claimed' && !finding.review
+      ? 'There is no probe to run'
+      : `${finding.exploit ?? finding.id} is closed`,
     closed.length > 0 && `${count(closed.length, 'earlier record')} still closed`,
     after.evidence?.result === 'held' && 'the stop evidence holds',
     passed.length > 0 && `${count(passed.length, 'check')} still passing`,
@@ -47,7 +49,13 @@ export function judgeTry(finding: Finding, before: Standing, seen: Verification)
 }
 
 function whyStillBroken(finding: Finding, { standing, retrial, closedBefore }: Verification): string | undefined {
-  if (finding.trial.result === 'claimed') return undefined;
+  if (finding.review && !isShownClosed({ ...finding, exploit: undefined }, standing)) {
+    const again = standing.review?.findings.find(({ id }) => id === finding.review?.id);
+    return again
+      ? `It is found again: ${again.title}\n${again.after ?? ''}`
+      : 'No test ran and passed, so nothing shows that it is gone.';
+  }
+  if (finding.trial.result === 'claimed' && !finding.review) return undefined;
   if (retrial) return retrial.result === 'held' ? undefined : `The probe is ${retrial.result}. ${retrial.observed}`;
   if (isShownClosed(finding, standing)) {
     const outside =

@@ -7,6 +7,7 @@ import { explain, UsageError } from '../core/errors.ts';
 import { blockedReply, disputeReply, replySchema } from '../core/replies.ts';
 import type { Brief } from '../core/turn.ts';
 import type { Reply } from './events.ts';
+import type { Decision } from './state.ts';
 
 type Asked = Pick<Brief, 'role' | 'findings'>;
 
@@ -47,6 +48,31 @@ function toReply(
       const message = `decisions must hold exactly one entry for each of ${wanted.join(', ')}, but holds ${given.join(', ') || 'none'}.`;
       throw new UsageError('bad-reply', message);
     }
+    const kindOf = (id: string): string => asked.findings?.find((finding) => finding.id === id)?.kind ?? '';
+    return {
+      ...reply,
+      decisions: reply.decisions.map((one) => ({
+        ...one,
+        decision: meaningOf(one.decision, one.finding, kindOf(one.finding)),
+      })),
+    };
   }
   return reply;
+}
+
+/** The words for a stop probe and for a dispute, as the decisions that journals hold. */
+const WORDS: Record<string, Record<string, Decision['decision']>> = {
+  'stop-probe': { accept: 'record', refuse: 'fix' },
+  dispute: { uphold: 'record', reject: 'fix' },
+};
+
+function meaningOf(word: string, id: string, kind: string): Decision['decision'] {
+  if (word === 'fix' || word === 'record' || word === 'defer') return word;
+  const words = WORDS[kind];
+  const meaning = words?.[word];
+  if (meaning) return meaning;
+  throw new UsageError(
+    'bad-reply',
+    `"${word}" is no decision for ${id}. Give ${words ? Object.keys(words).join(' or ') : 'fix, record or defer'}.`,
+  );
 }

@@ -25,18 +25,21 @@ export const runDir = (run: string): string => join(home().runs, run);
 
 const allRuns = (): string[] => namesIn(home().runs);
 
-/** The loops that were started in this tree, oldest first. */
-export function runsOf(root: string): string[] {
+type Kind = 'loop' | 'review';
+
+/** The runs that were started in this tree, oldest first. A review is in no loop's way. */
+export function runsOf(root: string, kinds: Kind[] = ['loop']): string[] {
   return allRuns().filter((run) => {
     const journal = readIfPresent(journalFile(runDir(run)), Infinity);
     const firstLine = journal?.subarray(0, journal.indexOf('\n') + 1);
-    return firstLine?.includes(`"root":${JSON.stringify(root)},`);
+    const kind = /"purpose":"(\w+)"/.exec(firstLine?.toString() ?? '')?.[1] ?? 'loop';
+    return kinds.includes(kind as Kind) && firstLine?.includes(`"root":${JSON.stringify(root)},`);
   });
 }
 
 /** Where the named run, or else the latest one in this tree, stands. */
-export function findRun(root: string, run?: string): Position {
-  const runs = runsOf(root);
+export function findRun(root: string, run?: string, kinds?: Kind[]): Position {
+  const runs = runsOf(root, kinds);
   const found = run === undefined ? runs.at(-1) : runs.find((id) => id === run);
   const position = found === undefined ? undefined : replayJournal(readJournal(runDir(found)));
   if (position) return position;
@@ -53,8 +56,9 @@ export function pruneRuns(root: string, now: Date): void {
       .find(Boolean);
     return stat?.mtimeMs ?? now.getTime();
   };
+  const oldest = (kind: Kind): string[] => runsOf(root, [kind]).slice(0, -KEPT_RUNS_PER_PROJECT);
   const stale = allRuns().filter((run) => now.getTime() - touched(run) > RUN_KEPT_MS);
-  for (const run of [...stale, ...runsOf(root).slice(0, -KEPT_RUNS_PER_PROJECT)]) {
+  for (const run of [...stale, ...oldest('loop'), ...oldest('review')]) {
     rmSync(runDir(run), { recursive: true, force: true });
     rmSync(withheldFile(runDir(run)), { force: true });
   }

@@ -1,8 +1,10 @@
 // Everything that a run knows. It is plain data, rebuilt from the journal by `advance`.
 import type { Json } from '../core/digest.ts';
+import type { Checked, Origin, ReviewFinding, Severity } from '../core/review.ts';
 import type { StopSource } from '../core/target.ts';
 import type { Role, Usage, AgentKind } from '../core/turn.ts';
 import type { Authority, Gap, GuardResult, Replay, Reproduction, Trial, Version } from '../core/types.ts';
+import type { Changes } from '../gate/changes.ts';
 
 export interface Contract {
   work: string;
@@ -14,6 +16,8 @@ export interface Contract {
   maxAuthority: Authority;
   maxMinutes?: number;
   maxUsd?: number;
+  /** A confirmed defect below this is recorded, and not repaired. */
+  minSeverity?: Severity;
 }
 
 export interface Attacker {
@@ -21,19 +25,33 @@ export interface Attacker {
   kind: AgentKind;
 }
 
+/** What decides a review's verdict, beside its findings. */
+export interface ReviewTerms {
+  base: { ref: string; commit: string };
+  strict: boolean;
+  dismiss: string[];
+  trust?: string;
+  /** The change's own edits to policy and the ledger. */
+  policy: Changes;
+}
+
 /** What is fixed when a run starts. A resume may name other agents. */
 export interface Start {
   run: string;
   root: string;
   /** One round that changes no file of the work: no build, no stop evidence and no repair. A loop has none. */
-  purpose?: 'attack';
-  /** Whether that round records what it confirms. */
-  record?: boolean;
+  purpose?: 'attack' | 'review';
+  /** What that round records: all that it confirms, and these findings by their ids. */
+  record?: { confirmed: boolean; ids?: string[] };
+  review?: ReviewTerms;
   contract: Contract;
   agents: { builder: string; attacker: string; judge: string };
   /** What those names stand for. Journals that lack it have one attacker, and are read by its name. */
   kinds?: { attackers: Attacker[]; judge: AgentKind };
+  /** What the work is compared with: the tree as the run found it, or the base of a change that exists. */
   version: Version;
+  /** That change. */
+  change?: { version: Version };
   searchIsEvidence: boolean;
   skipBuild: boolean;
   /** What cannot be enforced in this run. */
@@ -48,6 +66,8 @@ export interface Replayed {
   title: string;
   replay: Replay;
   reproduction?: Reproduction;
+  /** In a review, where it is not closed. */
+  origin?: Origin;
 }
 
 /** How one version stands, apart from any attack. */
@@ -59,12 +79,15 @@ export interface Standing {
   /** Records that are known to be open, by `failureKey`. */
   accepted: { id: string; key: string; until: string }[];
   checks: GuardResult[];
+  /** The checks of the change from the run's starting version to this one. */
+  review?: Checked;
 }
 
 export interface Decision {
   decision: 'fix' | 'record' | 'defer';
   restated: string;
   reason: string;
+  severity?: Severity;
   /** The earlier finding that this one repeats. */
   repeats?: string;
 }
@@ -99,6 +122,9 @@ export interface Attack extends Trial {
   attacker?: number;
   /** It was handed in after that attacker's probes were returned to it. */
   rewritten?: boolean;
+  /** Where it failed: what it did on the starting version, and what was seen there. */
+  origin?: Origin;
+  onBase?: string;
 }
 
 /** One attacker's reply. */
@@ -111,7 +137,11 @@ export interface Batch {
 export interface Finding {
   id: string;
   /** `check` is one of the config's checks that passed earlier in the run and fails now. */
-  kind: 'attack' | 'exploit' | 'evidence' | 'check' | 'gap';
+  kind: 'attack' | 'exploit' | 'evidence' | 'check' | 'gap' | 'review';
+  /** For the kind `review`: what the checks of the change said. */
+  review?: ReviewFinding;
+  /** Why its probe, which was to be recorded, could not be. */
+  notRecorded?: string;
   trial: Attack;
   /** Where it was found after a repair, and so not on the version that its round attacked. */
   version?: Version;
@@ -207,6 +237,8 @@ export interface State {
   rounds: Round[];
   attempt?: Attempt;
   turn: PendingTurn;
+  /** The folder that every repair turn gets, so that what one left there serves the next. */
+  repairDir?: string;
   turns: TurnRecord[];
   seconds: number;
   notes: string[];

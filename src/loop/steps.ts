@@ -3,16 +3,18 @@ import { mkdirSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Side } from '../core/comparison.ts';
+import { whyUnrecordable } from '../core/failure.ts';
 import { writeAtomic } from '../core/files.ts';
 import type { StopSource } from '../core/target.ts';
 import { count, oneLine } from '../core/text.ts';
 import { publicName } from '../core/turn.ts';
+import type { Version } from '../core/types.ts';
 import { headOf } from './checkout.ts';
 import type { Event, Step, TurnStep } from './events.ts';
 import { finish } from './finish.ts';
 import { keepCopy } from './seal.ts';
 import { trialOptions, type Session } from './session.ts';
-import type { State } from './state.ts';
+import type { State, Finding } from './state.ts';
 import { survey, verify, hasNewRecords } from './survey.ts';
 import { runAttacks, searchedTrials } from './trials.ts';
 
@@ -32,29 +34,16 @@ export async function perform(session: Session, state: State, step: OwnStep): Pr
       say('Running the stop evidence on the starting version');
       return control(session, state, step.source);
     case 'survey': {
-      if (!step.finding) say('Running the stop evidence, the checks and the records');
+      if (!step.finding && !state.start.purpose) say('Running the stop evidence, the checks and the records');
       const surveyed = await survey(session, state, step.finding !== undefined);
       if (step.finding?.kind !== 'evidence') return surveyed;
       const seen = (round?.findings ?? []).map(({ trial }) => trial);
       return { ...surveyed, variants: await searchedTrials(session, state, surveyed.standing, seen) };
     }
     case 'trial':
-      say(`Running ${count(step.replies.flatMap(({ attacks }) => attacks).length + step.carried.length, 'attack')}`);
       return { type: 'tried', trials: await runAttacks(session, state, step) };
-    case 'record': {
-      // A judge may confirm a finding that cites no known rule. It is then held against the work itself.
-      const trial = {
-        ...step.finding.trial,
-        rule: step.finding.trial.rule ?? { id: 'work', text: state.contract.work },
-      };
-      const { id } = await ledger.record({
-        target,
-        version: step.finding.version ?? attacked,
-        trial,
-        foundBy: trial.foundBy ?? publicName(state.start.agents.attacker),
-      });
-      return { type: 'recorded', exploit: id };
-    }
+    case 'record':
+      return record(session, state, step.finding, step.finding.version ?? attacked);
     case 'supersede':
       ledger.supersede([step.exploit], `${step.finding.decision?.reason} (The dispute: ${step.finding.dispute?.text})`);
       return { type: 'superseded' };
@@ -75,6 +64,20 @@ export async function perform(session: Session, state: State, step: OwnStep): Pr
     case 'finish':
       return finish(session, state);
   }
+}
+
+async function record({ target, ledger }: Session, state: State, finding: Finding, version: Version): Promise<Event> {
+  const probe = finding.review?.probe;
+  const [trial = finding.trial] = probe === undefined ? [] : await target.trial([probe], version, trialOptions(state));
+  const refused = whyUnrecordable(trial);
+  if (refused) return { type: 'recorded', refused };
+  // A judge may confirm a finding that cites no known rule. It is then held against the work itself.
+  const rule = trial.rule ?? { id: 'work', text: state.contract.work };
+  const foundBy = finding.review ? 'review' : (trial.foundBy ?? publicName(state.start.agents.attacker));
+  return {
+    type: 'recorded',
+    exploit: (await ledger.record({ target, version, trial: { ...trial, rule }, foundBy })).id,
+  };
 }
 
 async function control({ target }: Session, state: State, source: StopSource): Promise<Event> {

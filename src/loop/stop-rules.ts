@@ -1,9 +1,9 @@
 // When a run ends, and how. `concludeRound` is the only place where it can end clean.
-import { count } from '../core/text.ts';
+import { count, oneLine } from '../core/text.ts';
 import { AUTHORITIES, type Authority, type Trial } from '../core/types.ts';
 import { caveatsOf } from './caveats.ts';
-import { gapsOf } from './findings.ts';
-import { authorityOf, spentUsd, type Halt, type Round, type State } from './state.ts';
+import { gapsOf, isMinor, isShownClosed, toRepair } from './findings.ts';
+import { authorityOf, spentUsd, type Halt, type Round, type State, findingsOf, type Finding } from './state.ts';
 
 /** How a single round ends. Its verdict is read from its findings. */
 export const ROUND_OVER: Halt = {
@@ -68,19 +68,23 @@ export function noEvidence({ result, observed }: Trial): Halt {
 export function concludeRound(state: State, round: Round, moved: boolean): Halt | undefined {
   const decided = (decision: string): string[] =>
     round.findings
-      .filter((finding) => finding.kind !== 'gap' && finding.decision?.decision === decision)
+      .filter(
+        (finding) =>
+          finding.kind !== 'gap' && finding.review?.level !== 'question' && finding.decision?.decision === decision,
+      )
       .map(({ id }) => id);
   const { evidence, records } = round.standing;
   if (!evidence) throw new Error('A round of a loop has no stop evidence.');
-  const changed = decided('fix').length > 0 || moved;
+  const repaired = toRepair(state, round).length > 0;
+  const changed = repaired || moved;
 
   if (!changed && evidence.result !== 'held' && evidence.result !== 'broke' && evidence.needs === undefined) {
     return noEvidence(evidence);
   }
 
   const again = [
-    decided('fix').length > 0 && 'its repairs have not been attacked',
-    moved && decided('fix').length === 0 && 'the files changed after its attack',
+    repaired && 'its repairs have not been attacked',
+    moved && !repaired && 'the files changed after its attack',
     gapsOf(round).some(({ blocking }) => blocking) && 'its attack left a blocking gap',
     evidence.needs !== undefined && 'its stop evidence could not run',
     !round.trials?.some(({ category, result }) => category === 'smoke' && result === 'held') &&
@@ -88,7 +92,9 @@ export function concludeRound(state: State, round: Round, moved: boolean): Halt 
   ].filter((reason) => reason !== false);
   if (again.length > 0) {
     if (round.number < state.contract.rounds) return undefined;
-    const reason = `Round ${round.number} was the last, and ${again.join(', and ')}.`;
+    const reason = [`Round ${round.number} was the last, and ${again.join(', and ')}.`, ...minorLines(state)].join(
+      '\n',
+    );
     const nextAction =
       'Look at the findings and gaps, then run the loop again so that a fresh attack sees this version.';
     return { outcome: 'limit-reached', reason, nextAction, resumable: false };
@@ -101,7 +107,10 @@ export function concludeRound(state: State, round: Round, moved: boolean): Halt 
     );
   }
   const superseded = round.findings.filter(({ dispute }) => dispute?.superseded).map(({ exploit }) => exploit);
-  const unclosed = records.filter(({ id, replay }) => replay.status !== 'closed' && !superseded.includes(id));
+  const minor = openMinor(state).map(({ exploit }) => exploit);
+  const unclosed = records.filter(
+    ({ id, replay }) => replay.status !== 'closed' && ![...superseded, ...minor].includes(id),
+  );
   if (unclosed.length > 0) {
     const named = unclosed.map(({ id, replay }) => `${id} is ${replay.status}`).join(', ');
     const next = 'Repair each, or run `proofhouse ledger supersede` or `proofhouse ledger accept` on it.';
@@ -121,6 +130,19 @@ export function concludeRound(state: State, round: Round, moved: boolean): Halt 
     );
   }
   const caveats = caveatsOf(state, round);
+  if (minor.length > 0) {
+    return {
+      outcome: 'limit-reached',
+      reason: [
+        'The stop evidence holds, and a fresh attack on this version confirmed only lesser defects.',
+        ...minorLines(state),
+        ...caveats,
+      ].join('\n'),
+      nextAction:
+        'Repair each, or run the loop again without --min-severity. To merge first: `proofhouse ledger accept`.',
+      resumable: false,
+    };
+  }
   const review = caveats.length > 0 ? 'Look into each warning under the verdict. Then review' : 'Review';
   return {
     outcome: 'clean',
@@ -128,4 +150,20 @@ export function concludeRound(state: State, round: Round, moved: boolean): Halt 
     nextAction: `${review} the changes and commit them. \`proofhouse gate\` replays every record.`,
     resumable: false,
   };
+}
+
+/** Each lesser defect once, unless a repair of another has closed it along the way. */
+function openMinor(state: State): Finding[] {
+  const { standing } = state;
+  return findingsOf(state).filter(
+    (finding) =>
+      isMinor(state, finding) && !finding.decision?.repeats && !(standing && isShownClosed(finding, standing)),
+  );
+}
+
+function minorLines(state: State): string[] {
+  return openMinor(state).map(
+    ({ id, exploit, decision, trial }) =>
+      `Left open, as ${decision?.severity} is below --min-severity: ${exploit ?? id}, ${oneLine(trial.title)}`,
+  );
 }

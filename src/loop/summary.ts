@@ -1,4 +1,5 @@
 // A run as its final report: the JSON that `loop` prints, and that every other rendering starts from.
+import type { Checked } from '../core/review.ts';
 import type { Role, Usage } from '../core/turn.ts';
 import type { Authority, Gap, GuardResult, Trial, Version } from '../core/types.ts';
 import { gapsOf } from './findings.ts';
@@ -15,10 +16,11 @@ import {
   type TurnRecord,
   judgeKind,
   totalUsage,
+  type Attack,
 } from './state.ts';
 
 export interface FindingReport
-  extends Trial, Partial<Decision>, Pick<Finding, 'id' | 'kind' | 'exploit' | 'dispute' | 'closed'> {
+  extends Attack, Partial<Decision>, Pick<Finding, 'id' | 'kind' | 'exploit' | 'dispute' | 'closed' | 'review'> {
   repairs: Try[];
 }
 
@@ -30,6 +32,8 @@ export interface RoundReport {
   attacks: Trial[];
   findings: FindingReport[];
   gaps: Gap[];
+  /** The checks of the change, on that version. Their gaps block nothing. */
+  review?: Pick<Checked, 'findings' | 'gaps' | 'tests'>;
 }
 
 export interface StopEvidence extends Partial<Pick<Trial, 'result' | 'expected' | 'observed'>> {
@@ -74,6 +78,7 @@ export interface Waiting {
 }
 
 export function roundReport(round: Round): RoundReport {
+  const { review } = round.standing;
   return {
     round: round.number,
     authority: round.authority,
@@ -86,6 +91,11 @@ export function roundReport(round: Round): RoundReport {
       repairs: tries,
     })),
     gaps: gapsOf(round),
+    review: review && {
+      findings: review.findings,
+      gaps: review.gaps.map((gap) => ({ ...gap, blocking: false })),
+      tests: review.tests,
+    },
   };
 }
 

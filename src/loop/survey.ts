@@ -1,6 +1,7 @@
 // What proofhouse runs itself to see how a version stands.
 import { failureKey } from '../core/failure.ts';
 import type { Version } from '../core/types.ts';
+import type { LiveExploit } from '../ledger/ledger.ts';
 import type { Event } from './events.ts';
 import { trialOptions, type Session } from './session.ts';
 import type { Change, Finding, Replayed, Standing, State } from './state.ts';
@@ -8,25 +9,50 @@ import type { Change, Finding, Replayed, Standing, State } from './state.ts';
 /** A repair that only makes a failure rarer must not pass on one lucky run. */
 const EXTRA_REPLAYS = 2;
 
-async function standingOf({ target, ledger }: Session, state: State, version: Version): Promise<Standing> {
+async function standingOf(session: Session, state: State, version: Version): Promise<Standing> {
+  const { target, ledger } = session;
   const { source } = state.stop;
-  if (!source) return { version, records: [], accepted: [], checks: [] };
-  const standing: Standing = {
+  const live = state.start.purpose === 'attack' ? [] : ledger.live(target);
+  return {
     version,
-    evidence: await target.evidence(source, version, trialOptions(state)),
-    records: [],
-    accepted: [],
-    checks: await target.guard(version),
+    evidence: source && (await target.evidence(source, version, trialOptions(state))),
+    // A review runs the config's checks on both sides, with the tests.
+    checks: source ? await target.guard(version) : [],
+    records: await session.map(
+      live.filter(({ accepted }) => !accepted),
+      (exploit) => replayed(session, state, exploit, version),
+    ),
+    accepted: live.flatMap(({ id, reproduction, accepted }) =>
+      accepted ? { id, key: failureKey(reproduction), until: accepted.until } : [],
+    ),
   };
-  for (const { id, title, reproduction, accepted } of ledger.live(target)) {
-    if (accepted) {
-      standing.accepted.push({ id, key: failureKey(reproduction), until: accepted.until });
-      continue;
-    }
-    const replay = await target.replay(reproduction, version);
-    standing.records.push({ id, title, replay, reproduction: replay.status === 'closed' ? undefined : reproduction });
-  }
-  return standing;
+}
+
+async function replayed(
+  { target }: Session,
+  { start }: State,
+  { id, title, reproduction }: LiveExploit,
+  version: Version,
+): Promise<Replayed> {
+  const replay = await target.replay(reproduction, version);
+  if (replay.status === 'closed') return { id, title, replay };
+  if (start.purpose !== 'review' || replay.status === 'error') return { id, title, replay, reproduction };
+  const { status } = await target.replay(reproduction, start.version);
+  return {
+    id,
+    title,
+    replay,
+    reproduction,
+    origin: status === 'closed' ? 'introduced' : status === replay.status ? 'preexisting' : 'unknown',
+  };
+}
+
+async function withReview({ checkChange }: Session, { start, contract }: State, standing: Standing): Promise<Standing> {
+  if (standing.review || !checkChange) return standing;
+  return {
+    ...standing,
+    review: await checkChange({ base: start.version, version: standing.version, work: contract.work }),
+  };
 }
 
 /** Whether someone has recorded a failure since, which the run has not replayed. */
@@ -35,6 +61,11 @@ export function hasNewRecords({ ledger, target }: Session, state: State, standin
   const own = state.rounds.at(-1)?.findings.map(({ exploit }) => exploit) ?? [];
   return ledger.live(target).some(({ id }) => !seen.includes(id) && !own.includes(id));
 }
+
+/** Between repairs, the checks of the change run only for a finding that they made. */
+const awaitsReview = ({ rounds }: State): boolean =>
+  rounds.at(-1)?.findings.some(({ review, decision, closed }) => review && decision?.decision === 'fix' && !closed) ===
+  true;
 
 export async function survey(
   session: Session,
@@ -56,14 +87,15 @@ export async function survey(
   const atStart = regressed ? await target.guard(state.start.version) : [];
   return {
     type: 'surveyed',
-    standing,
+    standing: beforeRepair && !awaitsReview(state) ? standing : await withReview(session, state, standing),
     passedAtStart: atStart.filter(({ status }) => status === 'passed').map(({ name }) => name),
   };
 }
 
 export async function verify(session: Session, state: State, finding: Finding, { version }: Change): Promise<Event> {
   const { target, ledger } = session;
-  const standing = await standingOf(session, state, version);
+  const surveyed = await standingOf(session, state, version);
+  const standing = awaitsReview(state) ? await withReview(session, state, surveyed) : surveyed;
   const reproduction = ledger.live(target).find(({ id }) => id === finding.exploit)?.reproduction;
   const own: Replayed | undefined = standing.records.find(({ id }) => id === finding.exploit);
   let closedBefore = false;

@@ -1,12 +1,14 @@
 // Runs a round's attacks: what its attackers handed in, and what earlier rounds left unsettled.
 import type { Json } from '../core/digest.ts';
 import { failureKey } from '../core/failure.ts';
+import type { Target } from '../core/target.ts';
+import { count } from '../core/text.ts';
 import { publicName } from '../core/turn.ts';
 import type { Trial, Version } from '../core/types.ts';
 import type { Step } from './events.ts';
 import { trialOptions, type Session } from './session.ts';
 import { attackersOf, type Attack, type Finding, type Standing, type State } from './state.ts';
-import { isUnsettled } from './unsettled.ts';
+import { hasFailed } from './unsettled.ts';
 
 export async function runAttacks(
   session: Session,
@@ -16,6 +18,8 @@ export async function runAttacks(
   const round = state.rounds.at(-1);
   const version = round?.standing.version ?? state.version;
   const run = (attacks: Json[]): Promise<Trial[]> => session.target.trial(attacks, version, trialOptions(state));
+  const amount = step.replies.flatMap(({ attacks }) => attacks).length + step.carried.length;
+  if (amount > 0) session.project.progress.status(`Running ${count(amount, 'attack')}`);
   const attackers = attackersOf(state);
   const trials: Attack[] = [];
   for (const { attacker, attacks } of step.replies.filter((reply) => reply.attacks.length > 0)) {
@@ -28,10 +32,23 @@ export async function runAttacks(
       !hasFailed(finding.trial) || again.some(hasFailed) || (await isRepaired(session, state, finding, again, version));
     trials.push(...(isOver ? again : [{ ...finding.trial, attacker: undefined, rewritten: undefined }]));
   }
-  return round?.trials ? trials : [...trials, ...(await searchedTrials(session, state, round?.standing, trials))];
+  const traced = await session.map(trials, (trial) => withOrigin(session.target, trial, baseOf(state), version));
+  return round?.trials ? traced : [...traced, ...(await searchedTrials(session, state, round?.standing, trials))];
 }
 
-const hasFailed = (trial: Trial): boolean => trial.result === 'broke' || isUnsettled(trial);
+export async function withOrigin(
+  { code }: Target,
+  trial: Attack,
+  base: Version | undefined,
+  version: Version,
+): Promise<Attack> {
+  // A probe with outside effects has them once.
+  if (base === undefined || !code || trial.detector === undefined || trial.unrecordable) return trial;
+  return { ...trial, ...(base === version ? { origin: 'preexisting' } : await code.origin(trial, base)) };
+}
+
+/** A lone attack is on no change. */
+const baseOf = ({ start }: State): Version | undefined => (start.purpose === 'attack' ? undefined : start.version);
 
 /** A failure that merely did not show again still stands: it must hold on other files, and too often for luck. */
 async function isRepaired(

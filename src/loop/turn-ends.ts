@@ -193,7 +193,7 @@ function takeDecisions(
     else refuseStopProbe(state, `The judge refused it: ${ruling?.reason ?? 'no decision was given'}`);
     return;
   }
-  for (const { finding: id, decision, restated, reason } of decisions) {
+  for (const { finding: id, decision, restated, reason, severity } of decisions) {
     const finding = step.findings.find((candidate) => candidate.id === id);
     if (!finding) continue;
     if (finding.dispute) {
@@ -212,6 +212,7 @@ function takeDecisions(
         decision: finding.kind === 'gap' && decision === 'fix' ? 'defer' : decision,
         restated,
         reason,
+        severity,
       };
     }
   }

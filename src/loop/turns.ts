@@ -1,5 +1,7 @@
 // A turn of the loop: seal policy and the ledger, ask the agent, put back what it may not change, see what it did.
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Target } from '../core/target.ts';
 import { listed, oneLine } from '../core/text.ts';
 import type { Role, Usage, Agent } from '../core/turn.ts';
 import type { Version } from '../core/types.ts';
@@ -7,7 +9,7 @@ import { makeTurnFolder } from '../sandbox/agent-sandbox.ts';
 import { ask, removeTurnFolder, type Answer, type Question } from './ask.ts';
 import { attackTogether } from './attack-together.ts';
 import { briefFor } from './briefs.ts';
-import { changeBetween } from './changes.ts';
+import { changeBetween, diffWithout } from './changes.ts';
 import { headOf, listIgnored, vanishedIgnored } from './checkout.ts';
 import type { Event, TurnEnd, TurnStep, TurnEnded } from './events.ts';
 import { seal, unseal } from './seal.ts';
@@ -23,6 +25,10 @@ export const worksInTree = (state: State, role: Role): boolean =>
 export const controlOf = (state: State, role: Role): Version | undefined =>
   role === 'build' ? state.start.version : undefined;
 
+/** Those who examine the work get the base beside it. */
+export const baseFor = ({ start }: State, target: Target, { role, version }: OpenTurn): Version | undefined =>
+  target.code && (role === 'attack' || role === 'judge') && start.version !== version ? start.version : undefined;
+
 const logsOf = ({ runDir }: Session, { number, role }: OpenTurn): string =>
   join(runDir, 'turns', `${String(number).padStart(2, '0')}-${role}`);
 
@@ -34,7 +40,14 @@ export async function openTurn(session: Session, state: State, { role }: TurnSte
   // Putting back is a write, and a single round writes nothing.
   if (!state.start.purpose) seal(session);
   const head = role === 'repair' ? headOf(session.project.root) : undefined;
-  return { type: 'turn-opened', number: state.turns.length + 1, role, dir: makeTurnFolder(), version, head };
+  return { type: 'turn-opened', number: state.turns.length + 1, role, dir: folderFor(state, role), version, head };
+}
+
+function folderFor({ repairDir }: State, role: Role): string {
+  if (role !== 'repair' || repairDir === undefined || !existsSync(repairDir)) return makeTurnFolder();
+  // The last turn's reply is no answer to this one.
+  rmSync(join(repairDir, 'scratch/reply.json'), { recursive: true, force: true });
+  return repairDir;
 }
 
 /** Lets the agent take the open turn. `onUsage` hears its running cost, which counts even if it is cut short. */
@@ -47,13 +60,16 @@ export async function takeTurn(
 ): Promise<Event> {
   const { project, target, ledger } = session;
   const inTree = worksInTree(state, step.role);
-  const diff = (await target.diff(state.start.version, open.version)).text;
+  const { text, paths: changed } = await target.diff(state.start.version, open.version);
+  const diff = diffWithout(text, state.standing?.review?.ignored ?? []);
+  const base = baseFor(state, target, open);
+  const toolchain = base === undefined ? undefined : await target.toolchain();
   const instructions = inTree ? await target.kernel?.openEdit() : undefined;
   const edit = inTree ? target.kernel?.editableFile() : undefined;
   const { rounds, maxUsd } = state.contract;
   const subject = step.role === 'repair' ? ` ${step.finding.id}, try ${step.finding.tries.length + 1}` : '';
   const round = state.start.purpose ? '' : `Round ${Math.max(state.rounds.length, 1)}/${rounds}: `;
-  const status = `${round}${step.role}${subject}, by ${oneLine(agentFor(state, step.role), 20)}`;
+  const status = `${round ? round + step.role : step.role === 'attack' ? 'Attack' : 'Judging'}${subject}, by ${oneLine(agentFor(state, step.role), 20)}`;
   let usd = spentUsd(state);
   const show = (activity?: string): void =>
     project.progress.status(status, [usd > 0 && `$${usd.toFixed(2)}`, activity].filter(Boolean).join(' · '));
@@ -64,7 +80,14 @@ export async function takeTurn(
     target,
     inTree,
     version: open.version,
-    brief: { ...briefFor(state, step, { rules: target.rules(), diff }, attacker), instructions, edit },
+    brief: {
+      ...briefFor(state, step, { rules: target.rules(), diff }, attacker),
+      changed,
+      toolchain,
+      instructions,
+      edit,
+    },
+    base,
     known:
       step.role === 'repair'
         ? ledger.live(target).flatMap(({ accepted, reproduction }) => (accepted ? [] : [reproduction]))
@@ -125,6 +148,6 @@ export async function closeTurn(
   } else if (open.role === 'build' && end.kind === 'reply') {
     notes.push('The run is read-only, so the builder worked in a copy that was thrown away.');
   }
-  removeTurnFolder(open.dir);
+  if (open.role !== 'repair') removeTurnFolder(open.dir);
   return { type: 'turn-ended', end, usage, change, edit, notes };
 }

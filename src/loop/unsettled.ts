@@ -7,6 +7,8 @@ export function isUnsettled({ result, failed, rate }: Trial): boolean {
   return (result === 'vacuous' && failed === true) || (result === 'flaky' && rate !== undefined);
 }
 
+export const hasFailed = (trial: Trial): boolean => trial.result === 'broke' || isUnsettled(trial);
+
 /** The same hypothesis, rewritten so that it gives a verdict. A race that was seen is not undone by one that was not. */
 export function isSettledBy(trials: Attack[], trial: Attack): boolean {
   return trials.some(

@@ -7,7 +7,7 @@ import { roundUpdate } from './loop-progress.ts';
 
 const MAX_OUTPUT_SHOWN = 600;
 
-export function loopText(result: LoopReport | Waiting): string {
+export function loopText(result: LoopReport | Waiting, _verbose = false): string {
   if ('waiting' in result) return waitingText(result);
   const { outcome, level, reason, contract, authority, build, checks, notes } = result;
   const sections = [

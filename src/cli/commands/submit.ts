@@ -4,11 +4,12 @@ import { EXIT, respond } from '../respond.ts';
 export function register(program: Command): void {
   program
     .command('submit')
-    .description('answer the turn that a loop handed off, and go on')
+    .description('answer the turn that a loop or a review handed off, and go on')
     .argument('<reply>', 'the reply as a JSON or YAML file, or - for standard input')
     .option('--try', 'the file is one attack: run it, show the result, and leave the turn open')
     .option('--run <run>', 'the run that it answers (default: the one that waits in this tree)')
-    .action((file: string, flags: { run?: string; try?: boolean }, command: Command) =>
+    .option('--verbose', 'show the whole report')
+    .action((file: string, flags: { run?: string; try?: boolean; verbose?: boolean }, command: Command) =>
       respond(command, async (context) => {
         const { submit, tryInWaitingTurn } = await import('../../commands/submit.ts');
         const { readUserStream } = await import('../../config/document.ts');
@@ -17,7 +18,7 @@ export function register(program: Command): void {
           run: flags.run,
           ...context,
         };
-        if (!flags.try) return (await import('../loop-response.ts')).loopResponse(await submit(options));
+        if (!flags.try) return (await import('../run-response.ts')).runResponse(await submit(options), flags.verbose);
         const tried = await tryInWaitingTurn(options);
         const { triedText } = await import('../../report/loop.ts');
         const result = tried.trials[0]?.result;
