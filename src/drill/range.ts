@@ -4,7 +4,7 @@ import { join, posix } from 'node:path';
 import { tempDir } from '../core/environment.ts';
 import { missingCommand } from '../sandbox/describe-output.ts';
 import { expectedFiles } from '../probe/expect.ts';
-import { run as runStep } from '../probe/steps.ts';
+import { run as runStep } from '../probe/steps/run.ts';
 import { bareBox } from '../workspace/stage/bare-box.ts';
 import type { Project } from '../config/project.ts';
 import { removeTree, writeAtomic } from '../core/files.ts';

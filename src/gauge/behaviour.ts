@@ -2,12 +2,16 @@
 import { posix } from 'node:path';
 import { expectedFiles } from '../probe/expect.ts';
 import type { HttpStep, Matcher, Probe, RunStep, ServeStep } from '../probe/schema.ts';
+import { requestIn } from '../probe/steps/http.ts';
+import { actionsOf } from '../probe/steps/kinds.ts';
 import { variablesOf } from '../config/sections/runtime.ts';
 import { canonicalJson, digestOf } from '../core/digest.ts';
 
 /** Leaves out prose, time limits, spacing and defaults, and takes one of each pair of forms that mean the same. */
 export function behaviourDigest({ files, frozen, needs = [], steps = [] }: Probe): string {
-  const bare = steps.map((step) => ('run' in step ? runOf(step) : 'serve' in step ? serveOf(step) : httpOf(step)));
+  const bare = actionsOf(steps).map(({ kind, step }) =>
+    kind === 'run' ? runOf(step) : kind === 'serve' ? serveOf(step) : httpOf(step),
+  );
   return digestOf({ files: filled(files), frozen: filled(frozen), needs: filled([...new Set(needs)]), steps: bare });
 }
 
@@ -26,12 +30,10 @@ function serveOf({ serve, port, output, ready, ...step }: ServeStep): object {
   return { serve: serve.trim(), port, output, ...ready, ...placeOf(step) };
 }
 
-function httpOf({ http, expect = {} }: HttpStep): object {
-  const [, verb, address] = typeof http === 'string' ? (/^(?:(\w+) +)?(.*)$/s.exec(http.trim()) ?? []) : [];
-  const { method, url, path, headers, ...rest } = typeof http === 'string' ? { method: verb, url: address } : http;
-  const usual = 'body' in rest || 'json' in rest ? 'POST' : 'GET';
+function httpOf(step: HttpStep): object {
+  const [request, { expect = {} }] = [requestIn(step), step];
   return {
-    http: { ...rest, method: method?.toUpperCase() ?? usual, url: url ?? path, headers: headersOf(headers, String) },
+    http: { ...request, headers: headersOf(request.headers, String) },
     expect: filled({ ...expect, headers: headersOf(expect.headers, matcherOf), body: matcherOf(expect.body) }),
   };
 }

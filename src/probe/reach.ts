@@ -7,6 +7,7 @@ import { isWithin } from '../core/paths.ts';
 import { foldersOf, type Manifest } from '../workspace/versions/manifest.ts';
 import type { Store } from '../workspace/versions/store.ts';
 import type { Probe } from './schema.ts';
+import { actionsOf } from './steps/kinds.ts';
 import type { TestFiles } from './test-files.ts';
 
 /** Commands that find tests by themselves, below their folder, unless they are given some. */
@@ -87,8 +88,7 @@ export function reachedBy(probe: Probe, store: Store, manifest: Manifest, tests:
     }
   };
 
-  for (const step of probe.steps ?? [])
-    if (!('http' in step)) walk('run' in step ? step.run : step.serve, below('', step.cwd ?? ''), 0);
+  for (const { kind, line, cwd = '' } of actionsOf(probe.steps)) if (kind !== 'http') walk(line, below('', cwd), 0);
   for (const [name, content] of Object.entries(probe.files ?? {})) {
     if (typeof content !== 'string') continue;
     if (name.endsWith('.sh') || /^#!.*sh\b/.test(content)) walk(content, '', 0);

@@ -10,7 +10,8 @@ import { boxFor, unavailable, type NotReady, type Ready } from '../workspace/sta
 import type { Workspace } from '../workspace/workspace.ts';
 import { errorLine, normalise } from './normalise.ts';
 import { bytesOf, type Detector, type Probe, type ServeStep } from './schema.ts';
-import { request, run, serve, type Scene, type StepResult } from './steps.ts';
+import { actionsOf } from './steps/kinds.ts';
+import type { Scene, StepResult } from './steps/scene.ts';
 
 export const NETWORK = 'network';
 const MAX_OBSERVED = 12_000;
@@ -40,7 +41,7 @@ export async function runOnce(
   if (staged.kind !== 'ready') return notReady(staged);
   try {
     const services = servicesOf(staged, probe);
-    const steps = [...services, ...(probe.steps ?? [])];
+    const steps = actionsOf([...services, ...(probe.steps ?? [])]);
     const files = filesOf(probe);
     const box = boxFor(staged, files);
     const sharesPorts = options.network === true || sandbox().name !== 'bubblewrap';
@@ -53,11 +54,7 @@ export async function runOnce(
           const scene: Scene = { session, services: [], sharesPorts };
           const results: StepResult[] = [];
           for (const step of steps) {
-            const result = await ('run' in step
-              ? run(scene, step)
-              : 'serve' in step
-                ? serve(scene, step)
-                : request(scene, step));
+            const result = await step.perform(scene);
             results.push(result);
             if (result.failed !== undefined) break;
           }
@@ -65,7 +62,7 @@ export async function runOnce(
         },
       );
     const inPool = (): Promise<Run> => workspace.pool.run(start);
-    return await (sharesPorts && steps.some((step) => !('run' in step)) ? inTurn(inPool) : inPool());
+    return await (sharesPorts && steps.some(({ kind }) => kind !== 'run') ? inTurn(inPool) : inPool());
   } catch (error) {
     return notReady(unavailable(error));
   }

@@ -10,6 +10,7 @@ import { onlyThese } from '../sandbox/descriptors.ts';
 import { prelude, withBox } from '../sandbox/session.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { filesOf, servicesOf } from './run.ts';
+import { actionsOf } from './steps/kinds.ts';
 import { parseProbe } from './trial.ts';
 import { boxFor, stage } from '../workspace/stage/stage.ts';
 
@@ -18,10 +19,7 @@ export async function openShell(workspace: Workspace, version: Version, transcri
   const probe = parseProbe(transcript);
   const staged = await stage(workspace, version);
   if (staged.kind !== 'ready') throw new MachineError('not-ready', staged.observed);
-  const steps = [...servicesOf(staged, probe), ...(probe.steps ?? [])];
-  const commands = steps.map((step) =>
-    'run' in step ? step.run : 'serve' in step ? `${step.serve} &` : `# http ${JSON.stringify(step.http)}`,
-  );
+  const commands = actionsOf([...servicesOf(staged, probe), ...(probe.steps ?? [])]).map(({ line }) => line);
   workspace.progress.status(undefined);
   workspace.progress.note(
     `This is a throwaway copy of version ${version.slice(0, 12)}. Leave with exit. The probe's steps are:\n${indent(commands.join('\n'))}`,

@@ -13,6 +13,7 @@ import { freezing, refreshed } from './freeze.ts';
 import { failuresIn, repeat, TRIAL_RUNS } from './repeat.ts';
 import { NETWORK, runOnce, type Run } from './run.ts';
 import { probeSchema, type Probe } from './schema.ts';
+import { actionsOf } from './steps/kinds.ts';
 import { mistypedName } from './typo.ts';
 import { asMistyped, commonestBreak, verdictOfRuns, withControl, type Verdict } from './verdict.ts';
 
@@ -123,7 +124,9 @@ async function runsOf(
 function isTool({ path, from, ecosystem }: Installed, { steps = [] }: Probe): boolean {
   if (path.includes('/') || ecosystem === 'other') return false;
   if (ecosystem === 'python') return true;
-  const commands = steps.map((step) => ('run' in step ? step.run : '')).join('\n');
+  const commands = actionsOf(steps)
+    .map(({ kind, line }) => (kind === 'run' ? line : ''))
+    .join('\n');
   const called = [...commands.matchAll(/(?:^|[;&|(]|\b(?:npx|exec|pnpm|yarn) |\.bin\/) *([\w.-]+)/gm)].map(
     (match) => match[1],
   );
@@ -139,10 +142,10 @@ function ruleNamed(cited: string, rules: Rule[]): Rule | undefined {
 function trialOf(probe: Probe, rules: Rule[] = [], verdict: Verdict): Trial {
   const cited = typeof probe.rule === 'object' ? probe.rule.id : probe.rule;
   const rule = cited === undefined ? undefined : ruleNamed(cited, rules);
-  const last = probe.steps?.at(-1);
+  const last = actionsOf(probe.steps).at(-1);
   return {
     ...verdict,
-    title: probe.hypothesis ?? probe.finding?.path ?? (last && 'run' in last ? last.run : 'A probe with no hypothesis'),
+    title: probe.hypothesis ?? probe.finding?.path ?? (last?.kind === 'run' ? last.line : 'A probe with no hypothesis'),
     category: probe.category ?? 'edge-case',
     cites: rule?.id ?? cited,
     rule,

@@ -7,6 +7,7 @@ import type { Manifest } from '../workspace/versions/manifest.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { runOnce, type Run } from './run.ts';
 import type { Probe } from './schema.ts';
+import { actionsOf } from './steps/kinds.ts';
 
 const SETTINGS =
   /^(\..*|[\w-]+\.(config|workspace)\.\w+|.*\.(toml|ini|cfg|lock)|(package|[jt]sconfig|deno|composer|turbo)[\w.-]*\.jsonc?|pnpm-.*\.yaml|go\.(mod|sum|work)|pom\.xml|(Make|Gem|[Jj]ust)file)$/;
@@ -33,12 +34,12 @@ export interface Suspect {
 export async function mistypedName(workspace: Workspace, suspect: Suspect): Promise<string | undefined> {
   const { probe, version, staged, run, control, rule } = suspect;
   if (run.kind !== 'broke' || run.detector.exit === 0) return undefined;
-  const step = probe.steps?.[run.detector.step - 1];
+  const step = actionsOf(probe.steps)[run.detector.step - 1];
   // An earlier step that only the project passes is how a probe says that it means what is missing.
   const gotAsFar = run.detector.step === 1 || (control.kind === 'broke' && control.detector.step === run.detector.step);
-  if (!step || !('run' in step) || !gotAsFar) return undefined;
+  if (step?.kind !== 'run' || !gotAsFar) return undefined;
 
-  const words = (step.run.match(/[\w./@:+-]+/g) ?? []).map((word) => word.replace(/^\.\//, ''));
+  const words = (step.line.match(/[\w./@:+-]+/g) ?? []).map((word) => word.replace(/^\.\//, ''));
   const complaints = run.printed.split('\n').filter((line) => SAYS_MISSING.test(line.slice(0, 1000)));
   const missed = words.filter((word) => /^[\w./@]./.test(word) && complaints.some((line) => holdsWord(line, word)));
   if (missed.length === 0) return undefined;
