@@ -118,7 +118,8 @@ try {
   }));
   const report = (name, { seconds, cpu }, rest = '') =>
     console.log(`${name.padEnd(27)} ${seconds.toFixed(2)} s (${cpu.toFixed(2)} s of CPU)${rest}`);
-  const times = (one, other) => `, ${(one.seconds / other.seconds).toFixed(2)} times`;
+  const ratio = (one, other, key) => (one[key] / other[key]).toFixed(2);
+  const times = (one, other) => `, ${ratio(one, other, 'seconds')} times (CPU: ${ratio(one, other, 'cpu')} times)`;
   console.log(
     `${FILES} files, "${command(1)}", ${availableParallelism()} cores, Node ${process.version}, median of ${rounds.length}`,
   );
