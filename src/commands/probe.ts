@@ -1,17 +1,21 @@
 import { resolve } from 'node:path';
+import { compare } from '../probe/compare.ts';
 import { freezing, staleFiles } from '../probe/freeze.ts';
 import { servicesOf } from '../probe/run.ts';
 import { probeSchema, type Probe } from '../probe/schema.ts';
 import { openShell } from '../probe/shell.ts';
+import { parseProbe } from '../probe/trial.ts';
 import { codeTarget } from '../code/target.ts';
 import { readDocument } from '../config/document.ts';
 import { suggest } from '../config/schema-errors.ts';
+import { sideOf, type Side } from '../core/comparison.ts';
 import type { Context } from '../core/context.ts';
 import type { Json } from '../core/digest.ts';
 import { explain, UsageError } from '../core/errors.ts';
+import { whyUnrecordable } from '../core/failure.ts';
 import type { Target } from '../core/target.ts';
 import { listed } from '../core/text.ts';
-import type { Authority, Rule, Trial, TrialResult, Version } from '../core/types.ts';
+import type { Authority, Comparison, Trial, TrialResult, Version } from '../core/types.ts';
 import { commitOf } from '../git/git.ts';
 import { sandbox } from '../sandbox/sandbox.ts';
 import { openLedger } from '../ledger/ledger.ts';
@@ -40,9 +44,11 @@ export interface ProbeResult {
   expected: string;
   observed: string;
   detector?: Json;
-  brokenAt?: { revision: string; result: TrialResult; expected: string; observed: string };
+  brokenAt?: Shown & { revision: string };
   sandbox: string;
 }
+
+type Shown = Comparison & { result: TrialResult };
 
 export async function probe(options: ProbeOptions & Context): Promise<ProbeResult> {
   const workspace = openWorkspace(options);
@@ -52,8 +58,6 @@ export async function probe(options: ProbeOptions & Context): Promise<ProbeResul
   const record = options.record === true || brokenAt !== undefined;
   if (record) checkRecordable(target, given, options);
   const rules = typeof given.rule === 'object' ? [given.rule] : [];
-  const trialOf = async (transcript: Json, version: Version): Promise<Trial> =>
-    (await target.trial([transcript], version, { authority, rules }))[0] as Trial;
 
   const now = await target.snapshot();
   const stale = staleFiles(workspace, given, now);
@@ -62,30 +66,38 @@ export async function probe(options: ProbeOptions & Context): Promise<ProbeResul
       `The probe runs its frozen copy of ${listed(stale, 5)}, which differs from the working tree.`,
     );
   const version = brokenAt === undefined ? now : await target.at(brokenAt);
-  const trial = await trialOf(brokenAt === undefined ? (given as Json) : withTestsOf(workspace, given, now), version);
-  // The probe that would be recorded is the one that must hold now, with the fixtures it froze.
-  const current = brokenAt === undefined ? trial : await trialOf(trial.transcript, now);
-  const noVerdictThen = trial.result !== 'broke' && trial.result !== 'held';
-  const { result, expected, observed } = noVerdictThen ? trial : current;
+  const transcript = brokenAt === undefined ? (given as Json) : withTestsOf(workspace, given, now);
+  const trial = (await target.trial([transcript], version, { authority, rules }))[0] as Trial;
   const found: ProbeResult = {
-    result,
+    ...shown(trial),
     hypothesis: trial.title,
-    expected,
-    observed,
     detector: trial.detector,
     sandbox: sandbox().name,
   };
-  if (brokenAt !== undefined)
-    found.brokenAt = { revision: brokenAt, result: trial.result, expected: trial.expected, observed: trial.observed };
+  let notRecorded = refusal(trial, brokenAt);
+  if (brokenAt !== undefined) {
+    const { outcome } = sideOf(trial);
+    if (outcome === 'did-not-build') found.result = 'unavailable';
+    found.brokenAt = { revision: brokenAt, ...shown(found) };
+    if (outcome === 'broke' || outcome === 'held') {
+      // The probe that would be recorded is the one that must hold now, with the fixtures it froze.
+      const current = (await compare(workspace, parseProbe(trial.transcript), [now], { authority }))[0] as Side;
+      Object.assign(found, shown(current.trial));
+      if (current.outcome !== 'held') notRecorded ??= 'it does not hold in the working tree';
+    }
+  }
   if (!record) return found;
-
-  const notRecorded = refusal(trial, current, brokenAt);
   if (notRecorded) return { ...found, notRecorded };
+
   const ledger = openLedger(workspace, targetsOf(workspace));
   const { id, fresh } = await ledger.record({ target, version, trial, foundBy: 'probe' });
-  if (brokenAt !== undefined) {
-    const replay = { status: 'closed', cites: (trial.rule as Rule).id } as const;
+  const live = brokenAt !== undefined && ledger.live(target).find((one) => one.id === id);
+  if (live) {
+    // Three runs that held do not close a record whose measured rate asks for more.
+    const replay = await target.replay(live.reproduction, now);
     ledger.noteReplays([{ id, replay, repair: `a change after ${commitOf(workspace.root, brokenAt)?.slice(0, 12)}` }]);
+    if (replay.status === 'error') Object.assign(found, { result: 'unavailable', observed: replay.message });
+    else if (replay.status !== 'closed') Object.assign(found, shown({ ...replay, result: 'broke' }));
   }
   const frozen = Object.keys((trial.transcript as Probe).frozen ?? {});
   return { ...found, exploit: id, frozen, ...(!fresh && { known: true }) };
@@ -140,13 +152,17 @@ function checkRecordable(target: Target, { rule }: Probe, { file, authority }: P
   );
 }
 
-function refusal(trial: Trial, current: Trial, brokenAt: string | undefined): string | undefined {
-  const where = brokenAt === undefined ? '' : ` at ${brokenAt}`;
-  if (trial.result === 'held') return `it did not break${where}`;
-  const advice = trial.rate
-    ? '. If the bug shows only sometimes, add `runs: 20`: one wrong result is then a break'
-    : '';
-  if (trial.result !== 'broke') return `it is ${trial.result}${where}, which is no verdict${advice}`;
-  if (brokenAt !== undefined && current.result !== 'held') return 'it does not hold in the working tree';
-  return trial.unrecordable;
+function shown({ result, expected, observed }: Shown): Shown {
+  return { result, expected, observed };
+}
+
+/** No judge has called a flaky probe real here, so its author has to, with `runs`. */
+function refusal(trial: Trial, brokenAt: string | undefined): string | undefined {
+  const why =
+    whyUnrecordable(trial) ??
+    (trial.result === 'flaky'
+      ? 'it is flaky. If the bug shows only sometimes, add `runs: 20`: one wrong result is then a break'
+      : undefined);
+  if (why === undefined || brokenAt === undefined) return why;
+  return trial.result === 'held' ? `${why} at ${brokenAt}` : `at ${brokenAt}, ${why}`;
 }

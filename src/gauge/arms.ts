@@ -1,17 +1,17 @@
 // Runs a gauge's probes on the version and on its control.
-import { freeze } from '../probe/freeze.ts';
+import { compare } from '../probe/compare.ts';
 import type { Probe } from '../probe/schema.ts';
-import { runArm, runTrial } from '../probe/trial.ts';
+import { runTrial } from '../probe/trial.ts';
 import { matching } from '../workspace/versions/manifest.ts';
-import { settingsOf } from '../workspace/versions/settings.ts';
 import { variablesOf } from '../config/sections/runtime.ts';
+import type { Side } from '../core/comparison.ts';
 import { explain, MachineError } from '../core/errors.ts';
-import { shellWord } from '../core/text.ts';
 import type { Comparison, Version, Trial } from '../core/types.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Definition, GaugeProbe } from './definition.ts';
 import { score, type Reading } from './score.ts';
 import { adviceOn, lacksRemovedProgram } from './stopped-control.ts';
+import { buildPlaysNoPart, forgivingBuild } from './unbuilt-control.ts';
 import { stateOf, type GaugeState, type Observed } from './verdict.ts';
 
 export interface Arms {
@@ -88,8 +88,8 @@ async function onVersion(workspace: Workspace, probe: Probe, version: Version): 
   const trial = await runTrial(workspace, probe, version, { authority: 'write', rules: [] });
   if (trial.result !== 'vacuous') return plain(trial);
   // A probe is also vacuous where it broke as it does on an empty tree, and that must fail the gauge, not void it.
-  const alone = plain(await runArm(workspace, probe, version));
-  return alone.result === 'held' ? { ...trial, result: 'vacuous' } : alone;
+  const [alone] = await compare(workspace, probe, [version]);
+  return !alone || alone.outcome === 'held' ? { ...trial, result: 'vacuous' } : plain(alone.trial);
 }
 
 async function onControl(
@@ -99,26 +99,32 @@ async function onControl(
   control: { version: Version; env?: Record<string, string> },
 ): Promise<Seen<Reading['control']>> {
   try {
-    // It brings its test files along, so that it does not break only because an older revision lacks them.
-    const frozen = freeze(workspace, probe, version);
-    const run = (on: Version): Promise<Trial> => runArm(workspace, frozen, on, { env: control.env });
-    const first = await run(control.version);
-    const trial = first.cause === 'build' ? await run(forgivingBuild(workspace, control.version)) : first;
-    if (trial.result !== 'unavailable') return plain(trial);
-    const kept = workspace.store.load(control.version);
-    const removed = [...workspace.store.load(version).keys()].filter((path) => !kept.has(path));
-    if (lacksRemovedProgram(trial, removed)) return { ...plain(trial), result: 'broke' };
-    return { ...plain(trial), next: adviceOn(trial) };
+    const on = async (arm: Version): Promise<Side> =>
+      (await compare(workspace, probe, [arm], { env: control.env, testsOf: version }))[0] as Side;
+    const first = await on(control.version);
+    const forgiven = first.outcome === 'did-not-build' ? forgivingBuild(workspace, control.version) : undefined;
+    const seen = readControl(workspace, forgiven ? await on(forgiven) : first, version, control.version);
+    if (!forgiven || seen.result === 'held' || (await buildPlaysNoPart(workspace, probe, version, forgiven)))
+      return seen;
+    const next = 'The probe needs what the build makes. Choose a `control` that still builds, such as an `env` switch.';
+    return { ...plain(first.trial), result: 'unavailable', next };
   } catch (error) {
     if (!(error instanceof MachineError)) throw error;
     return { result: 'unavailable', expected: 'The probe can be run.', observed: explain(error) };
   }
 }
 
-/** A failed build would break every probe alike, so a control runs on whatever its build left. */
-function forgivingBuild(workspace: Workspace, version: Version): Version {
-  const settings = settingsOf(workspace, version);
-  return workspace.derive(version, [], { ...settings, build: `sh -c ${shellWord(settings.build ?? '')}; exit 0` });
+function readControl(
+  { store }: Workspace,
+  { outcome, trial }: Side,
+  version: Version,
+  control: Version,
+): Seen<Reading['control']> {
+  if (outcome === 'held' || outcome === 'broke' || outcome === 'flaky') return plain(trial);
+  const kept = store.load(control);
+  const removed = [...store.load(version).keys()].filter((path) => !kept.has(path));
+  if (lacksRemovedProgram(trial, removed)) return { ...plain(trial), result: 'broke' };
+  return { ...plain(trial), result: 'unavailable', next: adviceOn(trial) };
 }
 
 function plain({ result, expected, observed }: Trial): Seen<'held' | 'broke' | 'flaky' | 'unavailable'> {

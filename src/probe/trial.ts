@@ -15,7 +15,8 @@ import { NETWORK, runOnce, type Run } from './run.ts';
 import { probeSchema, type Probe } from './schema.ts';
 import { actionsOf } from './steps/kinds.ts';
 import { mistypedName } from './typo.ts';
-import { asMistyped, commonestBreak, verdictOfRuns, withControl, type Verdict } from './verdict.ts';
+import { unsuppliedFile } from './unsupplied.ts';
+import { asMistyped, asUnsupplied, commonestBreak, verdictOfRuns, withControl, type Verdict } from './verdict.ts';
 
 export interface ArmOptions {
   env?: Record<string, string>;
@@ -69,6 +70,8 @@ export async function runTrial(
   const final = withControl(verdict, runs, control);
   const run = final.detector && commonestBreak(runs);
   if (run) {
+    const file = await unsuppliedFile(workspace, probe, staged, run);
+    if (file !== undefined) return trialOf(given, options.rules, asUnsupplied(final, file));
     const rule = trialOf(probe, options.rules, final).rule?.text ?? '';
     const name = await mistypedName(workspace, { probe, version, staged, run, control, rule });
     if (name !== undefined) return trialOf(given, options.rules, asMistyped(final, name));

@@ -40,7 +40,7 @@ export function rateOf(runs: Run[], detector: Detector): Rate {
   };
 }
 
-const keyOf = ({ detector }: Broke): string => failureKey({ transcript: null, detector });
+export const keyOf = (detector: Detector): string => failureKey({ transcript: null, detector });
 const sameExpectation = (a: Detector, b: Detector): boolean => a.step === b.step && a.expectation === b.expectation;
 
 /** What one arm's runs show, before any control. `oneIsEnough` is for a probe that says `runs`. */
@@ -57,7 +57,7 @@ export function verdictOfRuns(runs: Run[], oneIsEnough = false): Verdict {
     const mixed = { expected, observed: `${told} One that failed:\n${observed}` };
     if (shown.kind !== 'broke') return { result: 'flaky', ...mixed };
     const { detector } = shown;
-    const isSteady = runs.every((run) => run.kind === 'broke' && keyOf(run) === keyOf(shown));
+    const isSteady = runs.every((run) => run.kind === 'broke' && keyOf(run.detector) === keyOf(detector));
     return { result: oneIsEnough || isSteady ? 'broke' : 'flaky', ...mixed, detector, rate: rateOf(runs, detector) };
   }
   if (shown.kind === 'held') return { result: 'held', expected, observed };
@@ -105,6 +105,14 @@ export function asMistyped({ expected, observed }: Verdict, name: string): Verdi
   const why = [
     `The command finds no ${name}, and fails in the same way with the project's code emptied. Check the spelling.`,
     `If the project should have ${name}, put a step first that only the project passes, such as \`test -f\` on one of its files.`,
+  ];
+  return { result: 'vacuous', failed: true, expected, observed: [...why, observed].join('\n') };
+}
+
+export function asUnsupplied({ expected, observed }: Verdict, name: string): Verdict {
+  const why = [
+    `The probe names ${name}, which is not among its \`files\` and which no step made. Check the spelling, or supply it.`,
+    `If it is meant to be missing, say so in a step before: \`test ! -e ${name}\`.`,
   ];
   return { result: 'vacuous', failed: true, expected, observed: [...why, observed].join('\n') };
 }

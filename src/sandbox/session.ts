@@ -7,9 +7,10 @@ import { removeTree } from '../core/files.ts';
 import { shellWord } from '../core/text.ts';
 import { writeFiles, type Box, type Built } from './box.ts';
 import { bubblewrapBox } from './bubblewrap.ts';
+import { deadline, lookEvery, usageIn } from './deadline.ts';
 import { capture, ensurePipes, returnPipes, takePipes, type Capture, type PipeFolder } from './pipes.ts';
 import { endStrays, plainBox } from './plain-box.ts';
-import { MAX_TIMER_MS, startProcess } from './process.ts';
+import { startProcess } from './process.ts';
 import { firstProcess, sandbox } from './sandbox.ts';
 import { newScratch } from './scratch.ts';
 
@@ -38,9 +39,12 @@ export interface Output {
 export interface BoxSession {
   /** Where the project's root is, seen from inside. */
   root: string;
+  /** Time that the box spends waiting for a CPU does not count. A machine that gives it next to none is a MachineError. */
   run(command: Command, timeoutMs: number): Promise<Output>;
   /** Starts a command that runs beside later ones. The result tells what it has done so far. */
   start(command: Command): Promise<() => Output>;
+  /** Starts a time limit that counts as that of `run` does. The result says whether it has passed. */
+  deadline(limitMs: number): () => boolean;
 }
 
 export type Files = Record<string, string | Uint8Array>;
@@ -128,6 +132,7 @@ export function withSession<T>(
       if (!shell.exits.has(-1)) throw shell.failure('did not start');
       return await use({
         root: built.root,
+        deadline: shell.deadline,
         async run(command, timeoutMs) {
           const { id, stop, output } = await send(command, false);
           await shell.wait(id, timeoutMs, () => stop('timeout'));
@@ -188,20 +193,33 @@ function startShell({ launch, namespace }: Built, signal: AbortSignal) {
   };
   signal.addEventListener('abort', kill);
 
+  const limit = (limitMs: number): (() => boolean) =>
+    deadline(limitMs, () =>
+      namespace ? usageIn(`/proc/${firstProcess(heard.info)}/root/proc`) : usageIn('/proc', started.child.pid),
+    );
+
   return {
     exits,
+    deadline: limit,
     kill,
     send: (text: string): void => void started.child.stdin?.write(text),
     failure: (what: string) => new MachineError('sandbox-failed', `The sandbox ${what}. ${heard.errors}`.trim()),
     /** Until the command with this id has ended, or the box has. */
     async wait(id: number, timeoutMs: number, onTimeout: () => void): Promise<void> {
       // The immediate lets an exit that is already in the socket be read, however late the timer fires.
-      const late = (): void => void setImmediate(() => exits.has(id) || onTimeout());
-      const timer = setTimeout(late, Math.min(timeoutMs, MAX_TIMER_MS));
+      const timer = setInterval(() => setImmediate(() => wake()), lookEvery(timeoutMs));
+      const isLate = limit(timeoutMs);
+      let late = false;
       busy = true;
-      while (!over && !exits.has(id)) await new Promise<void>((resolve) => (wake = resolve));
+      try {
+        while (!over && !exits.has(id)) {
+          if (!late && (late = isLate())) onTimeout();
+          await new Promise<void>((resolve) => (wake = resolve));
+        }
+      } finally {
+        clearInterval(timer);
+      }
       busy = false;
-      clearTimeout(timer);
       signal.throwIfAborted();
     },
     async end(): Promise<void> {

@@ -21,7 +21,7 @@ export async function serve(scene: Scene, step: ServeStep): Promise<StepResult> 
       `Port ${port} is in use, so another program would answer for ${step.serve.trim()}.`,
       'Stop that program, or serve on another port.',
     );
-  const deadline = Date.now() + (step.timeout ?? DEFAULT_SECONDS) * 1000;
+  const isLate = session.deadline((step.timeout ?? DEFAULT_SECONDS) * 1000);
   const sofar = await session.start({ command: step.serve, cwd: step.cwd, env: variablesOf(step.env) });
   scene.services.push(sofar);
   scene.port = port ?? scene.port;
@@ -35,7 +35,7 @@ export async function serve(scene: Scene, step: ServeStep): Promise<StepResult> 
     sofar().exit === null ||
     (sofar().exit === 0 && port !== undefined && (scene.sharesPorts || !(await isIdle(session))));
   let ready = false;
-  for (let alive = true; !ready && alive && Date.now() < deadline;) {
+  for (let alive = true; !ready && alive && !isLate();) {
     alive = await isAlive();
     ready = await isReady();
   }
