@@ -7,6 +7,7 @@ import { cleanRunsNeeded } from '../probe/rate.ts';
 import { failuresIn, repeat, TRIAL_RUNS } from '../probe/repeat.ts';
 import { NETWORK, runOnce, type Run } from '../probe/run.ts';
 import { detectorSchema, probeSchema } from '../probe/schema.ts';
+import { fitted } from '../probe/scripts.ts';
 import { replayOfRuns } from '../probe/verdict.ts';
 import { stage } from '../workspace/stage/stage.ts';
 import { toolchainOf } from '../workspace/stage/toolchain.ts';
@@ -33,7 +34,8 @@ export async function replay(workspace: Workspace, reproduction: Reproduction, v
   const unchanged = brokeOn(workspace, reproduction, version);
   const needed = Math.max(probe.data.runs ?? 1, cleanRunsNeeded(rate)) * (unchanged && rate ? PATIENCE : 1);
   const staged = await stage(workspace, version);
-  const once = (): Promise<Run> => runOnce(workspace, probe.data, staged);
+  const here = fitted(workspace, probe.data, version);
+  const once = (): Promise<Run> => runOnce(workspace, here, staged);
   // Most records that are open say so at once, so the first run has no other beside it.
   const runs = [await once()];
   const isDecided = (more: Run[]): boolean =>

@@ -36,7 +36,7 @@ export interface ProbeResult {
   exploit?: string;
   /** The ledger already held this failure, as `exploit`. */
   known?: boolean;
-  /** The files of the project that the record carries a copy of. */
+  /** The files of the project that the record carries a copy of, and its scripts, as `package.json#test`. */
   frozen?: string[];
   /** Why a record that was asked for was not made. */
   notRecorded?: string;
@@ -99,7 +99,11 @@ export async function probe(options: ProbeOptions & Context): Promise<ProbeResul
     if (replay.status === 'error') Object.assign(found, { result: 'unavailable', observed: replay.message });
     else if (replay.status !== 'closed') Object.assign(found, shown({ ...replay, result: 'broke' }));
   }
-  const frozen = Object.keys((trial.transcript as Probe).frozen ?? {});
+  const kept = trial.transcript as Probe;
+  const scripts = Object.entries(kept.frozenScripts ?? {}).flatMap(([path, all]) =>
+    Object.keys(all).map((name) => `${path}#${name}`),
+  );
+  const frozen = [...Object.keys(kept.frozen ?? {}), ...scripts];
   return { ...found, exploit: id, frozen, ...(!fresh && { known: true }) };
 }
 
@@ -119,7 +123,7 @@ function withTestsOf(workspace: Workspace, given: Probe, now: Version): Json {
   const { probe: frozen, warnings } = freezing(workspace, given, now);
   for (const warning of warnings) workspace.progress.warn(warning);
   // Tests that only the old revision has would be laid over every later version.
-  return (frozen.frozen ? { ...frozen, freeze: [] } : frozen) as Json;
+  return (frozen.frozen || frozen.frozenScripts ? { ...frozen, freeze: [] } : frozen) as Json;
 }
 
 function readProbe(workspace: Workspace, file: string): Probe {

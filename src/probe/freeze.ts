@@ -11,6 +11,7 @@ import { hasSecretName, secretIn } from '../workspace/versions/secrets.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { reachedBy } from './reach.ts';
 import { probeContent, bytesOf, type Probe } from './schema.ts';
+import { fitted } from './scripts.ts';
 import { testFilesOf } from './test-files.ts';
 
 /** A record has to stay small enough to read, and each replay writes these files. */
@@ -40,7 +41,11 @@ export function freezing(workspace: Workspace, probe: Probe, version: Version): 
   const frozen = new Map(Object.entries(probe.frozen ?? {}));
   const left = new Map<string, string[]>();
   let room = MAX_BYTES - [...frozen.values()].reduce((sum, content) => sum + bytesOf(content).length, 0);
-  for (const path of asked ? matching(manifest, asked) : reachedBy(probe, store, manifest, tests, laws)) {
+  const reach = asked?.length === 0 ? { files: [], scripts: {} } : reachedBy(probe, store, manifest, tests, laws);
+  const scripts = Object.entries({ ...reach.scripts, ...probe.frozenScripts }).filter(
+    ([path, kept]) => !frozen.has(path) && !secretIn(Buffer.from(Object.values(kept).join('\n'))),
+  );
+  for (const path of asked ? matching(manifest, asked) : reach.files) {
     const entry = manifest.get(path);
     if (!entry || frozen.has(path)) continue;
     const leave = (why: string): unknown => remember(left, why, () => []).push(path);
@@ -64,7 +69,12 @@ export function freezing(workspace: Workspace, probe: Probe, version: Version): 
   }
   return {
     // An empty `freeze` stays, so that running the record's probe again freezes nothing more.
-    probe: { ...rest, ...(asked && { freeze: [] }), ...(frozen.size > 0 && { frozen: Object.fromEntries(frozen) }) },
+    probe: {
+      ...rest,
+      ...(asked && { freeze: [] }),
+      ...(frozen.size > 0 && { frozen: Object.fromEntries(frozen) }),
+      ...(scripts.length > 0 && { frozenScripts: Object.fromEntries(scripts) }),
+    },
     warnings: [...left].map(
       ([why, paths]) => `Not frozen, because ${why}: ${listed(paths, 5)}. A later edit there could close a record.`,
     ),
@@ -72,8 +82,8 @@ export function freezing(workspace: Workspace, probe: Probe, version: Version): 
 }
 
 /** The frozen files that the version has in another form, or lacks. */
-export function staleFiles(workspace: Workspace, { frozen = {} }: Probe, version: Version): string[] {
-  return Object.entries(frozen)
+export function staleFiles(workspace: Workspace, probe: Probe, version: Version): string[] {
+  return Object.entries(fitted(workspace, probe, version).frozen ?? {})
     .filter(([path, content]) => !workspace.file(version, posix.normalize(path))?.equals(bytesOf(content)))
     .map(([path]) => path);
 }
@@ -82,7 +92,17 @@ export function staleFiles(workspace: Workspace, { frozen = {} }: Probe, version
 export function refreshed(workspace: Workspace, probe: Probe, old: Probe, version: Version): Probe {
   const { frozen: given = {}, freeze: asked, ...rest } = probe;
   const frozen = new Map(Object.entries(given));
-  const inherited = staleFiles(workspace, probe, version).filter(
+  if (rest.frozenScripts && canonicalJson(rest.frozenScripts) === canonicalJson(old.frozenScripts)) {
+    const manifest = workspace.store.load(version);
+    rest.frozenScripts = reachedBy(
+      probe,
+      workspace.store,
+      manifest,
+      testFilesOf(workspace.store, manifest),
+      [],
+    ).scripts;
+  }
+  const inherited = staleFiles(workspace, { frozen: given }, version).filter(
     (path) => canonicalJson(given[path]) === canonicalJson(old.frozen?.[path] ?? null),
   );
   const text = JSON.stringify([probe.steps, probe.files]);

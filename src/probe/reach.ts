@@ -1,12 +1,12 @@
 // The tests and fixtures that a probe reaches, as far as its text tells. Nothing is run to find out.
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
-import * as z from 'zod';
-import { jsonObject } from '../core/json.ts';
 import { isWithin } from '../core/paths.ts';
 import { foldersOf, type Manifest } from '../workspace/versions/manifest.ts';
 import type { Store } from '../workspace/versions/store.ts';
+import { scriptFollower, type ScriptFollower } from './reach-scripts.ts';
 import type { Probe } from './schema.ts';
+import { partsOf } from './shell-words.ts';
 import { actionsOf } from './steps/kinds.ts';
 import type { TestFiles } from './test-files.ts';
 
@@ -14,15 +14,21 @@ import type { TestFiles } from './test-files.ts';
 const RUNNER =
   /(^|[\s/])(node\b.* --test|(go|cargo|deno|bun|mvnw?|gradlew?|mix)\b.* test|pytest|unittest|vitest|jest|mocha|ava|tap|rspec|phpunit|bats)(\s|$)/;
 const SCRIPT = /(?:^|\s)(?:npm|pnpm|yarn|bun) +(?:-\S+ +)*(?:run(?:-script)? +(?:-\S+ +)*)?([\w:.-]+)(.*)/;
-const FOLDER_FLAG = /(?:^|\s)(?:-C|--prefix|--cwd|--dir|--root|--workspace)[ =]+(\S+)/;
-const MAX_SCRIPT_DEPTH = 4;
-const scriptsSchema = z.object({ scripts: z.record(z.string(), z.string()) });
+const FOLDER_FLAG = /^(-C|--(prefix|cwd|dir|directory|root|workspace))$/;
+const BEFORE_VERB = /^(|go|cargo|deno|bun|make|mvn|gradle|npm|pnpm|yarn|if|!)$/;
+const MAX_NESTING = 12;
+
+export interface Reach {
+  files: string[];
+  /** The package scripts and make targets through which tests are run. */
+  scripts: ScriptFollower['kept'];
+}
 
 const wordsOf = (text: string): string[] => text.match(/(?:\{[^\s{}]*,[^\s{}]*\}|[^\s"'`;&|<>()=,:])+/g) ?? [];
 const below = (dir: string, path: string): string => posix.join(dir, path).replace(/^\.?\/?$|\/$/, '');
 
 /** Files that are named come first, then those of folders and globs, then what all of them import. */
-export function reachedBy(probe: Probe, store: Store, manifest: Manifest, tests: TestFiles, laws: string[]): string[] {
+export function reachedBy(probe: Probe, store: Store, manifest: Manifest, tests: TestFiles, laws: string[]): Reach {
   const paths = [...manifest.keys()];
   const folders = foldersOf(paths);
   const named: string[] = [];
@@ -50,53 +56,71 @@ export function reachedBy(probe: Probe, store: Store, manifest: Manifest, tests:
     return inside.length > 0;
   };
 
-  const scriptOf = (dir: string, name: string): string | undefined => {
-    const entry = manifest.get(below(dir, 'package.json'));
-    const scripts = scriptsSchema.safeParse(jsonObject(entry && store.read(entry.blob))).data?.scripts ?? {};
-    return Object.hasOwn(scripts, name) ? scripts[name] : undefined;
+  const scripts = scriptFollower({
+    open(dir, name) {
+      const entry = manifest.get(below(dir, name));
+      return entry && { path: below(dir, name), content: store.read(entry.blob) };
+    },
+    walk: (script, dir) => walk(script, dir),
+    mayBeTest: (word) => tests.mayBe(word),
+  });
+
+  /** Whether the command runs tests. */
+  const command = (given: string[], dir: string): boolean => {
+    const flag = given.findIndex((word) => FOLDER_FLAG.test(word));
+    const flagged = below(dir, given[flag + 1] ?? '');
+    const [here, all] = flag >= 0 && folders.has(flagged) ? [flagged, given.toSpliced(flag, 2)] : [dir, given];
+    // Such as the text after `sh -c`.
+    const inner = all.filter((word) => /[\s;&|`]/.test(word) && !manifest.has(below(here, word)));
+    const args = all.filter((word) => !inner.includes(word));
+    const isInnerTest =
+      nesting < MAX_NESTING && inner.filter((word) => walk(word.replaceAll('`', ';'), here)).length > 0;
+    const maker = args.findIndex((word) => /(^|\/)g?make$/.test(word));
+    const isMadeTest = maker >= 0 && scripts.make(here, args.slice(maker + 1));
+    const [, name = '', rest = ''] = SCRIPT.exec(args.join(' ')) ?? [];
+    const byScript = name === '' ? undefined : scripts.packageScript(here, name === 't' ? 'test' : name, rest);
+    if (byScript !== undefined) return byScript;
+    const byRunner = RUNNER.test(args.join(' '));
+    // Here `test` is a verb, and not the folder.
+    const words = args
+      .filter((word, at) => word !== 'test' || !BEFORE_VERB.test(args[at - 1] ?? ''))
+      .flatMap((word) => (word.includes(' ') ? word : wordsOf(word)));
+    // The file after such a flag is loaded beside the tests, which are still to be found.
+    const isLoaded = (at: number): boolean => /^(-r|-c|--(require|import|config|loader))$/.test(words[at - 1] ?? '');
+    const reached = words.filter((word, at) => follow(here, word, byRunner) && !isLoaded(at));
+    if (byRunner && reached.length === 0) follow(here, '.', true);
+    return byRunner || reached.length > 0 || isInnerTest || isMadeTest;
   };
 
-  const walk = (script: string, start: string, depth: number): void => {
-    let dir = start;
+  let nesting = 0;
+  const walk = (script: string, start: string): boolean => {
+    let [dir, runsTests] = [start, false];
     const outer: string[] = [];
-    const plain = script.replace(/\\\n/g, ' ').replace(/\$(PWD|\{PWD\}|\(pwd\))/g, '.');
-    for (const part of plain.replace(/["']/g, ' ').split(/([;&|\n()])/)) {
+    nesting++;
+    for (const part of partsOf(script)) {
       if (part === '(') outer.push(dir);
-      if (part === ')') dir = outer.pop() ?? dir;
-      const moved = /(?:^|\s)(?:cd|pushd) +(?:-- +)?(\S+)/.exec(part)?.[1];
-      if (moved !== undefined) {
-        dir = moved === '-' ? start : below(dir, moved);
-        continue;
+      else if (part === ')') dir = outer.pop() ?? dir;
+      else {
+        const words = part.flatMap((word) => /^(--[\w-]+)=(.+)/s.exec(word)?.slice(1) ?? word);
+        const cd = words.findIndex((word) => word === 'cd' || word === 'pushd');
+        const moved = cd < 0 ? undefined : words.slice(cd + 1).find((word) => word !== '--');
+        if (moved !== undefined) dir = moved === '-' ? start : below(dir, moved);
+        else if (command(words, dir)) runsTests = true;
       }
-      const flagged = below(dir, FOLDER_FLAG.exec(part)?.[1] ?? '');
-      const [here, command] = folders.has(flagged) ? [flagged, part.replace(FOLDER_FLAG, '')] : [dir, part];
-      const [, name = '', rest = ''] = SCRIPT.exec(command) ?? [];
-      const body = name && depth < MAX_SCRIPT_DEPTH && scriptOf(here, name === 't' ? 'test' : name);
-      if (body) {
-        walk(`${body} ${rest}`, here, depth + 1);
-        continue;
-      }
-      const byRunner = RUNNER.test(command);
-      // Here `test` is a verb, and not the folder.
-      const words = wordsOf(
-        command.replace(/(^|\b(?:go|cargo|deno|bun|make|mvn|gradle|npm|pnpm|yarn|if|!) )\s*test(?=\s|$)/, '$1'),
-      );
-      // The file after such a flag is loaded beside the tests, which are still to be found.
-      const isLoaded = (at: number): boolean => /^(-r|-c|--(require|import|config|loader))$/.test(words[at - 1] ?? '');
-      const given = words.filter((word, at) => follow(here, word, byRunner) && !isLoaded(at));
-      if (byRunner && given.length === 0) follow(here, '.', true);
     }
+    nesting--;
+    return runsTests;
   };
 
-  for (const { kind, line, cwd = '' } of actionsOf(probe.steps)) if (kind !== 'http') walk(line, below('', cwd), 0);
+  for (const { kind, line, cwd = '' } of actionsOf(probe.steps)) if (kind !== 'http') walk(line, below('', cwd));
   for (const [name, content] of Object.entries(probe.files ?? {})) {
     if (typeof content !== 'string') continue;
-    if (name.endsWith('.sh') || /^#!.*sh\b/.test(content)) walk(content, '', 0);
+    if (name.endsWith('.sh') || /^#!.*sh\b/.test(content)) walk(content, '');
     // In a program, a bare `test` is a function's name.
     for (const word of wordsOf(content).filter((text) => /\w/.test(text) && /[./]/.test(text) && !text.includes('*')))
       follow('', word.replace(/^(\.\.?\/)+/, ''), false);
   }
   const reached = new Set([...named, ...found]);
   for (const path of reached) for (const next of tests.importsOf(path)) if (tests.surelyIs(next)) reached.add(next);
-  return [...reached];
+  return { files: [...reached], scripts: scripts.kept };
 }

@@ -6,6 +6,7 @@ import { stage } from '../workspace/stage/stage.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { runOnce, type Run } from './run.ts';
 import { detectorSchema, MAX_RUNS, probeSchema } from './schema.ts';
+import { fitted } from './scripts.ts';
 import { rateOf } from './verdict.ts';
 
 export const TRIAL_RUNS = 3;
@@ -49,7 +50,8 @@ function secondsToMeasure(): number {
 export async function measure(workspace: Workspace, trial: Trial, version: Version): Promise<Rate | undefined> {
   const seconds = secondsToMeasure();
   if (seconds === 0) return trial.rate;
-  const [probe, detector] = [probeSchema.parse(trial.transcript), detectorSchema.parse(trial.detector)];
+  const probe = fitted(workspace, probeSchema.parse(trial.transcript), version);
+  const detector = detectorSchema.parse(trial.detector);
   const before = trial.rate ?? { broke: TRIAL_RUNS, runs: TRIAL_RUNS };
   const total = (runs: Run[]): Rate => {
     const more = rateOf(runs, detector);

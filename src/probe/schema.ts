@@ -119,6 +119,15 @@ export const probeSchema = z
       .optional()
       .describe('Files, folders or globs of the project that a record keeps as they are now.'),
     frozen: files.optional().describe('Written over the copy, by path from its root.'),
+    frozenScripts: z
+      .record(
+        z.string().refine(isSafePath, 'should be a relative path with no "..".'),
+        z.record(z.string(), z.string()),
+      )
+      .optional()
+      .describe(
+        'The scripts of a package.json, or the rules of a Makefile, that are put back in the copy, by its path.',
+      ),
     needs: z.array(z.string().min(1)).optional().describe('Services of the config, or network.'),
     runs: z
       .int()

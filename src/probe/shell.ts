@@ -10,13 +10,14 @@ import { onlyThese } from '../sandbox/descriptors.ts';
 import { prelude, withBox } from '../sandbox/session.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { filesOf, servicesOf } from './run.ts';
+import { fitted } from './scripts.ts';
 import { actionsOf } from './steps/kinds.ts';
 import { parseProbe } from './trial.ts';
 import { boxFor, stage } from '../workspace/stage/stage.ts';
 
 /** Gives the shell's exit code. */
 export async function openShell(workspace: Workspace, version: Version, transcript: Json): Promise<number> {
-  const probe = parseProbe(transcript);
+  const probe = fitted(workspace, parseProbe(transcript), version);
   const staged = await stage(workspace, version);
   if (staged.kind !== 'ready') throw new MachineError('not-ready', staged.observed);
   const commands = actionsOf([...servicesOf(staged, probe), ...(probe.steps ?? [])]).map(({ line }) => line);

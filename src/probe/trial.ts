@@ -13,6 +13,7 @@ import { freezing, refreshed } from './freeze.ts';
 import { failuresIn, repeat, TRIAL_RUNS } from './repeat.ts';
 import { NETWORK, runOnce, type Run } from './run.ts';
 import { probeSchema, type Probe } from './schema.ts';
+import { fitted } from './scripts.ts';
 import { actionsOf } from './steps/kinds.ts';
 import { mistypedName } from './typo.ts';
 import { unsuppliedFile } from './unsupplied.ts';
@@ -70,7 +71,7 @@ export async function runTrial(
   const final = withControl(verdict, runs, control);
   const run = final.detector && commonestBreak(runs);
   if (run) {
-    const file = await unsuppliedFile(workspace, probe, staged, run);
+    const file = await unsuppliedFile(workspace, fitted(workspace, probe, version), staged, run);
     if (file !== undefined) return trialOf(given, options.rules, asUnsupplied(final, file));
     const rule = trialOf(probe, options.rules, final).rule?.text ?? '';
     const name = await mistypedName(workspace, { probe, version, staged, run, control, rule });
@@ -110,7 +111,8 @@ async function runsOf(
     };
   }
   const staged = await stage(workspace, version);
-  const once = (): Promise<Run> => runOnce(workspace, probe, staged, { env: options.env, network });
+  const here = fitted(workspace, probe, version);
+  const once = (): Promise<Run> => runOnce(workspace, here, staged, { env: options.env, network });
   const most = network ? 1 : Math.max(TRIAL_RUNS, probe.runs ?? 0);
   const runs = await repeat(workspace, once, most, (sofar) => failuresIn(sofar) >= TRIAL_RUNS);
   const verdict = verdictOfRuns(runs, probe.runs !== undefined);
