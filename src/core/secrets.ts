@@ -9,18 +9,22 @@ export interface Secret {
   byName?: boolean;
 }
 
+/** Every repeat is bounded, since a long one would overflow the stack. */
 const SHAPES: [kind: string, pattern: RegExp][] = [
   [
     'a private key',
-    /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?:\s|\\[nr])+(?:[\w+/=]{16,}|[\w+/]{1,15}=+|(?:Proc-Type|DEK-Info|Version|Comment): .{0,200}))*/g,
+    /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?:\s|\\[nr]){1,200}(?:[\w+/=]{16,20000}|[\w+/]{1,15}=+|(?:Proc-Type|DEK-Info|Version|Comment): .{0,200})){0,1000}/g,
   ],
   ['an AWS access key', /\b(?:AKIA|ASIA)[0-9A-Z]{16}\b/g],
-  ['an access token', /\b(?:gh[pousr]_[A-Za-z0-9]{30,}|glpat-[\w-]{20,}|npm_[A-Za-z0-9]{36}\b)/g],
-  ['an API key', /\b(?:sk-(?:ant|proj)-[\w-]{20,}|sk-[A-Za-z0-9]{32,}|[sr]k_live_[A-Za-z0-9]{16,}|AIza[\w-]{35})/g],
+  ['an access token', /\b(?:gh[pousr]_[A-Za-z0-9]{30,5000}|glpat-[\w-]{20,5000}|npm_[A-Za-z0-9]{36}\b)/g],
+  [
+    'an API key',
+    /\b(?:sk-(?:ant|proj)-[\w-]{20,5000}|sk-[A-Za-z0-9]{32,5000}|[sr]k_live_[A-Za-z0-9]{16,5000}|AIza[\w-]{35})/g,
+  ],
 ];
 
-const URL_PASSWORD = /:\/\/(?<name>[^\s:/@'"]{0,100}):(?<value>[^\s/'"]{1,200})@/dg;
-const BEARER = /\b(?<name>Bearer) (?<value>[\w.~+/=-]{20,})/dg;
+const URL_PASSWORD = /:\/\/(?<name>[^\s:/@'"]{0,100}):(?<value>[^\s/'"]{3,200})@/dg;
+const BEARER = /\b(?<name>Bearer) (?<value>[\w.~+/=-]{20,5000})/dg;
 
 const SECRET_WORD = String.raw`pass(?:word|wd|phrase)|(?<=_)(?:pass|pwd)|secret|token|(?:api|access|private|secret|signing|encryption|master)[_-]?key`;
 const QUOTED = String.raw`(?<quote>["'\x60])(?<value>(?:(?!\k<quote>).){6,500})\k<quote>`;
@@ -32,7 +36,7 @@ const ASSIGNED = new RegExp(
 
 /** A reference to a value, a version, a path, or what documentation writes in place of a password. */
 const STAND_IN =
-  /^(?:\$[a-z_]+$|\$\(|%(?:s|\w+%)$|%\(|[<{[]|\*{3}|\.{0,2}\/[a-z]+[/.]|[\^~>=v]*\d+\.[\dx]+(?:$|[. -])|(?:process\.)?env\.|your[-_ ]|x{4}|\.{3})|\$\{|\{\{|^(?:pass(?:word|wd)?|pwd?|secret|token|change[-_]?(?:me|it)|example|dummy|test(?:ing)?|postgres|root|string|undefined|required|optional|write|inherit|redacted)$/i;
+  /^(?:\$[a-z_]+$|\$\(|%(?:s|\w+%)$|%\(|[<{[]|#[\da-f]{6}$|\*{3}|\.{0,2}\/[a-z]+[/.]|[\^~>=v]*\d+\.[\dx]+(?:$|[. -])|(?:process\.)?env\.|your[-_ ]|x{4}|\.{3})|\$\{|\{\{|^(?:pass(?:word|wd)?|pwd?|secret|token|change[-_]?(?:me|it)|example|dummy|test(?:ing)?|postgres|root|string|undefined|required|optional|write|inherit|redacted)$/i;
 
 /** Whether a variable or a setting of this name holds a secret. */
 export function namesSecret(name: string): boolean {
@@ -58,9 +62,11 @@ export function secretsIn(text: string, isSource = false): Secret[] {
   return found;
 }
 
+const lettersOf = (text: string): string => text.toLowerCase().replace(/[^a-z]/g, '');
+
 function isLabel(name: string, value: string): boolean {
   if (/\s/.test(value)) return true;
-  return !/\d/.test(value) && (/token/i.test(name) || value.toLowerCase().includes(name.toLowerCase()));
+  return !/\d/.test(value) && (/token/i.test(name) || lettersOf(value).includes(lettersOf(name)));
 }
 
 /** Puts `label(secret)` in place of each line of each secret, so that line numbers stay true. */

@@ -46,12 +46,19 @@ test.each([
   ['postgres://postgres:postgres@localhost/app', false],
   ['http://localhost:3000/@scope/name', false],
   ['max_tokens: 1000000', false],
+  ['Token: "#000080"', true],
+  ['def sign(private_key: "RsaPrivateKey"):', true],
   ['const password = request.password1;', true],
   ['if (password == "letmein1") {}', true],
   ['const next = { token: "identifier" };', true],
   ['const RESET_PASSWORD = "RESET_PASSWORD";', true],
 ])('finds no secret in %s', (text, isSource) => {
   expect(secretsIn(text, isSource)).toEqual([]);
+});
+
+test('a key with no end is searched without a crash', () => {
+  expect(secretsIn(KEY + `\n${'a'.repeat(20)}`.repeat(900_000))).toHaveLength(1);
+  expect(secretsIn(`Bearer ${'a'.repeat(2e7)}`)).toHaveLength(1);
 });
 
 async function packed(repo: Repo) {
