@@ -1,7 +1,10 @@
 import { UsageError } from '../core/errors.ts';
+import { MAX_READ_BYTES } from '../core/files.ts';
 
 /** Bytes to text as editors save it: UTF-8 or UTF-16, with or without a BOM, and any line ends. */
 export function decodeText(bytes: Uint8Array, name: string): string {
+  if (bytes.length > MAX_READ_BYTES)
+    throw new UsageError('too-large', `${name} is larger than the limit of ${MAX_READ_BYTES / 2 ** 20} MiB.`);
   const encoding = encodingOf(bytes);
   let text: string;
   try {

@@ -11,10 +11,10 @@ export const PARTIAL_SUFFIX = '.proofhouse-partial';
 export const READ_PLAIN: number = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK;
 
 /** Far above any honest record, lockfile or changelog. */
-const MAX_FILE_BYTES = 64 * 2 ** 20;
+export const MAX_READ_BYTES: number = 64 * 2 ** 20;
 
 /** The file's bytes, or `undefined` where there is no file. One past the limit, or with no end, is refused. */
-export function readIfPresent(file: string, limit: number = MAX_FILE_BYTES): Buffer | undefined {
+export function readIfPresent(file: string, limit: number = MAX_READ_BYTES): Buffer | undefined {
   let fd: number | undefined;
   try {
     fd = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);

@@ -45,6 +45,13 @@ test('a large change is only named in a diff, and is refused by its size however
   await expect(target.pack(after)).rejects.toMatchObject({ code: 'version-too-large' });
 });
 
+test('a record of 65 MiB is a fault of the ledger', async () => {
+  const repo = makeRepo();
+  sparse(repo, 'exploits/EXP-001.json', 65);
+  const { stdout, stderr } = await repo.run('replay', '--exploit', 'EXP-001');
+  expect(stdout + stderr).toMatch(/EXP-001\.json.*limit of 64 MiB/);
+});
+
 test('a stream is read up to the limit and no further', async () => {
   let given = 0;
   async function* mebibytes(count: number) {

@@ -7,7 +7,7 @@ import { UsageError } from '../../core/errors.ts';
 import { namesFrom } from '../../core/file-names.ts';
 import { readIfPresent } from '../../core/files.ts';
 import type { Version } from '../../core/types.ts';
-import { commitOf, git, readObjects } from '../../git/git.ts';
+import { commitOf, git, isObject, readObjects } from '../../git/git.ts';
 import { withScratch } from '../../sandbox/scratch.ts';
 import type { Workspace } from '../workspace.ts';
 import { MISSING_CONTENT_HINT, missingContentMessage, lfsObjectOf } from './missing-content.ts';
@@ -115,6 +115,11 @@ function listCommit(
       throw new UsageError('bad-file-name', `Commit ${commit.slice(0, 12)} holds the unsafe path ${name}.`);
     if (size > MAX_FILE_BYTES) refuseHugeFile(`${name} in commit ${commit.slice(0, 12)}`);
     names.add(name);
+  }
+  // Asking git for a very large file takes twice its size in memory, and the working tree usually has the same one.
+  for (const { id, size, name } of rows.filter((row) => row.size > BATCH_BYTES && !workspace.objects.has(row.id))) {
+    const blob = workspace.lastSnapshot?.manifest.get(name)?.blob;
+    if (blob?.size === size && isObject(id, 'blob', workspace.store.read(blob))) workspace.objects.set(id, { blob });
   }
   const unseen = rows.filter(({ mode, id }) => mode !== '160000' && !workspace.objects.has(id));
   let [ids, bytes] = [[commit, `${commit}^{tree}`], 0];
