@@ -3,13 +3,14 @@ import { join } from 'node:path';
 import { CONFIG_FILE, parseConfig } from '../config/config.ts';
 import { locate, openProject, type Project } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
-import { explain, ProofhouseError, systemCode } from '../core/errors.ts';
+import { explain, ProofhouseError, systemCode, unlessMistaken } from '../core/errors.ts';
 import { home } from '../core/home.ts';
 import { isWithin } from '../core/paths.ts';
 import { count, versionNumberIn } from '../core/text.ts';
 import { keyStatus } from '../evidence/keys.ts';
 import { whyUnconfined } from '../sandbox/agent-sandbox.ts';
 import { git, tryGit } from '../git/git.ts';
+import { ignoredFiles } from '../ledger/ignored.ts';
 import { sandbox } from '../sandbox/sandbox.ts';
 import type { Diagnosis } from '../report/doctor.ts';
 import { Workspace } from '../workspace/workspace.ts';
@@ -51,6 +52,7 @@ export async function doctor(options: DoctorOptions & Context = {}): Promise<Doc
   // A stray config keeps the project from being located at all, so the machine is then checked from the top folder.
   const project = opened ?? withoutConfig(options);
   const hasGit = await look('git', () => [gitCheck(project.root, opened !== undefined)]);
+  if (opened && hasGit) await look('ignored', () => ignoredChecks(project));
   const hasHome = await look('home', () => [homeCheck(project.root)]);
   await look('sandbox', sandboxChecks);
   await look('key', () => {
@@ -98,6 +100,12 @@ function configCheck(project: Project): Diagnosis {
   const amounts = { rule: config.rules, check: config.checks, gauge: config.gauges };
   const detail = Object.entries(amounts).map(([noun, entries]) => count(Object.keys(entries).length, noun));
   return { name: 'config', status: 'ok', detail: `${CONFIG_FILE}: ${detail.join(', ')}` };
+}
+
+function ignoredChecks(project: Project): Diagnosis[] {
+  // The check of the config has reported a policy file that cannot be read.
+  const ignored = ignoredFiles(project, unlessMistaken(() => policyFiles(project)) ?? [CONFIG_FILE]);
+  return ignored ? [{ name: 'ignored', status: 'warning', detail: ignored.message, fix: ignored.fix }] : [];
 }
 
 function gitCheck(root: string, needsRepository: boolean): Diagnosis {

@@ -7,13 +7,15 @@ import { detectEcosystems, type Ecosystem } from '../ecosystems/ecosystems.ts';
 import { openProject, type Project } from '../config/project.ts';
 import { configJsonSchema, SCHEMA_FILE, starterConfig } from '../ecosystems/starter-config.ts';
 import type { Context } from '../core/context.ts';
-import { explain, ProofhouseError } from '../core/errors.ts';
+import { explain, ProofhouseError, unlessMistaken } from '../core/errors.ts';
 import { createAtomic, readIfPresent, storedJson } from '../core/files.ts';
 import { shellWord } from '../core/text.ts';
 import { keyStatus, type KeyStatus } from '../evidence/keys.ts';
 import { isIgnored } from '../git/git.ts';
 import { githubWorkflow } from '../gate/workflow.ts';
+import { ignoredFiles } from '../ledger/ignored.ts';
 import { Workspace } from '../workspace/workspace.ts';
+import { policyFiles } from './targets.ts';
 
 export interface InitOptions {
   /** Also install the `attack-loop` skill for Claude Code and Codex. */
@@ -31,6 +33,8 @@ export interface InitResult {
   written: string[];
   /** Files that were there already, and are as they were. */
   kept: string[];
+  /** The files that judge, or are of the ledger, and that git ignores. */
+  ignored: string[];
   key: KeyStatus;
   next: string[];
 }
@@ -69,7 +73,10 @@ export async function init(options: InitOptions & Context = {}): Promise<InitRes
 
   const outdated =
     kept.includes(SCHEMA_FILE) && readIfPresent(join(root, SCHEMA_FILE))?.toString().replaceAll('\r', '') !== schema;
+  const judging = unlessMistaken(() => policyFiles(openProject(options))) ?? [CONFIG_FILE];
+  const ignored = inGit ? ignoredFiles(project, [...judging, ...(workflow ? [workflow.path] : [])]) : undefined;
   const next = [
+    ignored && `${ignored.message} ${ignored.fix}`,
     !inGit && 'Run `git init`: the code that proofhouse attacks is a git working tree.',
     !existing && subfolder,
     !existing && `Read ${CONFIG_FILE}, and add the rules that your project must keep.`,
@@ -80,7 +87,15 @@ export async function init(options: InitOptions & Context = {}): Promise<InitRes
     ...(workflow?.next ?? []),
     'Run `proofhouse doctor` to check this machine.',
   ].filter((step) => typeof step === 'string');
-  return { root, detected: ecosystems.map(({ name }) => name), written, kept, key, next };
+  return {
+    root,
+    detected: ecosystems.map(({ name }) => name),
+    written,
+    kept,
+    ignored: ignored?.files ?? [],
+    key,
+    next,
+  };
 }
 
 function subfolderHint({ root, cwd }: Project): string | undefined {

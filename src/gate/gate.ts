@@ -5,6 +5,7 @@ import type { GateFindings } from '../core/gate-check.ts';
 import type { Targets } from '../core/target.ts';
 import { sandbox } from '../sandbox/sandbox.ts';
 import { currentReproduction, standingNow, type LedgerEntry, type Fault } from '../ledger/folder.ts';
+import { ignoredFiles } from '../ledger/ignored.ts';
 import { requireCheckedOut } from '../ledger/placement.ts';
 import { inParallel, replayer } from '../ledger/replay.ts';
 import { changelogLines, verifyLedger } from '../ledger/verify.ts';
@@ -46,9 +47,10 @@ export async function runGate(tree: Project, request: GateRequest, parts: GatePa
     requireCheckedOut(tree);
     const base = findBase(tree, request.base);
     const scope = scopeOf(tree, base, request.trustChanges, (project) => parts.policyFiles(project));
-    return 'obstacle' in scope
-      ? stopped(scope.obstacle, scope.changes)
-      : await judge(tree, scope, base, request, parts);
+    const result =
+      'obstacle' in scope ? stopped(scope.obstacle, scope.changes) : await judge(tree, scope, base, request, parts);
+    const ignored = ignoredFiles(tree, parts.policyFiles(tree));
+    return ignored ? { ...result, notes: [...result.notes, ignored.message, ignored.fix] } : result;
   } catch (error) {
     if (!(error instanceof MachineError || (error instanceof UsageError && error.code === 'sparse-checkout')))
       throw error;
