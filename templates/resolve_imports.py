@@ -1,24 +1,28 @@
-# Run by `proofhouse doctor` in a copy. Prints where each of the project's own packages is imported from.
-import glob
-import importlib.machinery
-import importlib.util
-import os
-import re
+# Run by proofhouse in a copy. Prints where Python finds each module that is named, without importing it.
 import sys
 
-root = os.path.realpath(".")
-NOT_IMPORTED = {"test", "tests", "doc", "docs", "examples", "scripts", "benchmarks"}
-# A script in another folder, such as a probe's, does not have the root on its path.
-sys.path = [entry for entry in sys.path if entry != ""]
-# `python -m` finds a package at the root. One below src needs an install, or pytest's own setting.
-settings = [name for name in ("pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini") if os.path.isfile(name)]
-pytest_adds_src = any(re.search(rb"(?m)^pythonpath\s*=[^=]*\bsrc\b", open(name, "rb").read()) for name in settings)
-reachable = [root] + ([root + "/src"] if pytest_adds_src else [])
+# A script in another folder, such as a probe's, does not have the current folder on its path.
+searched = [entry for entry in sys.path if entry != ""]
+import os
 
-for marker in sorted(glob.glob("*/__init__.py") + glob.glob("src/*/__init__.py")):
-    name = os.path.basename(os.path.dirname(marker))
-    if name in NOT_IMPORTED or not name.isidentifier():
-        continue
-    spec = importlib.util.find_spec(name) or importlib.machinery.PathFinder.find_spec(name, reachable)
-    origin = os.path.realpath(spec.origin) if spec and spec.origin else ""
-    print(name, os.path.relpath(origin, root) if origin.startswith(root + os.sep) else origin, sep="\t")
+root = os.path.realpath(".")
+# No file of the project may stand in for what this script needs.
+sys.path = [entry for entry in searched if not (os.path.realpath(entry) + os.sep).startswith(root + os.sep)]
+import importlib.util
+import json
+
+sys.path = searched
+
+
+def origin_of(name):
+    try:
+        spec = importlib.util.find_spec(name)
+    except (ImportError, ValueError):
+        return ""
+    if not spec or not spec.has_location:
+        return ""
+    origin = os.path.realpath(spec.origin)
+    return os.path.relpath(origin, root) if origin.startswith(root + os.sep) else origin
+
+
+print("\n" + json.dumps({"path": searched, "origins": {name: origin_of(name) for name in sys.argv[1:]}}))

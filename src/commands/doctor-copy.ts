@@ -1,17 +1,21 @@
 // What a probe would find in its copy of the working tree, asked in that very sandbox.
 import { environment } from '../core/environment.ts';
 import { runCommand } from '../workspace/command.ts';
-import { dependenciesOf } from '../workspace/stage/dependencies.ts';
+import { importFault, type OwnImport } from '../workspace/stage/imports/imports.ts';
+import { ownImports } from '../workspace/stage/stage.ts';
+import type { Output } from '../sandbox/session.ts';
 import { codeTarget } from '../code/target.ts';
 import { detectEcosystems } from '../ecosystems/ecosystems.ts';
 import { MachineError } from '../core/errors.ts';
-import { clip, shellWord, versionNumberIn } from '../core/text.ts';
+import { clip, oneLine, shellWord, versionNumberIn } from '../core/text.ts';
 import { runProcess } from '../sandbox/process.ts';
 import type { Diagnosis } from '../report/doctor.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { importsCheck, type Ask } from './doctor-imports.ts';
 
 const ASK_MS = 60_000;
+
+/** Runs a command in a fresh copy. */
+type Ask = (command: string) => Promise<Output>;
 
 export async function copyChecks(workspace: Workspace, runChecks = false): Promise<Diagnosis[]> {
   const target = codeTarget(workspace);
@@ -27,7 +31,9 @@ export async function copyChecks(workspace: Workspace, runChecks = false): Promi
   };
   workspace.progress.status('Making a copy of the working tree');
   // Its errors come with their own fix.
-  await dependenciesOf(workspace, version);
+  const imports = await ownImports(workspace, version);
+  // No command can be run on such a version.
+  if (imports.some(({ status }) => status === 'foreign')) return [await importsCheck(workspace, ask, imports)];
   await ask('true');
   const built = workspace.config.build === undefined ? '' : ', and builds';
   const checks: Diagnosis[] = [
@@ -36,7 +42,7 @@ export async function copyChecks(workspace: Workspace, runChecks = false): Promi
   const ecosystems = detectEcosystems(workspace.root);
   for (const program of new Set(ecosystems.flatMap(({ programs }) => programs)))
     checks.push(await toolCheck(workspace, ask, program));
-  checks.push(await importsCheck(workspace, ask, ecosystems));
+  checks.push(await importsCheck(workspace, ask, imports));
 
   if (runChecks) workspace.progress.status("Running the config's checks");
   for (const { name, status, observed } of runChecks ? await target.guard(version) : []) {
@@ -45,6 +51,17 @@ export async function copyChecks(workspace: Workspace, runChecks = false): Promi
     else if (workspace.config.checks.includes(name)) checks.push({ name: 'check', status: 'ok', detail: name });
   }
   return checks;
+}
+
+async function importsCheck({ root }: Workspace, ask: Ask, imports: OwnImport[]): Promise<Diagnosis> {
+  const name = 'imports';
+  const fault = importFault(imports, ['foreign', 'missing']);
+  if (fault) return { name, status: 'failed', detail: fault.message, fix: fault.hint ?? '' };
+  const shown = new Set(imports.flatMap((one) => (one.status === 'own' ? `${one.name} from ${one.at}` : [])));
+  if (shown.size > 0)
+    return { name, status: 'ok', detail: `They resolve into the copy: ${oneLine([...shown].join(', '), 300)}` };
+  const here = (await ask('pwd -P')).stdout.trim() === root ? "the project's own path" : 'a path of its own';
+  return { name, status: 'ok', detail: `The copy is at ${here}. No package of the project is imported by name.` };
 }
 
 /** A probe must get the program that the user gets, and not silently another. */

@@ -17,10 +17,13 @@ test('a Python project that is installed as a copy gives no verdict, and one tha
     'src/calc/__init__.py': 'wrong',
   });
   const info = `${SITE}/my_calc-1.0.dist-info`;
-  repo.write({ [`${info}/RECORD`]: 'calc/__init__.py,,\n', [`${SITE}/calc/__init__.py`]: 'right' });
-  repo.write({ [`${info}/direct_url.json`]: '{"dir_info": {"editable": true}}' });
+  repo.write({
+    [`${info}/direct_url.json`]: '{"dir_info": {"editable": true}}',
+    [`${SITE}/calc.pth`]: repo.path('src'),
+  });
   expect(await probe(repo, [prints('cat src/calc/*.py', 'right')], '--record')).toMatchObject({ exploit: 'EXP-001' });
-  repo.write({ [`${info}/direct_url.json`]: null });
+  repo.write({ [`${info}/direct_url.json`]: null, [`${SITE}/calc.pth`]: null });
+  repo.write({ [`${info}/RECORD`]: 'calc/__init__.py,,\n', [`${SITE}/calc/__init__.py`]: 'right' });
   expect(await replay(repo)).toMatchObject({
     status: 'error',
     message: expect.stringContaining('.venv/bin/pip install -e .'),
@@ -77,14 +80,13 @@ test("what a build adds to Go's cache reaches that version's probes, on top of t
   expect(home.has('.cache/go-build/00')).toBe(false);
 });
 
-test("a copy in the machine's Python counts only if it was made from this tree", async () => {
+test("a copy in the machine's Python counts only if it holds a module of the project", async () => {
   const prefix = repoAt(scratchDir(), {});
   writeProgram(prefix.path('bin/python3'), '');
-  const repo = withPath(makeRepo({ 'pyproject.toml': 'calc' }), prefix.path('bin'));
-  const from = async (dir: string) => {
-    const origin = JSON.stringify({ url: `file://${dir}`, dir_info: {} });
-    prefix.write({ 'lib/python3/site-packages/calc-1.dist-info/direct_url.json': origin });
+  const repo = withPath(makeRepo({ 'pyproject.toml': 'calc', 'src/calc/__init__.py': '' }), prefix.path('bin'));
+  const beside = async (module: string) => {
+    prefix.write({ [`lib/python3/site-packages/${module}/__init__.py`]: '' });
     return (await probe(repo, [prints('cat pyproject.toml', 'calc')])).result;
   };
-  expect([await from('/elsewhere'), await from(repo.root)]).toEqual(['held', 'unavailable']);
+  expect([await beside('other'), await beside('calc')]).toEqual(['held', 'unavailable']);
 });

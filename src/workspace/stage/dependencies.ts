@@ -14,6 +14,8 @@ import { foldersOf, parentOf, type Manifest } from '../versions/manifest.ts';
 import type { Workspace } from '../workspace.ts';
 import { copiesIn, type Copy } from './copies.ts';
 import { fetchesFor } from './fetching.ts';
+import type { Site } from './imports/python-suspects.ts';
+import type { PythonAnswer } from './imports/python.ts';
 import { installedIn, nodeModulesAreStale, packageCaches, type Installed } from './installed.ts';
 import { ECOSYSTEMS, lockfilesOf, type Ecosystem, type Lockfiles } from './lockfiles.ts';
 import { runSetup, type SetUp } from './setup.ts';
@@ -37,9 +39,13 @@ export interface WorkingDependencies {
   caches: string[];
   /** By lockfiles: what fills the package caches. */
   fetches: Map<string, Promise<string[]>>;
+  /** What was read and asked to learn where imports lead, so that versions that are alike cost nothing more. */
+  sites: Map<string, Site[]>;
+  answers: Map<string, Promise<PythonAnswer | undefined>>;
+  specifiers: Map<string, string[]>;
 }
 
-function surveyWorkingTree(workspace: Workspace): WorkingDependencies {
+export function surveyWorkingTree(workspace: Workspace): WorkingDependencies {
   const { store, root, working } = workspace;
   const { manifest, version } = working;
   const read = (path: string): Buffer | undefined => workspace.file(version, path);
@@ -49,6 +55,9 @@ function surveyWorkingTree(workspace: Workspace): WorkingDependencies {
     nodeIsStale: !foldersOf(manifest.keys()).has('node_modules') && nodeModulesAreStale(root, read),
     caches: packageCaches(manifest),
     fetches: new Map(),
+    sites: new Map(),
+    answers: new Map(),
+    specifiers: new Map(),
   });
 }
 
@@ -106,7 +115,7 @@ function lend(
     const from = own?.caches.get(at) ?? at;
     return existsSync(from) ? [{ at, layers: [from] }] : [];
   });
-  return { folders, caches, copies: copiesIn(workspace.store, manifest, folders) };
+  return { folders, caches, copies: copiesIn(workspace, manifest, folders) };
 }
 
 async function setUp(

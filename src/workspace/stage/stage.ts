@@ -17,11 +17,11 @@ import { foldersOf, type Manifest } from '../versions/manifest.ts';
 import { settingsOf, type Settings } from '../versions/settings.ts';
 import { shelf } from '../versions/store.ts';
 import type { Workspace } from '../workspace.ts';
-import { bareBox } from './bare-box.ts';
+import { bareBox, withPythonPath } from './bare-box.ts';
 import { cachedFolder } from './cached-folder.ts';
-import { refuseMachineCopy } from './copies.ts';
 import { dependenciesOf } from './dependencies.ts';
 import { keepingGoCache, withGoCache } from './go-cache.ts';
+import { importFault, importsOf, type Imports, type Mounted, type OwnImport } from './imports/imports.ts';
 import type { Installed } from './installed.ts';
 import { PREPARE_MS } from './setup.ts';
 import { withFiles } from './shared-files.ts';
@@ -37,11 +37,14 @@ export interface Ready {
   folders: Installed[];
   /** Where those hold copies of the project's own packages. */
   copies: string[];
+  imports: Imports;
   services: Settings['services'];
 }
 
 /** A failed build is the target's failure. Anything else that keeps a version from running is the machine's. */
 export type NotReady = { kind: 'build-failed'; observed: string } | { kind: 'unavailable'; observed: string };
+
+const STUBS = '.absent-modules';
 
 class BuildFailed extends Error {}
 
@@ -70,13 +73,25 @@ export async function stageControl(
   files: Manifest,
   keep: (folder: Installed) => boolean,
 ): Promise<Ready> {
-  const { layers, absent: gone } = await treeOf(workspace, workspace.store.save(files));
+  // A probe of the project must fail here, though Python has a release of it too.
+  const { shadowed, releases } = beside.imports;
+  const stubs = shadowed.map((name) => {
+    const blob = workspace.store.put(Buffer.from(`raise ModuleNotFoundError("No module named '${name}'")\n`));
+    return [`${STUBS}/${name.replaceAll('.', '/')}.py`, { mode: '100644', blob }] as const;
+  });
+  const box = withPythonPath(beside.box, stubs.length > 0 ? [STUBS] : []);
+  const { layers, absent: gone } = await treeOf(workspace, workspace.store.save(new Map([...files, ...stubs])));
   const folders = beside.folders.filter(keep);
   // A tool that finds a manifest looks for the packages that it names.
   const caches = files.size > 0 ? beside.box.lent.filter(({ at }) => !isWithin(at, workspace.root)) : [];
-  const lent = [...folders.map(({ path, from }) => ({ at: join(workspace.root, path), layers: [from] })), ...caches];
+  // A probe that imports only a release from node_modules must do the same here, and so be found vacuous.
+  const mounted = [
+    ...folders,
+    ...releases.filter(({ path, from }) => !isBelow(folders, path) && statOf(from)?.isDirectory()),
+  ];
+  const lent = [...mounted.map(({ path, from }) => ({ at: join(workspace.root, path), layers: [from] })), ...caches];
   const absent = [...gone, ...shimsIn(workspace.store, files, folders), ...beside.copies];
-  return { ...beside, box: { ...beside.box, tree: { layers }, lent, absent }, removed: absent, folders };
+  return { ...beside, box: { ...box, tree: { layers }, lent, absent }, removed: absent, folders };
 }
 
 /** The box for a run that lays these files over the tree. */
@@ -84,11 +99,19 @@ export function boxFor({ box, removed }: Ready, files: Files): Box {
   return { ...box, absent: leaving(Object.keys(files), { absent: box.absent, removed }) };
 }
 
-async function prepare(workspace: Workspace, version: Version): Promise<Ready> {
+/** Where each import of the project's own code leads in a version, whether or not that lets it run. */
+export async function ownImports(workspace: Workspace, version: Version): Promise<OwnImport[]> {
+  return (await importsOf(await mount(workspace, version), 'all')).found;
+}
+
+/** `key` changes when what is lent does. */
+async function mount(
+  workspace: Workspace,
+  version: Version,
+): Promise<Mounted & { layers: string[]; removed: string[]; key: string }> {
   const { root } = workspace;
   const manifest = workspace.store.load(version);
-  const { build: command, env, services } = settingsOf(workspace, version);
-  const bare = bareBox(workspace, env);
+  const bare = bareBox(workspace, settingsOf(workspace, version).env);
   const [bareTree, { folders: all, copies, caches, key }] = await Promise.all([
     treeOf(workspace, version),
     dependenciesOf(workspace, version),
@@ -96,19 +119,15 @@ async function prepare(workspace: Workspace, version: Version): Promise<Ready> {
   const folders = all.filter(({ ecosystem }) => ecosystem !== 'file');
   const files = all.filter(({ ecosystem }) => ecosystem === 'file');
   const tree = await withFiles(bareTree, files);
-  const isPython = ['pyproject.toml', 'setup.py'].some((file) => manifest.has(file));
-  if (isPython && !folders.some(({ ecosystem }) => ecosystem === 'python'))
-    workspace.once('machine copy', () => refuseMachineCopy(workspace));
   const shims = shimsIn(workspace.store, manifest, folders);
   for (const shim of shims) {
     const warning = `${shim} would stand in for a program of the machine, so probes run without it.`;
     workspace.once(warning, () => workspace.progress.warn(warning));
   }
   // Files that were added by force below a lent folder are the version's: it has its own, and not the working tree's.
-  const inLent = (path: string): boolean => folders.some((folder) => path.startsWith(`${folder.path}/`));
   const strays =
     folders.length > 0
-      ? [...workspace.working.manifest.keys()].filter((path) => inLent(path) && !manifest.has(path))
+      ? [...workspace.working.manifest.keys()].filter((path) => isBelow(folders, path) && !manifest.has(path))
       : [];
   const versionFolders = foldersOf(folders.length > 0 ? manifest.keys() : []);
   const lent = folders.map(({ path, from }): Layered => {
@@ -125,13 +144,26 @@ async function prepare(workspace: Workspace, version: Version): Promise<Ready> {
     readOnly: [...bare.readOnly, ...folders.flatMap((folder) => linkedFrom(folder, root, workspace.working.manifest))],
     absent: [...tree.absent, ...shims, ...strays],
   };
-  if (command === undefined)
-    return { kind: 'ready', box, removed: [...tree.removed, ...shims, ...strays], folders, copies, services };
+  const removed = [...tree.removed, ...shims, ...strays];
+  return { workspace, manifest, box, folders, copies, layers: tree.layers, removed, key };
+}
+
+async function prepare(workspace: Workspace, version: Version): Promise<Ready> {
+  const { root } = workspace;
+  const { build: command, services } = settingsOf(workspace, version);
+  const mounted = await mount(workspace, version);
+  const { manifest, folders, copies, layers, removed, key } = mounted;
+  const imports = await importsOf(mounted, 'suspects');
+  const fault = importFault(imports.found, ['foreign']);
+  if (fault) throw fault;
+  const box = withPythonPath(mounted.box, imports.pythonPath);
+  const ready: Ready = { kind: 'ready', box, removed, folders, copies, imports, services };
+  if (command === undefined) return ready;
 
   const dir = shelf('builds', digestOf([version, root, command, box.env, key, await toolchainOf(workspace)]));
   await cachedFolder(dir, async (keep) => {
     workspace.progress.note(`Building version ${version.slice(0, 12)}: ${command}`);
-    await flatten(tree.layers, keep);
+    await flatten(layers, keep);
     const isGo = sandbox().name === 'bubblewrap' && [...manifest.keys()].some((path) => /(^|\/)go\.mod$/.test(path));
     const output = await withSession({ ...box, tree: { keep } }, {}, workspace.signal, (session) => {
       const build = (): Promise<Output> => session.run({ command }, PREPARE_MS);
@@ -142,10 +174,13 @@ async function prepare(workspace: Workspace, version: Version): Promise<Ready> {
     if (sandbox().name !== 'bubblewrap')
       for (const { path } of folders.filter((folder) => !manifest.has(folder.path))) removeTree(join(keep, path));
   });
-  const absent = box.absent.filter(inLent);
+  const absent = box.absent.filter((path) => isBelow(folders, path));
   const built = { ...box, tree: { layers: [dir] }, lent: withGoCache(box, dir), absent };
-  return { kind: 'ready', box: built, removed: absent, folders, copies, services };
+  return { ...ready, box: built, removed: absent };
 }
+
+const isBelow = (folders: Installed[], path: string): boolean =>
+  folders.some((folder) => path.startsWith(`${folder.path}/`));
 
 function checkBuild(command: string, output: Output): void {
   if (output.exit === 0) return;
