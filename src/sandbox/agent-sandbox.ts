@@ -23,14 +23,21 @@ export function whyUnconfined(): string | undefined {
   return found.name === 'unconfined' ? found.reason : 'their sandbox needs Linux';
 }
 
+/** The folders that an overlay has been seen to work on, each after the bubblewrap that made it. */
+const overlaid = new Set<string>();
+
 /** An overlay would not show what is mounted below its folder, and some file systems take none. */
 function canOverlay(bwrap: string, folder: string): boolean {
   const points = readFileSync('/proc/self/mountinfo', 'utf8')
     .split('\n')
     .map((line) => (line.split(' ')[4] ?? '').replaceAll('\\040', ' '));
   if (points.some((point) => point.startsWith(`${folder}/`))) return false;
+  const key = `${bwrap}\0${folder}`;
+  if (overlaid.has(key)) return true;
   const overlay = ['--overlay-src', folder, '--tmp-overlay', '/tmp'];
-  return spawnSync(bwrap, [...ISOLATION, ...MACHINE, ...overlay, '/bin/sh', '-c', ':'], { env: {} }).status === 0;
+  const { status } = spawnSync(bwrap, [...ISOLATION, ...MACHINE, ...overlay, '/bin/sh', '-c', ':'], { env: {} });
+  if (status === 0) overlaid.add(key);
+  return status === 0;
 }
 
 /** Every turn's folder has this one parent, so that the sandbox can hide the others and no more of the temp folder. */
