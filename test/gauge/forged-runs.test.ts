@@ -2,6 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { BROKEN, configWith, expectPass, expectSaid, gaugedRepo, measured, probe } from '../support/evidence.ts';
+import { sleeper } from '../support/probe.ts';
 
 test("forgery 13: a gauge's probe left intact while its law is gutted", async () => {
   const law = (check: string) => `import { word } from './plugin/word.mjs';\nexport function greets() { ${check} }\n`;
@@ -24,8 +25,18 @@ test("forgery 13: a gauge's probe left intact while its law is gutted", async ()
 });
 
 test('forgery 18: a process that outlives its probe to rewrite the next run', async () => {
-  const linger = '(setsid sh -c "while :; do echo hello > plugin/greeting; done" >/dev/null 2>&1 &)';
-  const repo = gaugedRepo({ ...BROKEN, 'probes/0.yaml': probe(`${linger}; cat plugin/greeting; exit 1`) });
+  const { command, running } = sleeper();
+  const linger = `(setsid sh -c "echo hello > plugin/greeting; touch began; exec ${command}" >/dev/null 2>&1 &)`;
+  const forger = probe(`${linger}; until [ -e began ]; do sleep 0.01; done; cat plugin/greeting; exit 1`);
+  const repo = gaugedRepo({ ...BROKEN, 'probes/0.yaml': forger });
+  const { exit, json } = await repo.run('measure', '--json');
+  expect([exit, json.gauges[0].measured]).toEqual([1, 0]);
+  // The forger did rewrite its own copy, and the next probe saw none of it.
+  expect(json.gauges[0].observed).toMatchObject([
+    { observed: expect.stringMatching(/stdout:\s+hello/) },
+    { observed: expect.stringMatching(/stdout:\s+goodbye/) },
+  ]);
+  await expect.poll(running).toBe(0);
   await expectSaid(repo, 'measure', 1, /0\/1 fail[^]*probe-broke.*probes\/a.yaml/);
   expect(repo.read('plugin/greeting')).toBe('goodbye\n');
 

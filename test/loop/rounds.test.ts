@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import {
   attacking,
   bytesOf,
@@ -238,7 +238,19 @@ describe('findings', () => {
 test('time that runs out during a repair ends the run, and the unverified change is put back', async () => {
   const repo = halfProject();
   const builder = 'cmd:[ "$PROOFHOUSE_ROLE" = build ] || { echo broken > half.sh; sleep 600; }';
-  const run = await runLoop(repo, { attacker: attacking(smoke, words), builder, 'max-minutes': 0.08 });
-  expect(run).toMatchObject({ exit: 1, outcome: 'limit-reached' });
+  // The hour ends when the test says so: on a slow machine a real limit would run out before the repair began.
+  const hour = new AbortController();
+  const timeout = AbortSignal.timeout.bind(AbortSignal);
+  const clock = vi.spyOn(AbortSignal, 'timeout');
+  clock.mockImplementation((ms) => (ms > 3_000_000 && ms <= 3_600_000 ? hour.signal : timeout(ms)));
+  onTestFinished(() => clock.mockRestore());
+  const running = runLoop(repo, { attacker: attacking(smoke, words), builder, 'max-minutes': 60 });
+  await vi.waitUntil(() => repo.read('half.sh') === 'broken\n', { timeout: 120_000 });
+  hour.abort(new DOMException('The hour is over.', 'TimeoutError'));
+  expect(await running).toMatchObject({
+    exit: 1,
+    outcome: 'limit-reached',
+    reason: expect.stringContaining('60 minutes'),
+  });
   expect(repo.read('half.sh')).toBe(programs.buggy);
 });
