@@ -1,16 +1,15 @@
 // The reference pages against the product itself.
-import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { configSchema, parseConfig } from '../../src/config/config.ts';
 import * as library from '../../src/index.ts';
 import { pageText, tokensOf } from '../support/docs.ts';
-import { CLI } from '../support/repo.ts';
+import { CHECKOUT, repoAt } from '../support/repo.ts';
 
 const COMMON = ['--json', '--help', '--version'];
 const flagsIn = (text) => [...new Set(text.match(/--[a-z][a-z-]*/g))].filter((flag) => !COMMON.includes(flag));
 
-function help(...command) {
-  const text = execFileSync(process.execPath, [CLI, ...command, '--help'], { encoding: 'utf8' });
+async function help(...command) {
+  const { stdout: text } = await repoAt(CHECKOUT, {}).run(...command, '--help');
   const listed = text.split('\nCommands:\n')[1]?.match(/(?<=^ {2})[a-z-]+/gm) ?? [];
   return {
     flags: flagsIn(text.match(/^ {2}--\S+/gm)?.join(' ') ?? ''),
@@ -18,16 +17,17 @@ function help(...command) {
   };
 }
 
-test('commands.md names every command and flag of --help, and no other', () => {
+test('commands.md names every command and flag of --help, and no other', async () => {
   const sections = pageText('docs/commands.md').split(/^## /m).slice(1);
   const documented = sections.filter((text) => /^[a-z-]+\n/.test(text)).map((text) => [text.split('\n')[0], text]);
   const pages = Object.fromEntries(documented);
-  const { commands } = help();
+  const { commands } = await help();
   expect(Object.keys(pages).toSorted()).toEqual(commands.toSorted());
   for (const name of commands) {
-    const { flags, commands: below } = help(name);
+    const { flags, commands: below } = await help(name);
     for (const sub of below) expect(pages[name]).toContain(`${name} ${sub}`);
-    const all = [...flags, ...below.flatMap((sub) => help(name, sub).flags)];
+    const nested = await Promise.all(below.map((sub) => help(name, sub)));
+    const all = [...flags, ...nested.flatMap((sub) => sub.flags)];
     expect(new Set(flagsIn(pages[name])), name).toEqual(new Set(all));
   }
 });

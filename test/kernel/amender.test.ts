@@ -3,6 +3,8 @@ import * as YAML from 'yaml';
 import { amend } from '../../src/kernel/amender/amend.ts';
 import { rewrite } from '../../src/kernel/amender/rewrite.ts';
 import { editionOf } from '../../src/kernel/files.ts';
+import { gameOf } from '../../src/kernel/language/game.ts';
+import { search } from '../../src/kernel/search/search.ts';
 import { replayRecord } from '../../src/kernel/target.ts';
 import { tryAttack } from '../../src/kernel/trials.ts';
 import { CLUB, CLUB_T1, edited, exampleFiles, searched, tournamentOf, watcher } from '../support/kernel.ts';
@@ -98,7 +100,9 @@ describe('the amender', () => {
       'cooldown_days: { value: 0, range: 0..2 }',
       'cooldown_days: 0',
     ]);
-    const { blocked } = await amended(kernel, files['configs/tournaments/T3.yaml']!);
+    // The second, patient pass searches a tenth of this budget, and then plays at random for a quarter of its time.
+    const budget = 'budget: { states: 1000000, seconds: 8 }\n';
+    const { blocked } = await amended(kernel, files['configs/tournaments/T3.yaml'] + budget);
     expect(blocked).toMatch(/found no amendment[^]*adopt 9.1.*T3 must allow meet_a_crisis/);
   });
 
@@ -125,12 +129,13 @@ describe('the amender', () => {
         const tuned = new Map(Object.entries({ p: values[0]!, q: values[1]! }));
         return { order, version: '0.2', params: tuned, drafts: ['d0', 'd1'].filter((_id, knob) => values[knob + 2]) };
       });
+      const goals = tournamentOf({ objectives: { ...tournament.objectives, ...tournament.must_allow } });
       let best: string | undefined;
       for (const candidate of candidates.toSorted((a, b) => a.order.localeCompare(b.order))) {
         const tried = rewrite(kernel, candidate);
         const edition = editionOf(tried, 'k.yaml');
         if (records.some((record: any) => replayRecord(record, edition).status !== 'closed')) continue;
-        const { paths } = await searched(tried, { objectives: { ...tournament.objectives, ...tournament.must_allow } });
+        const { paths } = await search(gameOf(edition.load(), goals), { ...watcher, title: '', budget: goals.budget });
         if ([...paths.keys()].join() !== 'near') continue;
         best = tried;
         break;

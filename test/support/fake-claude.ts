@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { CallToolResultSchema, ListToolsResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import { onTestFinished } from 'vitest';
 import { shellWord } from '../../src/core/text.ts';
 import { isolate, MODEL_URL } from './isolated.ts';
@@ -28,7 +29,8 @@ export function withFakeClaude(repo: Repo, ...script: Action[][]) {
   const heard: any[] = [];
   const server = createServer(async (request, response) => {
     const body = JSON.parse(Buffer.concat(await request.toArray()).toString());
-    if (body.heard) heard.push(body.heard);
+    // The SDK's schemas refuse what a real client would.
+    if (body.heard) heard.push((body.heard.tools ? ListToolsResultSchema : CallToolResultSchema).parse(body.heard));
     else turns.push(body);
     response.end(JSON.stringify(script[turns.length - 1] ?? script.at(-1)));
   }).listen(socket);

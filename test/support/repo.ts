@@ -83,7 +83,7 @@ export function repoAt(root: string, env: Record<string, string>) {
     git: (...args: string[]) => execFileSync('git', args, { cwd: root, env, encoding: 'utf8', stdio: 'pipe' }).trim(),
     commit(message = 'Change') {
       repo.git('add', '-A');
-      repo.git('commit', '-q', '--allow-empty', '-m', message);
+      repo.git('-c', 'maintenance.auto=false', 'commit', '-q', '--allow-empty', '-m', message);
       return repo.git('rev-parse', 'HEAD');
     },
     /** Starts the CLI as a process, for tests of signals, kills, descriptors, start-up and several writers at once. */
