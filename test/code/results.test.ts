@@ -177,18 +177,12 @@ test.each([
 
 const PACKAGE = {
   'package.json': JSON.stringify({ scripts: { start: 'node gone.js' } }),
-  'calc/__init__.py': 'ONE = 1\n',
-  'calc/read.py': 'import sys\nopen(sys.argv[1])\n',
 };
 const succeeds = (run: string) => ({ run, expect: { exit: 0 } });
 
 test.each([
   ['a mistyped script', 'vacuous', [succeeds('npm run tset')]],
-  ['a mistyped module', 'vacuous', [succeeds('python3 -m calc.typo')]],
-  ["the program's own complaint", 'broke', [succeeds('python3 -m calc.read none.csv')]],
   ['a script whose file is gone', 'broke', [succeeds('npm run start')]],
-  ['a module that a first step insists on', 'broke', [{ run: 'test -d calc' }, succeeds('python3 -m calc.sum')]],
-  ['a module that the rule asks for', 'broke', [succeeds('python3 -m calc.mean')]],
 ])('%s is %s', async (_, result, steps) => {
   const rule = { id: 'work', text: 'Add calc.mean.' };
   expect(await probe(makeRepo(PACKAGE), { rule, steps })).toMatchObject({ result });

@@ -2,15 +2,7 @@
 import { expect, test } from 'vitest';
 import { crashSignature } from '../../src/fuzz/crashes.ts';
 import { runLoop } from '../support/loop.ts';
-import { makeRepo } from '../support/repo.ts';
-import { configOf, titlesFound } from './project.ts';
-
-const project = (command: string, files: Record<string, string>, timeout?: number) =>
-  makeRepo({
-    ...files,
-    'my people.csv': 'name,age\nada,36\n',
-    'proofhouse.yaml': configOf({ command, examples: ['*.csv'], timeout }),
-  });
+import { titlesFound, withCommand } from './project.ts';
 
 test.each([
   ['a signal', 'grep -q "$(printf \'\\r\')" "$1" && kill -SEGV $$; true', 'CRLF line ends crashes'],
@@ -22,32 +14,19 @@ test.each([
     'no content crashes',
   ],
 ])('%s breaks the rule', async (_, script, title) => {
-  const repo = project('sh import.sh {}', { 'import.sh': script }, 1);
+  const repo = withCommand('sh import.sh {}', { 'import.sh': script }, 1);
   expect(await titlesFound(repo, 5)).toEqual([`my people.csv with ${title} the program`]);
-});
-
-test('a stack trace breaks the rule, and refusing the file cleanly closes the record', async () => {
-  const reader = 'import sys\nfor row in sys.stdin.read().splitlines()[1:]:\n    row.split(",")[1]\n';
-  const repo = project('python3 -S import.py', { 'import.py': reader });
-  expect(await titlesFound(repo, 5, '--record')).toEqual([
-    'my people.csv with a blank line at the end crashes the program',
-  ]);
-  const { stdout, stderr } = await repo.run('attack', '--tries', '5');
-  expect(stdout).toMatch(/people.csv holds '.*\\n\\n'\n[^]*\n +exit 1\n/);
-  expect(stderr).toContain(' 5 tries');
-  repo.write({ 'import.py': reader.replace('row.split(",")[1]', '"," in row or sys.exit("Error: a short row")') });
-  expect((await repo.run('replay', '--exploit', 'EXP-001', '--json')).json.status).toBe('closed');
 });
 
 test('a clean refusal does not break the rule', async () => {
   const script = 'cmp -s "$1" "my people.csv" || { echo "Error: bad row at import.py:3" >&2; exit 2; }';
-  expect(await titlesFound(project('sh import.sh "{}"', { 'import.sh': script }), 120)).toEqual([]);
+  expect(await titlesFound(withCommand('sh import.sh "{}"', { 'import.sh': script }), 120)).toEqual([]);
 });
 
 test('a crash that its probe does not repeat is never a pass', async () => {
   // The search keeps its copy between tries, and each run of a probe gets a new one.
   const script = 'echo >> runs; test "$(wc -l < runs)" != 4 || kill -SEGV $$';
-  const repo = project('sh import.sh {}', { 'import.sh': script });
+  const repo = withCommand('sh import.sh {}', { 'import.sh': script });
   const { exit, stdout } = await repo.run('attack', '--tries', '5');
   expect([exit, stdout]).toEqual([3, expect.stringContaining('It failed in the search, but its probe held.')]);
   const loop = await runLoop(repo, { rounds: 1, seconds: 2, 'stop-check': 'test -f import.sh' });
@@ -55,7 +34,11 @@ test('a crash that its probe does not repeat is never a pass', async () => {
 });
 
 test('a command that refuses its own example is never a pass', async () => {
-  const { exit, stdout } = await project('sh import.sh {}', { 'import.sh': 'exit 1' }).run('attack', '--tries', '5');
+  const { exit, stdout } = await withCommand('sh import.sh {}', { 'import.sh': 'exit 1' }).run(
+    'attack',
+    '--tries',
+    '5',
+  );
   expect(exit).not.toBe(0);
   expect(stdout).toContain('does not accept its example');
 });

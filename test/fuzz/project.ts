@@ -21,6 +21,14 @@ export function planted({ body, domain = "typeof a === 'string'", example = ['he
   });
 }
 
+/** A project whose rule is that this command does not crash on a variant of one example file. */
+export const withCommand = (command: string, files: Record<string, string>, timeout?: number) =>
+  makeRepo({
+    ...files,
+    'my people.csv': 'name,age\nada,36\n',
+    'proofhouse.yaml': configOf({ command, examples: ['*.csv'], timeout }),
+  });
+
 /** Every finding has been run three times as a probe by then, so one that does not replay would be a gap. */
 export async function titlesFound(repo: Repo, tries: number, ...flags: string[]): Promise<string[]> {
   const { json, exit } = await repo.run('attack', '--tries', String(tries), '--json', ...flags);

@@ -1,5 +1,5 @@
-import { execFileSync } from 'node:child_process';
 import { createRequire } from 'node:module';
+import { XMLParser } from 'fast-xml-parser';
 import { expect, test } from 'vitest';
 import { CONFIG, findAndFix, probeOf, record, RIGHT } from '../support/ledger.ts';
 import { makeRepo } from '../support/repo.ts';
@@ -11,9 +11,17 @@ const isSarif = validator.compile(fromSarif('./schemas/sarif-2.1.0-rtm.5.json'))
 
 const HOSTILE = '</testcase><script>]]> ``` | [a](1) {0} @all \u001b[2J\uffff\n::error::x\n##[error]y';
 
-// An XML parser that is not the writer's.
-const READ_JUNIT = `import json, sys, xml.etree.ElementTree as X
-print(json.dumps([[case.get('name')[:7], [part.tag for part in case if part.tag != 'system-out']] for case in X.parse(sys.argv[1]).iter('testcase')]))`;
+/** By a parser that is not the writer's. test/integration/hostile-text.test.ts has Chromium's read one too. */
+function casesOf(xml: string) {
+  // The parser lets through the characters that XML forbids.
+  expect(xml).not.toMatch(/[^\P{Cc}\t\n\r]|[\ufffe\uffff]/u);
+  const parser = new XMLParser({ ignoreAttributes: false, isArray: (name) => /^test(suite|case)$/.test(name) });
+  const cases = parser.parse(xml, true).testsuites.testsuite.flatMap(({ testcase }) => testcase);
+  return cases.map((one) => [
+    one['@_name'].slice(0, 7),
+    Object.keys(one).filter((key) => !/^(@_|system-out)/.test(key)),
+  ]);
+}
 
 test('JUnit, SARIF and Markdown follow the verdict, and hostile text stays text in each', async () => {
   const repo = makeRepo({ 'proofhouse.yaml': CONFIG, 'parts/a.sh': 'cat said\n', said: HOSTILE });
@@ -32,9 +40,7 @@ test('JUnit, SARIF and Markdown follow the verdict, and hostile text stays text 
     const sarif = JSON.parse(repo.read('../out/s.sarif'));
     expect(isSarif(sarif), JSON.stringify(isSarif.errors)).toBe(true);
     expect(isSarif({ ...sarif, runs: [{}] })).toBe(false);
-    const cases = JSON.parse(
-      execFileSync('python3', ['-c', READ_JUNIT, repo.path('../out/j.xml')], { encoding: 'utf8' }),
-    );
+    const cases = casesOf(repo.read('../out/j.xml'));
     return { run, results: sarif.runs[0].results, cases, summary: repo.read('../out/s.md') };
   };
 

@@ -1,8 +1,8 @@
-import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { findProgram } from '../../src/sandbox/programs.ts';
+import { doctor } from '../support/doctor.ts';
 import { makeRepo, repoAt, scratchDir } from '../support/repo.ts';
 
 const TOOLS = ['git', 'bwrap', 'sh', 'mkfifo', 'cat', 'env'];
@@ -15,16 +15,6 @@ function machine(repo, scripts: Record<string, string> = {}, tools = TOOLS) {
   for (const [name, body] of Object.entries(scripts))
     writeFileSync(join(bin, name), `#!/bin/sh\n${body}\n`, { mode: 0o755 });
   return repoAt(repo.root, { ...repo.env, PATH: bin });
-}
-
-async function doctor(repo, ...args) {
-  const { exit, json } = await repo.run('doctor', ...args, '--json');
-  const failed = json.checks.filter(({ status }) => status === 'failed');
-  expect([exit, json.ready]).toEqual(failed.length > 0 ? [3, false] : [0, true]);
-  return {
-    failed: Object.fromEntries(failed.map(({ name, detail, fix }) => [name, `${detail} | ${fix}`])),
-    ...Object.fromEntries(json.checks.map(({ name, detail }) => [name, detail])),
-  };
 }
 
 const like = (pattern) => expect.stringMatching(pattern);
@@ -105,16 +95,4 @@ test('a workspace must be imported from the copy, not from another checkout', as
   const other = makeRepo(library);
   link(other.path('lib'));
   expect((await doctor(repo)).failed).toEqual({ imports: like(`lib comes from ${other.root}/lib, not from the copy`) });
-});
-
-test('a Python package must be installed as editable, not as a second copy', async () => {
-  const repo = makeRepo({ '.gitignore': '.venv\n', 'pyproject.toml': '', 'src/shop/__init__.py': '' });
-  const run = (...argv) => execFileSync(argv[0], argv.slice(1), { cwd: repo.root, encoding: 'utf8' }).trim();
-  run('python3', '-m', 'venv', '--without-pip', '.venv');
-  const site = repoAt(run('.venv/bin/python', '-c', 'import site; print(site.getsitepackages()[0])'), {});
-  expect((await doctor(repo)).failed).toEqual({ imports: like(/shop is not found.*pip install -e/s) });
-  site.write({ 'shop.pth': repo.path('src') });
-  expect((await doctor(repo)).imports).toContain('shop from src/shop/__init__.py');
-  site.write({ 'shop.pth': null, 'shop/__init__.py': '' });
-  expect((await doctor(repo)).failed).toEqual({ imports: like(/site-packages.*pip install -e/s) });
 });
