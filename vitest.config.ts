@@ -1,10 +1,18 @@
 import { defineConfig } from 'vitest/config';
 
-// Tests drive real processes, so the limits only catch hangs. Speed is measured in bench/.
-const limits = { testTimeout: 240_000, hookTimeout: 600_000 };
+const shared = {
+  // Tests drive real processes, so the limits only catch hangs. Speed is measured in bench/.
+  testTimeout: 240_000,
+  hookTimeout: 600_000,
+  // Node loads the built CLI as it is.
+  server: { deps: { external: [/\/dist\//] } },
+};
 
-// The built CLI is loaded by Node as it is, and not transformed again.
-const built = { server: { deps: { external: [/\/dist\//] } } };
+// A worker keeps what it has loaded from one file to the next.
+const reused = { ...shared, isolate: false, unstubEnvs: true };
+
+// These make a worker large, and starting a process costs more from a large one, so they get workers of their own.
+const large = ['test/{config,evidence,kernel,review}/**/*.test.ts', 'test/loop/machine.test.ts'];
 
 export default defineConfig({
   test: {
@@ -14,15 +22,12 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/integration/**', 'test/fixtures/**'],
-          // A worker keeps what it has loaded from one file to the next.
-          isolate: false,
-          unstubEnvs: true,
-          ...limits,
-          ...built,
+          exclude: ['test/integration/**', 'test/fixtures/**', ...large],
+          ...reused,
         },
       },
-      { test: { name: 'integration', include: ['test/integration/**/*.test.ts'], ...limits, ...built } },
+      { test: { name: 'large', include: large, ...reused } },
+      { test: { name: 'integration', include: ['test/integration/**/*.test.ts'], ...shared } },
     ],
   },
 });

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runCommand } from '../../src/workspace/command.ts';
+import { cases } from '../support/cases.ts';
 import { makeRepo, type Repo } from '../support/repo.ts';
 import { onDisk, open } from '../support/versions.ts';
 
@@ -46,7 +47,7 @@ test('any tree is packed on any other, and put back from it', async () => {
     expect(onDisk(repo.root)).toEqual(files);
     expect(target.warnings).toEqual([]);
   });
-  await fc.assert(property, { seed: 1, numRuns: 30, endOnFailure: true });
+  await fc.assert(property, { seed: 1, numRuns: cases(30), endOnFailure: true });
 });
 
 test('a version that is a layer on another looks the same as one written whole', async () => {
@@ -65,7 +66,7 @@ test('a version that is a layer on another looks the same as one written whole',
     expect(layered).toMatchObject({ exit: 0 });
     expect(layered).toEqual(await look(open(repo), version));
   });
-  await fc.assert(property, { seed: 1, numRuns: 8, endOnFailure: true });
+  await fc.assert(property, { seed: 1, numRuns: cases(8), endOnFailure: true });
 });
 
 async function tried(repo: Repo, change: Parameters<Repo['write']>[0], meanwhile = {}) {

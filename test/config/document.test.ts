@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseSource, readUserFile } from '../../src/config/document.ts';
 import { explain, UsageError } from '../../src/core/errors.ts';
+import { cases } from '../support/cases.ts';
 import { scratchDir } from '../support/repo.ts';
 
 const value = { name: 'café', steps: [{ run: 'echo a\necho b\n', exit: 1 }] };
@@ -111,7 +112,7 @@ describe('what is ambiguous is refused, with its place and cause', () => {
         expect(error).toBeInstanceOf(UsageError);
       }
     });
-    fc.assert(survives, { seed: 1, numRuns: 3000 });
+    fc.assert(survives, { seed: 1, numRuns: cases(3000) });
   });
 });
 

@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { MAX_RECEIPT_BYTES } from '../../src/evidence/format.ts';
 import { signReceipt } from '../../src/evidence/receipt.ts';
 import { verifyReceipt } from '../../src/evidence/verify.ts';
+import { cases } from '../support/cases.ts';
 import { newKey, payloadOf, withBundle, withPayload, withStatement } from '../support/evidence.ts';
 
 const key = newKey();
@@ -77,7 +78,7 @@ test('with no trusted key nothing verifies, and the refusal names the signer', (
 });
 
 describe('seeded fuzzing', () => {
-  const seeded = { seed: 5, numRuns: 2500 };
+  const seeded = { seed: 5, numRuns: cases(2500) };
   const genuine = check(receipt);
   const splices = fc.array(
     fc.tuple(
@@ -132,6 +133,6 @@ describe('seeded fuzzing', () => {
       expect(check(withStatement(receipt, put(inner, value), other.privateKey)).status).toBe('refused');
       expect(check(resigned(put(inner, value))).status).toMatch(/^(verified|refused)$/);
     });
-    fc.assert(property, { ...seeded, numRuns: 1000 });
+    fc.assert(property, { ...seeded, numRuns: cases(1000) });
   });
 });

@@ -2,10 +2,11 @@ import { expect, test } from 'vitest';
 import type { Game } from '../../src/kernel/language/model.ts';
 import { Fault } from '../../src/kernel/referee/evaluate.ts';
 import { changes, everyMove, goalsReached, initialState, rule } from '../../src/kernel/referee/rulings.ts';
+import { cases } from '../support/cases.ts';
 import { gameFrom, lengthsOf, searched } from '../support/kernel.ts';
 import { randomKernel } from '../support/random-kernel.ts';
 
-const SEEDS = Array.from({ length: Number(process.env.KERNEL_SEEDS ?? 160) }, (_, seed) => seed);
+const SEEDS = Array.from({ length: Number(process.env.KERNEL_SEEDS ?? cases(160)) }, (_, seed) => seed);
 
 /** Breadth-first search by the referee alone. */
 function refereeSearch(game: Game) {

@@ -1,6 +1,7 @@
 // Uses of every command with --json, chosen to fill as many fields as they can.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { planted } from '../fuzz/project.ts';
 import { BUGGY, decide, digitsRepo, EMPTY, FIXED, loopArgs, SMOKE } from '../support/digits.ts';
 import { formatOneProject } from '../support/format-1.ts';
 import { cloneOf, CONFIG, findAndFix, probeFile, probeOf, RIGHT, WRONG } from '../support/ledger.ts';
@@ -55,10 +56,7 @@ export const SCENARIOS: Record<string, (run: Run, note: Note) => Promise<void>> 
   },
 
   async attack(run) {
-    const repo = makeRepo({
-      'proofhouse.yaml': 'rules:\n  short: { text: It is short, law: laws.mjs#short, examples: [[a]] }\n',
-      'laws.mjs': "export function short(text) { if (text?.length > 1) throw new Error('It is long.'); }\n",
-    });
+    const repo = planted({ body: "if (a === '') throw new Error('empty');" });
     await run(repo, 'attack', '--tries', '100', '--record');
   },
 
