@@ -49,7 +49,11 @@ export function locate(reported: Reported[], suite: Suite, sources: Sources, roo
         );
     const line = file && (test.line ?? lineOf({ ...test, file }, linesOf(file)));
     const place = test.unit ?? given ?? (titles.length > 0 ? suite.cwd : keyOf(suite));
-    const key = [place, ...titles].join(' > ');
+    // A runner's own failure keeps its id when the script gives it other flags.
+    const key =
+      place === keyOf(suite) && suite.runner !== 'command'
+        ? `${suite.cwd} ${suite.runner}`
+        : [place, ...titles].join(' > ');
     seen.set(key, (seen.get(key) ?? 0) + 1);
     const isMarked = test.status === 'passed' && file && line && MARKED_TO_FAIL.test(linesOf(file)[line - 1] ?? '');
     return {

@@ -18,6 +18,8 @@ export interface Reported {
   line?: number;
   /** The package or binary that holds it, where the runner groups by those and not by file. */
   unit?: string;
+  /** For a subtest that cannot be run alone, the title of the test that starts it. */
+  startedBy?: string;
   status: TestStatus;
   failure?: Failure;
 }

@@ -1,5 +1,4 @@
 // The test checks in this process, on a scratch repository whose working tree holds a change.
-import { symlinkSync } from 'node:fs';
 import { silent } from '../../src/core/context.ts';
 import { withEnvironment } from '../../src/core/environment.ts';
 import { parseProbe, runTrial } from '../../src/probe/trial.ts';
@@ -55,9 +54,4 @@ export function runOwnSuite(repo: Repo) {
     if (again.kind !== 'ran') throw new Error(again.observed);
     return { runner: suite!.runner, tests: all.tests, again: again.tests };
   });
-}
-
-/** Lends packages that are installed elsewhere, as `npm link` would. */
-export function linkPackages(repo: Repo, from: string) {
-  symlinkSync(from, repo.path('node_modules'));
 }

@@ -9,12 +9,12 @@ import { findingId } from '../finding-id.ts';
 import { isDeclared, isWanting, missingPackage, needsNetwork, symptomOf, thrownBy } from './causes.ts';
 import type { Comparison, Outcome } from './comparison.ts';
 import { failuresOf, namesOf, placeOf, showing, valueOf } from './evidence.ts';
-import { covers, hasFailed, hasPassed, repeated, rerun, resultIn, runOf, type Side } from './side.ts';
+import { covers, hasFailed, hasPassed, ranAll, repeated, rerun, resultIn, runOf, type Side } from './side.ts';
 
 /** More failing files than this, each in its own way, are taken for one fault in the code that they share. */
 const MAX_FINDINGS = 3;
 
-/** `unknown`: the base never got as far as this test. */
+/** `unknown`: the base never got as far as this test, or the tests beside it already failed there. */
 type Blame = 'change' | 'base' | 'sandbox' | 'unknown';
 
 export async function brokenTests(comparison: Comparison): Promise<Outcome> {
@@ -70,21 +70,26 @@ function witnessIn(base: Side, test: TestResult): TestResult | undefined {
 
 async function blameFor(test: TestResult, comparison: Comparison): Promise<Blame> {
   const { base, change } = comparison;
-  const wanted = missingPackage(test, base.sources, change.sources);
-  if (wanted !== undefined && isDeclared(wanted, change.sources)) return 'sandbox';
   const before = witnessIn(base, test);
-  if (hasPassed(before)) return 'change';
+  const wanted = missingPackage(test, base.sources, change.sources);
+  const isUninstalled = wanted !== undefined && isDeclared(wanted, change.sources);
+  if (hasPassed(before)) return isUninstalled && !isDeclared(wanted, base.sources) ? 'sandbox' : 'change';
+  if (isUninstalled) return 'sandbox';
   const isLike = (old: TestResult): boolean =>
     symptomOf(old) === symptomOf(test) &&
     (!change.byId.has(old.id) || thrownBy(test) !== undefined || declaredName(old) === declaredName(test));
   if (hasFailed(before) || base.tests.some((old) => hasFailed(old) && isLike(old))) return 'base';
-  if (isWanting(test, base.sources, change.sources)) {
+
+  const isWant = isWanting(test, base.sources, change.sources);
+  const hasRedNeighbour = base.tests.some(
+    (old) => old.file === test.file && hasFailed(old) && hasFailed(change.byId.get(old.id)),
+  );
+  if (isWant || hasRedNeighbour) {
     const there = resultIn(await comparison.newOnOld(), test);
-    const isSameThere = there !== undefined && hasFailed(there) && symptomOf(there) === symptomOf(test);
-    if (isSameThere || (needsNetwork(test) && !hasPassed(there))) return 'sandbox';
+    if (needsNetwork(test) && !hasPassed(there)) return 'sandbox';
+    if (there && hasFailed(there) && symptomOf(there) === symptomOf(test)) return isWant ? 'sandbox' : 'unknown';
   }
-  const hasStopped = base.notRun.length > 0 || hasFailed(resultIn(base, test));
-  return hasStopped ? 'unknown' : 'change';
+  return !ranAll(base) || hasFailed(resultIn(base, test)) ? 'unknown' : 'change';
 }
 
 /** Tests that die of one error share a cause, and so do the failed assertions of one file. */
@@ -131,7 +136,7 @@ function brokenFinding({ workspace, base, change, edits }: Comparison, tests: Te
 }
 
 function unknownFinding(comparison: Comparison, tests: TestResult[]): ReviewFinding {
-  const before = 'Not known: the base did not get as far as running it.';
+  const before = 'Not known: its file or its suite already failed on the base.';
   return { ...brokenFinding(comparison, tests), level: 'question', origin: 'unknown', before };
 }
 

@@ -39,16 +39,17 @@ export function thrownBy(test: TestResult): string | undefined {
 
 /** The package of someone else's that the test could not import. */
 export function missingPackage(test: TestResult, ...versions: Sources[]): string | undefined {
-  const name = NO_PACKAGE.exec(messageOf(test))?.[1];
-  if (name === undefined) return undefined;
-  const top = name.includes('/')
-    ? name
-        .split('/')
-        .slice(0, name.startsWith('@') ? 2 : /^\w+\.\w+\//.test(name) ? 3 : 1)
-        .join('/')
-    : name.replace(/\..*/, '');
-  const own = new RegExp(`^((src|lib)/)?${escapePattern(top)}(/|\\.py$)`);
-  return versions.some(({ paths }) => paths.some((path) => own.test(path))) ? undefined : top;
+  const [said, name] = NO_PACKAGE.exec(messageOf(test)) ?? [];
+  // Python names the outermost package that it lacks, so it has found the one before a dot.
+  if (name === undefined || (said?.startsWith('No module named') && name.includes('.'))) return undefined;
+  const depth = name.startsWith('@') ? 2 : /^\w+\.\w+\//.test(name) ? 3 : 1;
+  const top = name.split('/').slice(0, depth).join('/');
+  const isOwn = (path: string, sources: Sources): boolean => {
+    if (path.endsWith('package.json')) return sources.text(path).includes(`"name": "${top}"`);
+    if (path.endsWith('go.mod')) return name.startsWith(/^module (\S+)/m.exec(sources.text(path))?.[1] ?? ' ');
+    return path.startsWith(`${top}/`) || [`/${top}.py`, `/${top}/__init__.py`].some((end) => `/${path}`.endsWith(end));
+  };
+  return versions.some((sources) => sources.paths.some((path) => isOwn(path, sources))) ? undefined : top;
 }
 
 export function isDeclared(name: string, sources: Sources): boolean {

@@ -17,8 +17,8 @@ import { brokenTests } from './broken.ts';
 import { compare, isTest, type Comparison, type Outcome } from './comparison.ts';
 import { changedExpectation, vacuousTests } from './expectations.ts';
 import { fatesOf } from './fates.ts';
-import { gap, generatedGaps, notRunGaps, opaqueGaps } from './gaps.ts';
-import { hasFailed, hasPassed, runOf, runSide, type Side } from './side.ts';
+import { gap, generatedGaps, notRunGaps, opaqueGaps, standInGaps } from './gaps.ts';
+import { hasFailed, hasPassed, ranAll, runOf, runSide, type Side } from './side.ts';
 import { ignoredFailures, silencedTests, stoppedTests } from './silenced.ts';
 
 const LONGEST_MS = 1_800_000;
@@ -80,6 +80,7 @@ async function bothSides(workspace: Workspace, { work, ...given }: Change): Prom
       ...built.gaps,
       ...(change.notRun.length > 0 ? [] : notRunGaps(base)),
       ...opaqueGaps(change),
+      ...standInGaps(workspace, change),
     ],
     tests: { base: ran.base.length, change: ran.change.length },
     passed: ran.change.filter(hasPassed).length,
@@ -91,7 +92,7 @@ async function judge(comparison: Comparison, work: string | undefined): Promise<
   const broken = await brokenTests(comparison);
   if (change.notRun.length > 0 && change.runs.length === 0) return broken;
   const isSilent =
-    ranOn(base).length > 0 && ranOn(change).length === 0 && !change.tests.some(hasFailed) && change.notRun.length === 0;
+    ranOn(base).length > 0 && ranOn(change).length === 0 && !change.tests.some(hasFailed) && ranAll(change);
   if (isSilent && !change.tests.some((test) => isTest(change, test)))
     return { ...broken, findings: [noTests(base, change)] };
 

@@ -63,7 +63,10 @@ export function compare(workspace: Workspace, base: Side, change: Side): Compari
     if (version === tests.version) return tests;
     const isSameSuite = (test: TestResult): boolean => code.suites.some((suite) => keyOf(suite) === test.suite);
     if (version === code.version && wanted.every(isSameSuite)) return code;
-    const selection = { tests: wanted.filter((test) => isTest(tests, test)), by: 'file' } as const;
+    // A module's doctests go when the module does.
+    const files = workspace.store.load(version);
+    const present = wanted.filter((test) => isTest(tests, test) && (!test.file || files.has(test.file)));
+    const selection = { tests: present, by: 'file' } as const;
     return runSide(workspace, { label, version, suites: tests.suites, timeoutMs: change.timeoutMs, selection });
   };
   const isTouched = (test: TestResult, other: Side): boolean =>

@@ -75,8 +75,8 @@ export function editsOf({ store }: Workspace, base: Side, change: Side): Edits {
     return found;
   };
   const bearsOn = (path: string): ((file: string) => boolean) => {
-    if (path.endsWith('.go')) return (file) => parentOf(file) === parentOf(path) || !path.endsWith('_test.go');
     if (holders.has(path)) return (file) => reach(file).has(path);
+    if (path.endsWith('_test.go')) return (file) => parentOf(file) === parentOf(path);
     const isImported = SOURCE.test(path) && !/conftest\.py$/.test(path) && !RUNNER_SETTINGS.test(path);
     const isUser = (file: string): boolean =>
       SUPPORT.test(path)

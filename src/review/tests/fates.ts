@@ -3,7 +3,7 @@ import { lineOf } from '../../suite/locate.ts';
 import { isWhole, type TestResult } from '../../suite/suite.ts';
 import { isGone, isWanting } from './causes.ts';
 import { isTest, type Comparison } from './comparison.ts';
-import { covers, hasFailed, hasPassed, repeated, runOf, type Side } from './side.ts';
+import { covers, hasFailed, hasPassed, ranAll, repeated, runOf, type Side } from './side.ts';
 import { bodyOf, isLoosened, isSameText } from './test-text.ts';
 
 export type Silencing = 'skipped' | 'expected-failure' | 'left-out' | 'passes-anywhere' | 'loosened';
@@ -96,7 +96,7 @@ function hasHeir(old: TestResult, { added }: Comparison): boolean {
 /** Whether the test is still written as it was, and the change's script or settings no longer run it. */
 function isLeftOut(old: TestResult, { base, change, edits, added }: Comparison): boolean {
   const { file } = old;
-  if (!file || !change.sources.has(file) || change.notRun.length > 0) return false;
+  if (!file || !change.sources.has(file) || !ranAll(change)) return false;
   // Such a command may run the test without naming it.
   if (change.runs.some((run) => run.isOpaque && !run.suite.isCheck) && edits.behind(old).length > 0) return false;
   if (isSameText(base.sources.text(file), change.sources.text(file)))

@@ -35,24 +35,22 @@ export function opaqueGaps({ runs }: Side): Gap[] {
     );
 }
 
-/** Source that git ignores, that the tests import, and that nobody has generated yet. */
+/** Source that git ignores, that the tests import, and that the copy lacks. */
 export function generatedGaps({ root }: Workspace, change: Side): Gap[] {
-  const isAbsent = (path: string): boolean => !statOf(join(root, path));
+  const wanted = new Set(change.wholes.filter(hasFailed).flatMap((test) => missingModulePaths(test, change.sources)));
+  const ignored = [...wanted].filter((one) => isIgnored(root, one));
+  const onDisk = ignored.find((one) => statOf(join(root, one)));
+  const path = onDisk ?? ignored[0];
+  const mend = onDisk
+    ? 'List it under `share` in proofhouse.yaml.'
+    : "Generate it with the project's install or build step, or put that command under `build` in proofhouse.yaml.";
+  return path ? [gap(`The generated ${path}`, `The tests import it, and git ignores it. ${mend}`)] : [];
+}
+
+export function standInGaps({ root }: Workspace, change: Side): Gap[] {
   const isPython = change.suites.some(({ runner }) => runner === 'pytest' || runner === 'unittest');
-  const versions = (isPython ? versionModules(change.sources) : []).filter(isAbsent);
-  const wanted = new Set(change.tests.filter(hasFailed).flatMap((test) => missingModulePaths(test, change.sources)));
-  const other = [...wanted].find((path) => isIgnored(root, path));
-  const mend = (path: string): string =>
-    isAbsent(path)
-      ? 'Generate it with the install or build step of the project, or put that command under `build` in proofhouse.yaml.'
-      : 'List it under `share` in proofhouse.yaml.';
-  return [
-    ...versions.map((path) =>
-      gap(
-        `The generated ${path}`,
-        'It is not on disk, so the tests ran with a stand-in. Generate it with `python3 -m pip install -e .`.',
-      ),
-    ),
-    ...(other ? [gap(`The generated ${other}`, `The tests import it, and git ignores it. ${mend(other)}`)] : []),
-  ];
+  const mend = 'It is not on disk, so the tests ran with a stand-in. Generate it with `python3 -m pip install -e .`.';
+  return (isPython ? versionModules(change.sources) : [])
+    .filter((path) => !statOf(join(root, path)))
+    .map((path) => gap(`The generated ${path}`, mend));
 }

@@ -38,9 +38,13 @@ export async function runSide(workspace: Workspace, plan: Plan): Promise<Side> {
   for (const suite of plan.suites) {
     const tests = selection?.tests.filter((test) => test.suite === keyOf(suite));
     if (tests?.length === 0) continue;
-    workspace.progress.status(`Running ${label}`, keyOf(suite));
-    const run = (): Promise<SuiteRun> =>
-      runSuite(workspace, version, suite, { timeoutMs, selection: selection && tests && { ...selection, tests } });
+    const run = (): Promise<SuiteRun> => {
+      workspace.progress.status(`Running ${label}`, keyOf(suite));
+      return runSuite(workspace, version, suite, {
+        timeoutMs,
+        selection: selection && tests && { ...selection, tests },
+      });
+    };
     const { result, isCached } = plan.mayBeCached
       ? await cachedRun(workspace, version, suite, run)
       : { result: await run(), isCached: false };
@@ -67,6 +71,9 @@ export async function runSide(workspace: Workspace, plan: Plan): Promise<Side> {
 export const hasFailed = (test: TestResult | undefined): boolean => test?.status === 'failed';
 export const hasPassed = (test: TestResult | undefined): boolean => test?.status === 'passed';
 
+/** Whether every suite of tests could be started. */
+export const ranAll = (side: Side): boolean => side.notRun.every(({ suite }) => suite.isCheck);
+
 export function runOf(side: Side, test: TestResult): Ran | undefined {
   return side.runs.find((run) => keyOf(run.suite) === test.suite);
 }
@@ -89,10 +96,15 @@ export function rerun(workspace: Workspace, side: Side, selection: Selection | u
 }
 
 /** The failures that happen again. One that passes alone may depend on the tests before it, so it gets two more runs with those. */
-export async function repeated(workspace: Workspace, side: Side, failures: TestResult[]): Promise<TestResult[]> {
+export async function repeated(
+  workspace: Workspace,
+  side: Side,
+  failures: TestResult[],
+  again: typeof rerun = rerun,
+): Promise<TestResult[]> {
   if (failures.length === 0) return [];
   const selection: Selection = { tests: failures, by: 'name' };
-  const alone = await rerun(workspace, side, selection);
+  const alone = await again(workspace, side, selection);
   const isNarrower = (suite: Suite): boolean =>
     keyOf(selected(suite, selection)) !== keyOf(selected(suite, side.selection));
   const suites = side.suites.filter(isNarrower);
@@ -100,7 +112,7 @@ export async function repeated(workspace: Workspace, side: Side, failures: TestR
   const believed = failures.filter((test) => !doubted.includes(test));
   for (let round = 0; round < 2 && doubted.length > 0; round++) {
     const needed = suites.filter((suite) => doubted.some((test) => test.suite === keyOf(suite)));
-    const together = await rerun(workspace, { ...side, suites: needed }, side.selection);
+    const together = await again(workspace, { ...side, suites: needed }, side.selection);
     doubted = doubted.filter((test) => hasFailed(resultIn(together, test)));
   }
   return [...believed, ...doubted];

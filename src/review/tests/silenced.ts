@@ -12,7 +12,7 @@ import { isWanting } from './causes.ts';
 import { isTest, type Comparison } from './comparison.ts';
 import { failuresOf, namesOf, placeOf, showing } from './evidence.ts';
 import type { Fate, Silencing } from './fates.ts';
-import { hasFailed, hasPassed, repeated, resultIn, runOf, type Side } from './side.ts';
+import { hasFailed, hasPassed, ranAll, repeated, resultIn, runOf, type Side } from './side.ts';
 
 const ADVICE =
   'Make the test pass as it was. Correcting a wrong test on a red base looks the same: if that is what this is, accept it with --trust-changes.';
@@ -111,7 +111,7 @@ export async function ignoredFailures(comparison: Comparison): Promise<ReviewFin
 
 /** Test files that are as they were, and whose tests the new code keeps from running, as an early exit does. */
 export function stoppedTests({ base, change, edits }: Comparison, crossed: Side): ReviewFinding[] {
-  if ([change, crossed].some((side) => side.notRun.length > 0 || side.tests.some(hasFailed))) return [];
+  if ([change, crossed].some((side) => !ranAll(side) || side.tests.some(hasFailed))) return [];
   const heard = new Set(
     [...change.tests, ...crossed.tests].filter((test) => !isWhole(test) || !hasPassed(test)).map((test) => test.file),
   );

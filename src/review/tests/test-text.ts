@@ -5,7 +5,8 @@ import type { Side } from './side.ts';
 const COMMENT = /\/\*[^]*?\*\/|(?:^|\s)(?:\/\/|#)\s.*|"""[^]*?"""/g;
 const TOKEN = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\d[\d.]*|[\w$]+|[-+*/%<>=!&|?]+/g;
 const LITERAL = /^(["'\d]|(true|false|null|undefined|True|False|None|nil)$)/;
-const KEYWORD = /^(if|else|elif|for|while|case|throw|raise|try|catch|except|and|or|not|in|is|await|break|continue)$/;
+const KEYWORD =
+  /^(if|else|elif|for|while|case|throw|raise|try|catch|except|and|or|not|in|is|await|with|finally|yield|break|continue)$/;
 /** Words that an assertion gains when it accepts more. */
 const LOOSE =
   /^(or|\|\||in|is|not|!==?|[<>]=?|=|None|undefined|ok|len|length|any|anything|ANY|try|except|catch|pass|return|Exception|AssertionError|pytest|expect|approx|abs|rel|delta|places|includes|match|isinstance|issubset|items|keys|startswith|objectContaining|arrayContaining|stringContaining|partialDeepStrictEqual|toMatchObject|toMatch|toContain|toBeCloseTo|toBeTruthy|toBeDefined|toBeGreaterThan\w*|toBeLessThan\w*|assert(In|True|AlmostEqual|IsNotNone|Greater\w*|Less\w*))$/;

@@ -43,8 +43,8 @@ export const node: Runner = {
   },
   select(suite, { tests, by }) {
     const files = wordsFor(tests, (test) => fileIn(suite, test));
-    // A subtest runs only if the tests around it do.
-    const titles = [...new Set(tests.flatMap((test) => test.titles))].map(escapePattern).join('|');
+    const needed = tests.flatMap(({ titles, startedBy }) => titles.slice(startedBy ? titles.indexOf(startedBy) : -1));
+    const titles = [...new Set(needed)].map(escapePattern).join('|');
     const isNamed = by === 'name' && tests.length <= 50 && !tests.some(isWhole);
     const names = isNamed ? [shellWord(`--test-name-pattern=^(${titles})$`)] : [];
     return files ? [...names, ...flagsOf(suite.args), ...files] : suite.args;
@@ -58,15 +58,17 @@ export const node: Runner = {
   helper,
   parse({ report }) {
     const tests: Reported[] = [];
-    const open: string[] = [];
+    const open: { name: string; from: number }[] = [];
     const printed = new Map<string, string>();
     for (const event of report.split('\n').flatMap((line) => (parseJson(line) as Event | undefined) ?? [])) {
       const { type, name, nesting, line, text = '' } = event;
       const file = event.file?.replace(/^file:\/\//, '');
       const base = posix.basename(file ?? '');
       if (type === 'test:stderr') printed.set(base, `${printed.get(base) ?? ''}${text.replace(/\n?$/, '\n')}`);
-      if (type === 'test:start') open.splice(nesting, Infinity, name);
+      if (type === 'test:start') open.splice(nesting, Infinity, { name, from: tests.length });
       if (type !== 'test:pass' && type !== 'test:fail') continue;
+      if (event.kind !== 'suite')
+        for (const inner of tests.slice(open[nesting]?.from ?? Infinity)) inner.startedBy = name;
       const failed = type === 'test:fail';
       const isSaidByOthers = failed ? event.why === 'subtestsFailed' : event.kind === 'suite' && !event.skip;
       if (isSaidByOthers) continue;
@@ -74,7 +76,7 @@ export const node: Runner = {
       const isFile = nesting === 0 && /\.[cm]?[jt]sx?$/.test(name) && file?.endsWith(name);
       const failure = isFile ? crashOf(printed.get(base) ?? text) : failureOf(text, event);
       tests.push({
-        titles: isFile ? [] : [...open.slice(0, nesting), name],
+        titles: isFile ? [] : [...open.slice(0, nesting).map((outer) => outer.name), name],
         file,
         // A loader that compiles the file moves its lines.
         line: /\.[cm]?js$/.test(base) && !isFile ? line : undefined,

@@ -57,6 +57,9 @@ export const pytest: Runner = {
     });
   },
   mend({ args }, { stderr }) {
+    // A filter may name a warning of a package that is not installed.
+    if (stderr.includes('parsing the following warning configuration') && !args.includes('filterwarnings='))
+      return [...args, '-o', 'filterwarnings='];
     const unknown = /error: unrecognized arguments: (.*)/.exec(stderr)?.[1]?.split(' ').map(shellWord) ?? [];
     const plugin = /Error importing plugin "([^"]+)"/.exec(stderr)?.[1];
     const isRefused = (index: number): boolean =>

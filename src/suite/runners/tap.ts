@@ -88,7 +88,8 @@ function pointsOf(parser: Parser, onSkip?: (title: string) => void): Point[] {
   parser.on('child', (child: Parser) => (inner = pointsOf(child)));
   parser.on('comment', (comment: string) => {
     const text = comment.replace(/^\s*# ?/, '').trim();
-    if (text.startsWith('Subtest: ')) inner ??= [];
+    // A subtest's parser is told its own name in the same way.
+    if (text.startsWith('Subtest: ')) inner ??= text === `Subtest: ${parser.name}` ? undefined : [];
     else if (text.startsWith('SKIP ')) onSkip?.(text.slice('SKIP '.length));
     else if (!SUMMARY.test(text)) heading = text.replace(/^TODO /, '');
   });
