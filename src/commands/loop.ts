@@ -6,11 +6,10 @@ import { excludeRunFiles } from '../loop/run-files.ts';
 import { removeTurnFolder } from '../loop/ask.ts';
 import { Driver } from '../loop/driver.ts';
 import { withTreeLock } from '../loop/lock.ts';
-import { findRun, newRunId, pruneRuns, runsOf, versionsInRuns } from '../loop/runs.ts';
+import { findRun, newRunId, pruneRuns, runsOf } from '../loop/runs.ts';
 import type { Contract, Start } from '../loop/state.ts';
 import { contractText } from '../report/loop-progress.ts';
 import { baseOfChange } from '../review/base.ts';
-import { pruneCache } from '../workspace/prune.ts';
 import { contractOf, type ContractOptions } from './loop-contract.ts';
 import { resume, type AgentChoice } from './loop-resume.ts';
 import {
@@ -113,7 +112,6 @@ async function startRun(
   if (unchosen) options.progress?.warn(unchosen);
   stopAtMissingAgent(driver);
   pruneRuns(root, new Date());
-  pruneCache(versionsInRuns());
   return driver;
 }
 
