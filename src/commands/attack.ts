@@ -5,6 +5,7 @@ import { removeTree } from '../core/files.ts';
 import type { SearchOptions } from '../core/target.ts';
 import { attackResult, type AttackResult } from '../loop/attack-result.ts';
 import { Driver } from '../loop/driver.ts';
+import { masked } from '../loop/masked.ts';
 import { newRunId, runDir } from '../loop/runs.ts';
 import type { Contract, Round } from '../loop/state.ts';
 import { castOf, configText, openSession, surroundings, type Setting } from './loop-run.ts';
@@ -63,7 +64,7 @@ export async function attack(options: AttackOptions & Context = {}): Promise<Att
   };
   try {
     const { state } = await Driver.start(start, surroundings(start, options, session)).run();
-    return attackResult(state.rounds[0] as Round);
+    return masked(attackResult(state.rounds[0] as Round), session.project.config);
   } finally {
     removeTree(runDir(start.run));
   }

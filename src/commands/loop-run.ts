@@ -11,6 +11,7 @@ import { shellWord } from '../core/text.ts';
 import type { Agent } from '../core/turn.ts';
 import type { Changes } from '../gate/changes.ts';
 import { openLedger } from '../ledger/ledger.ts';
+import { masked } from '../loop/masked.ts';
 import { reviewResult, type ReviewReport } from '../loop/review-result.ts';
 import { readRunFiles } from '../loop/run-files.ts';
 import type { Driver, Surroundings } from '../loop/driver.ts';
@@ -131,7 +132,10 @@ async function restingResult(driver: Driver, context: Context): Promise<LoopResu
   if (open && waiting) return { run, waiting: { role: open.role, ...waiting } };
   if (!state.halt) throw new Error(`Run ${run} came to rest with no outcome.`);
   const files = (state.start.setting as Setting).review?.files;
-  const report = files ? withProbeFiles(reviewResult(state)) : loopReport(state, state.halt);
+  const report = masked(
+    files ? withProbeFiles(reviewResult(state)) : loopReport(state, state.halt),
+    driver.steady.project.config,
+  );
   writeAtomic(join(runDir(run), 'report.json'), storedJson(report));
   if (files && 'verdict' in report) await writeReportFiles(files, REVIEW_FORMATS, report);
   return report;

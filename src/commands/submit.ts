@@ -4,6 +4,7 @@ import { locate } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import { UsageError } from '../core/errors.ts';
 import { isWithin } from '../core/paths.ts';
+import { masked } from '../loop/masked.ts';
 import { excludeRunFiles } from '../loop/run-files.ts';
 import { tryAttack } from '../loop/ask.ts';
 import { briefFor } from '../loop/briefs.ts';
@@ -60,7 +61,7 @@ export async function tryInWaitingTurn(options: SubmitOptions & Context): Promis
   const { position, open } = waitingTurn(answeredRun(root, options.run, file));
   const { state } = position;
   const { open: openSession, interrupt } = surroundings(state.start, options);
-  const { target } = openSession(interrupt);
+  const { target, project } = openSession(interrupt);
   const source =
     typeof given === 'string' || given instanceof Uint8Array ? parseSource(given, options.file ?? 'probe') : undefined;
   if (source) checkSource(source, target.briefing().attack);
@@ -72,7 +73,7 @@ export async function tryInWaitingTurn(options: SubmitOptions & Context): Promis
     control: controlOf(state, open.role),
     base: baseFor(state, target, open),
   };
-  return { trials: await tryAttack(where, source ? source.value : given) };
+  return { trials: masked(await tryAttack(where, source ? source.value : given), project.config) };
 }
 
 function readGiven(options: SubmitOptions & Context): { root: string; file?: string; given: unknown } {

@@ -11,6 +11,7 @@ import type { Version } from '../core/types.ts';
 import { lendByCopy } from '../sandbox/agent-sandbox-copy.ts';
 import { makeTurnFolder } from '../sandbox/agent-sandbox.ts';
 import type { TurnEnd } from './events.ts';
+import { masked } from './masked.ts';
 import { withOrigin } from './trials.ts';
 import { readReply } from './replies.ts';
 import type { Attack } from './state.ts';
@@ -50,7 +51,7 @@ export async function ask(agent: Agent, question: Question): Promise<Answer> {
   const base = needsCopy && question.base !== undefined ? await copyBase(question, question.base, scratch) : undefined;
 
   const result = await agent.take({
-    brief: { ...brief, base, scratch: brief.role === 'repair' ? scratch : undefined },
+    brief: { ...masked(brief, project.config), base, scratch: brief.role === 'repair' ? scratch : undefined },
     version,
     known,
     logs,
@@ -64,7 +65,7 @@ export async function ask(agent: Agent, question: Question): Promise<Answer> {
       const read = readReply(reply, brief, schema);
       return 'error' in read ? read.error : undefined;
     },
-    tryAttack: (attack) => tryAttack(question, attack),
+    tryAttack: async (attack) => masked(await tryAttack(question, attack), project.config),
   });
 
   if (result.kind === 'waiting') return { waiting: { brief: result.brief, prompt: result.prompt } };

@@ -48,7 +48,7 @@ async function replayed(
 }
 
 async function withReview({ checkChange }: Session, { start, contract }: State, standing: Standing): Promise<Standing> {
-  if (standing.review || !checkChange) return standing;
+  if (standing.review || !checkChange || start.purpose === 'attack') return standing;
   return {
     ...standing,
     review: await checkChange({ base: start.version, version: standing.version, work: contract.work }),

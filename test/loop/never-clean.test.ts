@@ -95,11 +95,12 @@ describe('no record is made of', () => {
       'a claim that a probe which holds broke',
       { ...odd, finding: { severity: 'high', path: 'half.sh', expected: 'An error' } },
     ],
-    ['a probe that always fails', { ...words, steps: [{ run: 'false', expect: { exit: 0 } }] }],
-  ])('%s', async (_name, attack) => {
+    // It failed, so it stands until it is settled.
+    ['a probe that always fails', { ...words, steps: [{ run: 'false', expect: { exit: 0 } }] }, 'limit-reached'],
+  ])('%s', async (_name, attack, outcome = 'clean') => {
     const repo = halfProject(programs.correct);
-    const run = await runLoop(repo, { attacker: attacking(smoke, attack) });
-    expect(run).toMatchObject({ outcome: 'clean', exploits: [] });
+    const run = await runLoop(repo, { rounds: 1, attacker: attacking(smoke, attack) });
+    expect(run).toMatchObject({ outcome, exploits: [] });
     expect(rolesOf(run)).not.toContain('repair');
     expect(recordsOf(repo)).toEqual([]);
   });

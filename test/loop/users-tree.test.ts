@@ -84,7 +84,9 @@ test('a clean verdict itself warns of dismissed findings, edited tests and faili
   const flags = { builder: 'cmd:echo true > test.sh', attacker: attacking(smoke, { ...words, rule: 'unheard-of' }) };
   const { outcome, reason } = await runLoop(repo, flags);
   expect(outcome).toBe('clean');
-  expect(reason.split('\n').slice(1)).toEqual(['F1', 'test.sh', 'exit 7'].map((it) => expect.stringContaining(it)));
+  expect(reason.split('\n').slice(1)).toEqual(
+    ['held from the start', 'F1', 'test.sh', 'exit 7'].map((it) => expect.stringContaining(it)),
+  );
 });
 
 test('a judge cannot dismiss a check that the run broke', async () => {
