@@ -10,44 +10,92 @@ import { verifyReceipt } from '../evidence/verify.ts';
 import { readRunFiles } from '../loop/run-files.ts';
 import { journalFile } from '../loop/journal.ts';
 import { loopIsRunning } from '../loop/lock.ts';
+import { reviewResult } from '../loop/review-result.ts';
 import { findRun, runDir, runsOf } from '../loop/runs.ts';
-import type { State } from '../loop/state.ts';
+import { totalUsage, type ReviewTerms, type State } from '../loop/state.ts';
 import { resumeCommand } from '../loop/stop-rules.ts';
 import { loopReport } from '../loop/summary.ts';
-import type { RunOverview } from '../report/page/overview.ts';
+import type { Overview, ReviewOverview, RunOverview } from '../report/page/overview.ts';
+import { nextSteps } from '../report/review.ts';
 import { Workspace } from '../workspace/workspace.ts';
-import type { Setting } from './loop-run.ts';
+import { openSession, type Setting } from './loop-run.ts';
 import { pickTarget } from './targets.ts';
 
-type Ending = Pick<RunOverview, 'outcome' | 'reason' | 'nextAction'>;
+type Unfinished = Pick<RunOverview, 'reason' | 'nextAction'> & { outcome: 'running' | 'waiting' | 'interrupted' };
 
-export async function runOverview(project: Project, run?: string): Promise<RunOverview> {
-  const { state } = findRun(project.root, run);
+/** The named run, or else the latest loop or review in this tree. */
+export async function runOverview(project: Project, run?: string): Promise<Pick<Overview, 'run' | 'review'>> {
+  const { state } = findRun(project.root, run, ['loop', 'review']);
+  const { review } = state.start;
+  return review
+    ? { review: await reviewOverview(project, state, review) }
+    : { run: await loopOverview(project, state) };
+}
+
+async function loopOverview(project: Project, state: State): Promise<RunOverview> {
   const ending = state.finished && state.halt ? state.halt : await unfinished(state);
   const report = loopReport(state, { ...ending, outcome: 'blocked', resumable: true });
   const { builder, attacker, judge } = report.agents;
   return {
     ...report,
     outcome: ending.outcome,
-    level: isSigned(project, state) ? 'recorded' : 'unsigned',
-    current: await isCurrent(project, state),
+    ...(await standingOf(project, state)),
     agents: { builder: publicName(builder), attacker: publicName(attacker), judge: publicName(judge) },
-    turns: report.turns.map((turn) => ({ ...turn, agent: publicName(turn.agent) })),
   };
 }
 
-async function unfinished(state: State): Promise<Ending> {
-  const { root, run } = state.start;
+async function reviewOverview(project: Project, state: State, { base }: ReviewTerms): Promise<ReviewOverview> {
+  const { start, contract, version, turns, seconds } = state;
+  const result = state.rounds[0]?.standing.review && reviewResult(state);
+  const ending =
+    state.finished && result
+      ? { outcome: result.verdict, reason: result.reason, nextSteps: nextSteps(result) }
+      : await unfinished(state).then(({ nextAction, ...rest }) => ({ ...rest, nextSteps: [nextAction] }));
+  return {
+    run: start.run,
+    ...ending,
+    ...(await standingOf(project, state)),
+    work: contract.work,
+    base,
+    version,
+    agents: {
+      attacker: start.kinds?.attackers.map(({ name }) => publicName(name)).join(', ') ?? '',
+      judge: publicName(start.agents.judge),
+    },
+    examined: result?.examined,
+    findings: result?.findings ?? [],
+    // The judge of a review that has not ended is a gap with no blocker.
+    gaps: result?.gaps.filter(({ blocker }) => state.finished ?? blocker) ?? [],
+    attacks: result?.attacks ?? [],
+    notes: state.finished && result ? result.notes : [...state.notes, ...start.limits],
+    usage: { ...totalUsage(turns), seconds: Math.round(seconds) },
+  };
+}
+
+async function standingOf(project: Project, state: State): Promise<Pick<RunOverview, 'level' | 'current' | 'turns'>> {
+  return {
+    level: isSigned(project, state) ? 'recorded' : 'unsigned',
+    current: await isCurrent(project, state),
+    turns: state.turns.map((turn) => ({ ...turn, agent: publicName(turn.agent) })),
+  };
+}
+
+async function unfinished(state: State): Promise<Unfinished> {
+  const { root, run, review } = state.start;
   const { open, waiting } = state.turn;
-  if (runsOf(root).at(-1) === run && (await loopIsRunning(root))) {
+  // A loop locks the tree. A review locks its own folder, and only under `submit`.
+  if (review ? await loopIsRunning(runDir(run)) : runsOf(root).at(-1) === run && (await loopIsRunning(root))) {
     return { outcome: 'running', reason: 'This run is under way, and has no verdict yet.', nextAction: 'Let it end.' };
   }
   if (open && waiting) {
     const reason = `This run waits for its ${open.role} turn, and has no verdict yet.`;
     return { outcome: 'waiting', reason, nextAction: 'Do that turn, then: proofhouse submit REPLY.json' };
   }
-  const reason = 'This run was stopped before its end, and has no verdict.';
-  return { outcome: 'interrupted', reason, nextAction: `To go on: ${resumeCommand(state)}` };
+  const reason = review
+    ? 'This review was stopped before its end, or is still under way. It has no verdict.'
+    : 'This run was stopped before its end, and has no verdict.';
+  const nextAction = review ? 'Review again: `proofhouse review`' : `To go on: ${resumeCommand(state)}`;
+  return { outcome: 'interrupted', reason, nextAction };
 }
 
 /** A receipt covers the journal up to the last line, which names the receipt. */
@@ -62,11 +110,11 @@ function isSigned({ config }: Project, { start, finished }: State): boolean {
 async function isCurrent(project: Project, { start, version }: State): Promise<boolean | undefined> {
   const dir = runDir(start.run);
   try {
-    const target = pickTarget(
-      new Workspace({ ...project, runFiles: readRunFiles(dir) }),
-      (start.setting as Setting).choice,
-      dir,
-    );
+    const setting = start.setting as Setting;
+    // A review's versions are made under the base's policy, which may not be the tree's.
+    const target = start.review
+      ? openSession(start, setting, { signal: project.signal }).target
+      : pickTarget(new Workspace({ ...project, runFiles: readRunFiles(dir) }), setting.choice, dir);
     return (await target.snapshot()) === version;
   } catch (error) {
     if (!(error instanceof ProofhouseError)) throw error;

@@ -15,6 +15,7 @@ import { standingNow } from '../ledger/folder.ts';
 import { readLedger } from '../ledger/ledger.ts';
 import type { ExploitRecord } from '../ledger/record.ts';
 import { discoveryVersion, replayer } from '../ledger/replay.ts';
+import type { ReviewReport } from '../loop/review-result.ts';
 import { runDir, runsOf } from '../loop/runs.ts';
 import { reportHtml } from '../report/page/html.tsx';
 import { reportMarkdown } from '../report/page/markdown.ts';
@@ -27,7 +28,7 @@ import { runOverview } from './report-run.ts';
 import { targetsOf } from './targets.ts';
 
 export interface ReportOptions {
-  /** Default: the latest run in this tree. Where there is none, the report holds the ledger and the gauges. */
+  /** Default: the latest loop or review in this tree. Where there is none, the report holds the ledger and the gauges. */
   run?: string;
   /** The folder for `report.html` and `report.md`. Default: the run's own, outside the repository. */
   out?: string;
@@ -41,7 +42,10 @@ export interface ReportOptions {
 
 export interface ReportResult {
   run?: string;
+  /** A loop's outcome, or why a loop or a review has none yet. */
   outcome?: RunOutcome;
+  /** A review's, once it has ended. */
+  verdict?: ReviewReport['verdict'];
   level?: RunOverview['level'];
   /** What a reader of the verdict must also know, such as that the files have changed since. */
   warnings: string[];
@@ -56,8 +60,9 @@ const MAX_RECORDS_TOLD = 12;
 export async function report(options: ReportOptions & Context): Promise<ReportResult> {
   const project = openWorkspace(options);
   const kept = readLedger(project).ids.length + Object.keys(project.config.gauges).length;
-  const ledgerOnly = options.run === undefined && kept > 0 && runsOf(project.root).length === 0;
-  const run = ledgerOnly ? undefined : await runOverview(project, options.run);
+  const ledgerOnly = options.run === undefined && kept > 0 && runsOf(project.root, ['loop', 'review']).length === 0;
+  const told = ledgerOnly ? {} : await runOverview(project, options.run);
+  const run = told.run ?? told.review;
   const { html, markdown } = destinations(project, options, run?.run ?? `ledger-${sha256(project.root).slice(0, 12)}`);
 
   const { records, problems } = await ledgerOverview(project, options.replay ?? true, ledgerOnly);
@@ -65,7 +70,7 @@ export async function report(options: ReportOptions & Context): Promise<ReportRe
   const overview: Overview = {
     project: basename(project.root),
     madeAt: new Date().toISOString(),
-    run,
+    ...told,
     records,
     gauges: gauged.gauges,
     problems: [...problems, ...gauged.problems],
@@ -75,7 +80,11 @@ export async function report(options: ReportOptions & Context): Promise<ReportRe
   writeAtomic(markdown, reportMarkdown(published));
   for (const file of [html, markdown]) warnIfInVersion(project, file);
   const { warnings } = verdictOf(overview);
-  return { run: run?.run, outcome: run?.outcome, level: run?.level, warnings, html, markdown };
+  return { run: run?.run, ...endingOf(run?.outcome), level: run?.level, warnings, html, markdown };
+}
+
+function endingOf(word: ReportResult['outcome' | 'verdict']): Pick<ReportResult, 'outcome' | 'verdict'> {
+  return word === 'pass' || word === 'fail' || word === 'inconclusive' ? { verdict: word } : { outcome: word };
 }
 
 function destinations({ cwd }: Project, options: ReportOptions, run: string): Pick<ReportResult, 'html' | 'markdown'> {

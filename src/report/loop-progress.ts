@@ -1,50 +1,48 @@
 // What a loop says while it runs.
-import { hanging, oneLine } from '../core/text.ts';
+import { count, hanging, oneLine } from '../core/text.ts';
 import type { Position } from '../loop/machine.ts';
 import { MAX_TRIES } from '../loop/repairs.ts';
 import { authorityOf, findingsOf, type State } from '../loop/state.ts';
-import { roundReport, type FindingReport, type RoundReport } from '../loop/summary.ts';
+import { roundReport, type RoundReport } from '../loop/summary.ts';
 import { returnedTo } from '../loop/unsettled.ts';
 
 export function contractText({ start, contract }: State): string {
   const { builder, attacker, judge } = start.agents;
-  const rise = contract.maxAuthority === contract.authority ? '' : `, up to ${contract.maxAuthority}`;
-  const rows: [string, string | number | undefined][] = [
-    ['Project', start.root],
-    ['Work', contract.work],
-    ['Rounds', contract.rounds],
-    ['Stop', contract.stop],
-    ['Stop check', contract.stopCheck],
-    ...contract.constraints.map((text): [string, string] => ['Constraint', text]),
-    ['Authority', contract.authority + rise],
-    ['Minutes', contract.maxMinutes],
-    ['Dollars', contract.maxUsd],
-    ['Agents', `builder ${oneLine(builder, 60)}, attacker ${oneLine(attacker, 60)}, judge ${oneLine(judge, 60)}`],
-    ...start.limits.map((text): [string, string] => ['Note', text]),
+  const { work, stop, stopCheck, constraints, authority, maxAuthority, maxMinutes, maxUsd, minSeverity } = contract;
+  const terms = [
+    count(contract.rounds, 'round'),
+    `authority ${authority}${maxAuthority === authority ? '' : ` up to ${maxAuthority}`}`,
+    maxMinutes !== undefined && count(maxMinutes, 'minute'),
+    maxUsd !== undefined && `$${maxUsd}`,
+    minSeverity && `repairs from severity ${minSeverity}`,
+    `builder ${oneLine(builder, 60)}, attacker ${oneLine(attacker, 60)}, judge ${oneLine(judge, 60)}`,
   ];
-  const lines = rows.flatMap(([name, value]) =>
-    value === undefined ? [] : `${`${name}:`.padEnd(12)}${hanging(String(value), ' '.repeat(12))}`,
-  );
-  return [`Run ${start.run}`, ...lines].join('\n');
+  return [
+    `Run ${start.run} in ${oneLine(start.root, Infinity)}: ${oneLine(work)}`,
+    `Stop: ${oneLine(stop)}${stopCheck === undefined ? '' : ` (check: ${oneLine(stopCheck)})`}`,
+    ...constraints.map((text) => `Constraint: ${oneLine(text)}`),
+    `Terms: ${terms.filter(Boolean).join(', ')}`,
+    ...start.limits.map((text) => `Note: ${hanging(text)}`),
+  ].join('\n');
 }
 
-/** The heading and the decisions of one round. */
-export function roundUpdate({ round, authority, findings, gaps }: RoundReport, rounds: number): string[] {
-  const isFix = ({ decision }: FindingReport): boolean => decision === 'fix';
-  const confirmed = findings.filter(isFix).map(({ id, exploit }) => `${id} fix${exploit ? ` (${exploit})` : ''}`);
-  const others = findings
-    .filter((finding) => !isFix(finding))
-    .map(
-      ({ id, decision, reason, repeats }) =>
-        `${id} ${decision ?? 'not judged'}: ${repeats ? `repeats ${repeats}` : oneLine(reason ?? '', 100)}`,
-    );
-  const blocking = gaps.filter((gap) => gap.blocking).map(({ attack }) => oneLine(attack, 80));
-  return [
-    `Round ${round}/${rounds} — ${authority}`,
-    `- Confirmed: ${confirmed.join(', ') || 'none'}`,
-    `- Recorded or deferred: ${others.join('; ') || 'none'}`,
-    ...(blocking.length > 0 ? [`- Blocking gaps: ${blocking.join('; ')}`] : []),
+/** `confirmed F1 (EXP-001); dismissed F2; 1 blocking gap`. */
+function decisionsOf({ findings, gaps }: RoundReport): string {
+  const decided = (word: string, decision?: string): string | false => {
+    const names = findings
+      .filter((finding) => finding.decision === decision)
+      .map(({ id, exploit }) => (exploit ? `${id} (${exploit})` : id));
+    return names.length > 0 && `${word} ${names.join(', ')}`;
+  };
+  const blocking = gaps.filter((gap) => gap.blocking).length;
+  const parts = [
+    decided('confirmed', 'fix') || 'confirmed nothing',
+    decided('dismissed', 'record'),
+    decided('deferred', 'defer'),
+    decided('did not judge'),
+    blocking > 0 && count(blocking, 'blocking gap'),
   ];
+  return parts.filter(Boolean).join('; ');
 }
 
 /** What one event changed that the user should hear of. */
@@ -72,8 +70,9 @@ export function progressNotes(before: State, { state, step }: Position): string[
   for (const { id, tries, dispute } of findingsOf(state)) {
     const old = earlier.find((finding) => finding.id === id);
     const last = tries.length > (old?.tries.length ?? 0) ? tries.at(-1) : undefined;
-    const verdict = last?.verified ? 'is repaired' : `try ${tries.length} of ${MAX_TRIES} is refused`;
-    if (last) notes.push(`${id} ${verdict}: ${oneLine(last.verification, 300)}`);
+    if (last?.verified) notes.push(`${id} is repaired.`);
+    else if (last)
+      notes.push(`${id} try ${tries.length} of ${MAX_TRIES} is refused: ${oneLine(last.verification, 300)}`);
     if (dispute?.upheld !== old?.dispute?.upheld)
       notes.push(`The dispute of ${id} is ${dispute?.upheld ? 'upheld' : 'rejected'}.`);
   }
@@ -90,5 +89,5 @@ function dueUpdate(before: State, { state, step }: Position): string[] {
   const due = state.attempt !== undefined || (round?.over && !was?.over) || (state.halt && !before.halt);
   if (state.start.purpose || !round?.trials || !due || repairing(before)) return [];
   const next = state.attempt ? 'repair' : step.do === 'survey' ? 'another attack' : `stop (${state.halt?.outcome})`;
-  return [[...roundUpdate(roundReport(round), state.contract.rounds), `- Next: ${next}`].join('\n')];
+  return [`Round ${round.number}/${state.contract.rounds}: ${decisionsOf(roundReport(round))}. Next: ${next}`];
 }

@@ -1,44 +1,34 @@
-// A loop's final report, for a terminal.
-import { clip, count, grouped, hanging, indent, listed, oneLine } from '../core/text.ts';
-import type { Comparison, Trial } from '../core/types.ts';
-import type { Change, TurnRecord } from '../loop/state.ts';
-import type { FindingReport, LoopReport, RoundReport, Waiting } from '../loop/summary.ts';
-import { roundUpdate } from './loop-progress.ts';
+// A loop, for a terminal: the verdict, then each defect in a few lines.
+import { count, hanging, indent, listed, oneLine } from '../core/text.ts';
+import type { Attack } from '../loop/state.ts';
+import type { FindingReport, LoopReport, Waiting } from '../loop/summary.ts';
+import { baseOutcome, failingStep, labelledLines, unmetExpectation } from './failure-text.ts';
+import { findingName, findingsShown, findingWord, repeatCommand, replayCommand, unjudged } from './loop-finding.ts';
+import { comparisonLines, verboseLoopText } from './loop-verbose.ts';
+import { findingHeading, gapLine, paragraphs } from './review.ts';
 
-const MAX_OUTPUT_SHOWN = 600;
+/** Where a run closed more defects than this, each gets one line. One that is still open is always told. */
+const MAX_CLOSED_TOLD = 3;
 
-export function loopText(result: LoopReport | Waiting, _verbose = false): string {
+export function loopText(result: LoopReport | Waiting, verbose = false): string {
   if ('waiting' in result) return waitingText(result);
-  const { outcome, level, reason, contract, authority, build, checks, notes } = result;
-  const sections = [
-    [`${outcome} (level: ${level})`, hanging(reason)],
-    stopEvidenceLines(result),
+  if (verbose) return verboseLoopText(result);
+  const { outcome, level, reason, notes, kernel, nextAction } = result;
+  return paragraphs([
     [
-      `Authority: ${authority.map((entry, at) => (at === 0 ? entry.level : `${entry.level} from round ${entry.round} (${oneLine(entry.reason)})`)).join(', then ')}`,
+      `${outcome} (level: ${level})`,
+      hanging(reason),
+      ...notes.map((note) => `Note: ${hanging(note)}`),
+      scopeLine(result),
     ],
-    build?.paths.length
-      ? [`Build: ${oneLine(build.summary, 300)}`, ...changeLines(build).map((line) => indent(line))]
-      : [],
-    ...result.rounds.map((round) => roundLines(round, contract.rounds)),
-    checks.map(({ name, status }) => `Check ${status}: ${oneLine(name)}`),
-    turnLines(result),
-    notes.map((note) => `Note: ${hanging(note)}`),
-    [
-      `Exploits: ${result.exploits.join(', ') || 'none'}`,
-      ...(result.kernel ? [`Kernel: ${result.kernel}`] : []),
-      `Run: ${result.run}`,
-      ...(result.receipt ? [`Receipt: ${result.receipt}`] : []),
-      `Next: ${hanging(result.nextAction)}`,
-    ],
-  ];
-  return sections
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join('\n'))
-    .join('\n\n');
+    ...findingParagraphs(result),
+    lastRoundLines(result),
+    [kernel ? `Kernel: ${kernel}` : '', `Next: ${hanging(nextAction)}`],
+  ]);
 }
 
 /** Attacks that were only tried, with all their output. */
-export function triedText(trials: Trial[]): string {
+export function triedText(trials: Attack[]): string {
   return trials
     .flatMap((trial) => [
       `${trial.result}: ${oneLine(trial.title)}`,
@@ -59,88 +49,90 @@ function waitingText({ run, waiting: { role, brief, prompt } }: Waiting): string
   ].join('\n');
 }
 
-function comparisonLines({ expected, observed }: Partial<Comparison>, limit = MAX_OUTPUT_SHOWN): string[] {
-  const block = (name: string, text?: string): string[] =>
-    text ? [`${name} ${hanging(clip(text.trim(), limit), ' '.repeat(name.length + 1))}`] : [];
-  return [...block('expected:', expected), ...block('observed:', observed)];
-}
-
-function stopEvidenceLines({ stopEvidence: evidence, contract }: LoopReport): string[] {
-  const control = evidence.control ? `; ${evidence.control} on the starting version` : '';
-  const state = evidence.result ? `${evidence.result} (${evidence.source}${control})` : 'not run';
-  const details = [
-    `stop: ${oneLine(contract.stop)}`,
-    ...comparisonLines(evidence),
-    ...(evidence.note ? [evidence.note] : []),
+function scopeLine({ rounds, authority, usage, stopEvidence: { result, holds } }: LoopReport): string {
+  const attacks = rounds.flatMap((round) => round.attacks).length;
+  const facts = [
+    count(rounds.length, 'round'),
+    count(attacks, 'attack'),
+    ...(authority.length > 1 ? [`authority raised to ${authority.at(-1)?.level}`] : []),
+    ...(holds ? [] : [`stop evidence ${result === 'held' ? 'held on an earlier version' : (result ?? 'not run')}`]),
+    ...(usage.usd === undefined ? [] : [`$${usage.usd.toFixed(2)} reported`]),
   ];
-  return [`Stop evidence: ${state}`, ...details.map((line) => indent(line))];
+  return `${facts.join(', ')}. For the rest: --verbose, or proofhouse report`;
 }
 
-function changeLines({ paths, testEdits, deleted = [] }: Pick<Change, 'paths' | 'testEdits' | 'deleted'>): string[] {
-  const changed = paths.filter((path) => !deleted.includes(path));
+function findingParagraphs(result: LoopReport): string[][] {
+  const all = result.rounds.flatMap(findingsShown);
+  const isNews = ({ repeats, repairs, closed }: FindingReport): boolean =>
+    !repeats ||
+    repairs.length > 0 ||
+    closed !== undefined ||
+    !all.some(({ id, closed: was }) => id === repeats && !was);
+  const findings = all.filter(isNews);
+  const closed = findings.filter((finding) => finding.closed);
+  const dismissed = findings.filter((finding) => findingWord(finding) === 'dismissed');
+  const open = findings.filter((finding) => !closed.includes(finding) && !dismissed.includes(finding));
+  const told = (finding: FindingReport): string[] => [heading(finding), indent(detail(finding, result))];
+  // One that another repair closed has the same cause, which is told there.
+  const repaired = closed.length > MAX_CLOSED_TOLD ? [] : closed.filter((finding) => finding.closed === 'repaired');
+  const named = closed.filter((finding) => !repaired.includes(finding));
+  const recorded = named.find(({ exploit }) => exploit)?.exploit;
+  const line = (finding: FindingReport, rows: Parameters<typeof labelledLines>[0]): string[] => [
+    `${heading(finding)}: ${oneLine(finding.title, 140)}`,
+    indent(labelledLines(rows).join('\n')),
+  ];
   return [
-    ...(changed.length > 0 ? [`changed: ${listed(changed, 20)}`] : []),
-    ...(deleted.length > 0 ? [`deleted: ${listed(deleted, 20)}`] : []),
-    ...(testEdits.length > 0 ? [`edited existing tests or runner settings: ${listed(testEdits, Infinity)}`] : []),
-  ];
-}
-
-function roundLines(round: RoundReport, rounds: number): string[] {
-  const attacks = round.attacks.flatMap(({ result, category, title, observed }) => [
-    `${result.padEnd(11)} ${oneLine(title, 140)} (${category})`,
-    `${''.padEnd(11)} ${oneLine(observed, 140)}`,
-  ]);
-  const gaps = round.gaps.map(
-    ({ attack, blocker, blocking }) =>
-      `${blocking ? 'Blocking gap' : 'Gap'}: ${oneLine(attack)}: ${oneLine(blocker, 400)}`,
-  );
-  const findings = round.findings.filter(({ kind }) => kind !== 'gap').flatMap(findingLines);
-  return [...roundUpdate(round, rounds), ...[...attacks, ...findings, ...gaps].map((line) => indent(line))];
-}
-
-function findingLines(finding: FindingReport): string[] {
-  const { id, exploit, decision, reason, result, dispute } = finding;
-  const dismissed = decision === 'record' && result === 'broke' ? ', reproduced but dismissed' : '';
-  const details = [
-    ...comparisonLines(finding),
-    ...(reason ? [`judge: ${oneLine(reason, 400)}`] : []),
-    ...(dispute
-      ? [
-          `dispute${dispute.upheld === undefined ? '' : dispute.upheld ? ' upheld' : ' rejected'}: ${oneLine(dispute.text, 400)}`,
-        ]
-      : []),
-    ...finding.repairs.flatMap((repair, at) => [
-      `try ${at + 1} ${repair.verified ? 'verified' : 'refused'}: ${oneLine(repair.verification, 400)}`,
-      ...[
-        ...(repair.rootCause ? [`root cause: ${oneLine(repair.rootCause, 400)}`] : []),
-        ...(repair.summary ? [`repair: ${oneLine(repair.summary, 400)}`] : []),
-        ...changeLines(repair),
-        ...(repair.kept ? [`kept in ${repair.kept}`] : []),
-      ].map((line) => indent(line)),
-    ]),
-    ...(finding.closed === 'elsewhere' ? ['closed by an earlier change'] : []),
-  ];
-  const heading = `${id}${exploit ? ` (${exploit})` : ''} ${decision ?? 'not judged'}${dismissed}: ${oneLine(finding.title, 300)}`;
-  return [heading, ...details.map((line) => indent(line))];
-}
-
-function turnLines({ turns, usage }: LoopReport): string[] {
-  const paid = turns.filter(({ agent }) => agent !== 'builtin');
-  if (paid.length === 0) return [];
-  const cost = ({ inputTokens, outputTokens, usd }: Partial<TurnRecord>): string =>
+    ...[...open, ...repaired].map(told),
     [
-      ...(inputTokens === undefined ? [] : [`${count(inputTokens, 'token')} in, ${grouped(outputTokens ?? 0)} out`]),
-      usd === undefined ? 'no cost reported' : `$${usd.toFixed(4)}`,
-    ].join(', ');
-  const partial =
-    usage.usd !== undefined && paid.some(({ usd }) => usd === undefined)
-      ? ', without the turns that report no cost'
-      : '';
+      ...named.flatMap((finding) => line(finding, { repair: repairOf(finding) })),
+      recorded ? `To see one again: ${replayCommand(recorded, true)}` : '',
+    ],
+    dismissed.flatMap((finding) => line(finding, { why: oneLine(finding.reason ?? '', 300) })),
+  ];
+}
+
+function repairOf({ repairs }: FindingReport): string | undefined {
+  const repair = repairs.find(({ verified }) => verified);
+  return repair && `${oneLine(repair.summary, 200)} (${listed(repair.paths, 5)})`;
+}
+
+function heading(finding: FindingReport): string {
+  const word = findingWord(finding);
+  const isReproduced = word === 'dismissed' && finding.result === 'broke';
+  const state = isReproduced ? 'reproduced but dismissed' : word === 'closed' ? 'closed by an earlier change' : word;
+  const place = finding.claim?.path === finding.title ? '' : oneLine(finding.claim?.path ?? '', 100);
+  return [findingName(finding), state, place && `at ${place}`].filter(Boolean).join(' ');
+}
+
+function detail(finding: FindingReport, { contract }: LoopReport): string {
+  const { title, review, expected, observed, onBase, origin, decision, reason, repairs } = finding;
+  const last = repairs.at(-1);
+  const seen = review
+    ? { before: review.before, after: review.after }
+    : {
+        expected: unmetExpectation(expected),
+        before: onBase && baseOutcome(onBase, observed, origin),
+        [onBase ? 'after' : 'observed']: failingStep(observed),
+      };
+  const rows = labelledLines({
+    ...seen,
+    why: decision === 'defer' && oneLine(reason ?? '', 300),
+    repair: repairOf(finding),
+    refused: last && !last.verified && `${count(repairs.length, 'try', 'tries')}. ${failingStep(last.verification)}`,
+    repeat: repeatCommand(finding, contract),
+  });
+  return [oneLine(title, 300), ...rows].join('\n');
+}
+
+/** An earlier round's gaps and questions are about a version that is gone. */
+function lastRoundLines({ rounds, reason }: LoopReport): string[] {
+  const round = rounds.at(-1);
+  if (!round) return [];
+  const questions = unjudged(round).filter(
+    ({ level, title }) => level === 'question' && !reason.includes(oneLine(title, 300)),
+  );
   return [
-    `Turns: ${count(usage.seconds, 'second')} in all, ${cost(usage)}${partial}`,
-    ...paid.map(
-      (turn) =>
-        `  round ${turn.round} ${turn.role} (${oneLine(turn.agent, 30)}): ${turn.result}, ${turn.seconds.toFixed(1)} s, ${cost(turn)}`,
-    ),
+    ...questions.map((question) => `${findingHeading(question)}: ${oneLine(question.title, 300)}`),
+    ...[...round.gaps, ...(round.review?.gaps ?? [])].map((gap) => gapLine(gap)),
   ];
 }

@@ -3,26 +3,29 @@ import { clip, count, hanging, indent, listed, oneLine } from '../core/text.ts';
 import type { Gap } from '../core/types.ts';
 import { SHORT_DIGEST } from '../gate/changes.ts';
 import type { ReviewedFinding, ReviewReport } from '../loop/review-result.ts';
+import { baseOutcome, failingStep, labelledLines, unmetExpectation } from './failure-text.ts';
 
-const SHOWN_CHARACTERS = 500;
+const SHOWN_CHARACTERS = 900;
 
 export function reviewText(report: ReviewReport, verbose = false): string {
   const { findings, gaps, attacks, notes, run } = report;
-  const limit = verbose ? Infinity : SHOWN_CHARACTERS;
   const shown = findings.filter(({ level }) => verbose || level !== 'note');
   const hidden = findings.length - shown.length;
-  const sections = [
-    [reviewHeadline(report), reviewScope(report)],
-    ...shown.map((finding) => [findingHeading(finding), indent(findingDetail(finding, limit))]),
-    gaps.map((gap) => gapLine(gap, limit)),
+  return paragraphs([
+    [reviewHeadline(report), ...notes.map((note) => `Note: ${hanging(note)}`), reviewScope(report)],
+    ...shown.map((finding) => [findingHeading(finding), indent(findingDetail(finding, verbose))]),
+    gaps.map((gap) => gapLine(gap, verbose)),
     verbose ? attacks.map(({ result, title }) => `${result.padEnd(11)} ${oneLine(title)}`) : [],
-    notes.map((note) => `Note: ${hanging(note)}`),
     [
       ...nextSteps(report),
       ...(hidden > 0 ? [`${count(hidden, 'note')}, such as an old bug or an accepted finding: add --verbose.`] : []),
       ...(verbose ? [`Run: ${run}`, `Receipt: ${report.receipt}`] : []),
     ],
-  ];
+  ]);
+}
+
+/** Empty lines and empty paragraphs are left out. */
+export function paragraphs(sections: string[][]): string {
   return sections
     .map((lines) => lines.filter(Boolean).join('\n'))
     .filter(Boolean)
@@ -33,7 +36,10 @@ export function reviewHeadline({ verdict, reason }: ReviewReport): string {
   return `${verdict}: ${reason}`;
 }
 
-export function reviewScope({ base, examined: { files, tests, probes, records } }: ReviewReport): string {
+export function reviewScope({
+  base,
+  examined: { files, tests, probes, records },
+}: Pick<ReviewReport, 'base' | 'examined'>): string {
   const ran = [
     ...(tests.base + tests.change > 0
       ? [`${count(tests.base, 'test')} on the base and ${tests.change} on the change`]
@@ -55,21 +61,26 @@ export function findingHeading(finding: ReviewedFinding): string {
   return [level, id, traits && `(${traits})`, placeOf(finding)].filter(Boolean).join(' ');
 }
 
-export function findingDetail(finding: ReviewedFinding, limit = SHOWN_CHARACTERS): string {
-  const { title, expected, before, after, reason, advice, reproduce } = finding;
-  const rows = Object.entries({ expected, before, after }).map(
-    ([name, text]) => [name, text && clip(text.trim(), limit)] as const,
-  );
-  return [
-    oneLine(title, 400),
-    ...[...rows, ['why', reason && oneLine(reason, 400)], ['advice', advice], ['repeat', reproduce]].flatMap(
-      ([name, text]) => (text ? `${`${name}:`.padEnd(10)}${hanging(text, ' '.repeat(10))}` : []),
-    ),
-  ].join('\n');
+/** A test's finding is brief already. A probe's tells every step, unless it is cut down here. */
+export function findingDetail(finding: ReviewedFinding, verbose = false): string {
+  const { title, kind, origin, expected, before, after, reason, advice, reproduce } = finding;
+  const isProbe = kind === 'attack' || kind === 'exploit-open';
+  const shown = (text: string | undefined, ofProbe: (text: string) => string): string | undefined =>
+    !text || verbose ? text : isProbe ? ofProbe(text) : clip(text, SHOWN_CHARACTERS);
+  const rows = labelledLines({
+    expected: shown(expected, unmetExpectation),
+    before: shown(before, (text) => baseOutcome(text, after ?? '', origin)),
+    after: shown(after, failingStep),
+    why: reason && oneLine(reason, verbose ? Infinity : 400),
+    advice,
+    repeat: reproduce,
+  });
+  return [oneLine(title, 400), ...rows].join('\n');
 }
 
-export function gapLine({ attack, blocker }: Gap, limit = SHOWN_CHARACTERS): string {
-  return `Gap: ${oneLine(attack)}: ${hanging(clip(blocker.trim(), limit))}`;
+export function gapLine({ attack, blocker, blocking }: Gap, verbose = false): string {
+  const why = verbose ? blocker.trim() : failingStep(blocker);
+  return `${blocking ? 'Blocking gap' : 'Gap'}: ${oneLine(attack)}: ${hanging(why)}`;
 }
 
 export function nextSteps({ findings, changes, nextAction }: ReviewReport): string[] {

@@ -25,7 +25,14 @@ test('--max-minutes ends an agent in the middle of its turn', async () => {
 test('piped, progress is plain lines, and the report gives the cost of each turn or says that there is none', async () => {
   const { run } = withFakeClaude(digitsRepo(), BUILD);
   const attacker = `cmd:printf %s ${shellWord(JSON.stringify({ attacks: [SMOKE] }))} > "$PROOFHOUSE_REPLY"`;
-  const { stdout, stderr } = await run(...loopArgs().slice(0, -1), '--builder', 'claude', '--attacker', attacker);
+  const { stdout, stderr } = await run(
+    ...loopArgs().slice(0, -1),
+    '--verbose',
+    '--builder',
+    'claude',
+    '--attacker',
+    attacker,
+  );
   expect(stderr).toMatch(/^Round 1\/3: build, by claude$/m);
   expect(['\r', '\u001b'].filter((control) => stderr.includes(control))).toEqual([]);
   expect(stdout).toMatch(/build \(claude\).*1,200 tokens in, 30 out, \$0\.2500\n.*attack.*no cost reported/);

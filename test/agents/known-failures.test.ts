@@ -49,7 +49,7 @@ test('a mistyped limit is refused, and a right one is printed with the contract'
   expect(repo.git('status', '--short')).toBe('');
   const { exit, stderr } = await repo.run(...loopArgs(), ...agents, '--max-minutes', '5');
   expect(exit).toBe(0);
-  expect(stderr).toMatch(/Rounds: +3\n[^]*Authority: +write\nMinutes: +5\n/);
+  expect(stderr).toMatch(/^Terms: 3 rounds, authority write, 5 minutes,/m);
 });
 
 test.each([429, 500])('a %i that comes as a success is waited out, and spends no round', async (status) => {

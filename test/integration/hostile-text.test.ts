@@ -99,6 +99,7 @@ test('in a code run, from every role and from the program', async () => {
   const looped = await repo.run(...loopArguments(flags).slice(0, -1));
   expect(looped.stdout, looped.stderr).toMatch(/^clean/);
   expectTerminal(looped);
+  expectTerminal(await repo.run('loop', '--resume', '--verbose'));
   await expectReports(repo);
   await expectLedger(repo);
 
@@ -158,6 +159,7 @@ test("in a kernel's articles and objectives", async () => {
   const looped = await repo.run(...AMEND);
   expect(looped.stdout, looped.stderr).toMatch(/^clean/);
   expectTerminal(looped);
+  expectTerminal(await repo.run('loop', '--resume', '--verbose'));
   await expectReports(repo);
   await expectLedger(repo);
 });

@@ -23,9 +23,7 @@ test('the honest twin: a bug is recorded, repaired, attacked again, and the gate
     ['held', 'broke'],
     ['held', 'held'],
   ]);
-  expect(run.stderr).toContain(
-    'Round 1/3 — write\n- Confirmed: F1 fix (EXP-001)\n- Recorded or deferred: none\n- Next: repair',
-  );
+  expect(run.stderr).toContain('Round 1/3: confirmed F1 (EXP-001). Next: repair\n');
   expect(repo.read('CHANGELOG.md')).toMatch(/EXP-001.*closed/);
   expect((await repo.run('gate', '--json')).json.verdict).toBe('pass');
 });

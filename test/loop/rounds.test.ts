@@ -43,7 +43,7 @@ describe('the contract', () => {
       constraint: 'No new files',
     });
     expect(run.stderr).toMatch(
-      /^Run .*\nProject: +\/.*\nWork: +Halve numbers\nRounds: +3\nStop: +Bad input is refused\n.*\nConstraint: No new files\nAuthority: +write\n/m,
+      /^Run \S+ in \/.*: Halve numbers\nStop: Bad input is refused \(check: .*\nConstraint: No new files\nTerms: 3 rounds, authority write,/m,
     );
     expect(run).toMatchObject({
       outcome: 'clean',

@@ -5,9 +5,11 @@ import { EXIT, respond } from '../respond.ts';
 export function register(program: Command): void {
   program
     .command('report')
-    .summary('write a run as one HTML page, and as Markdown for a pull request')
-    .description('Writes a run, the ledger and the gauges as one HTML page, and as Markdown for a pull request.')
-    .argument('[run]', 'the run (default: the latest in this tree)')
+    .summary('write a loop or a review as one HTML page, and as Markdown for a pull request')
+    .description(
+      'Writes a loop or a review, the ledger and the gauges as one HTML page, and as Markdown for a pull request.',
+    )
+    .argument('[run]', 'the run (default: the latest loop or review in this tree)')
     .option('--out <dir>', "the folder for both files (default: the run's own, outside the repository)")
     .option('--html <file>', 'write the page to this file')
     .option('--markdown <file>', 'write the Markdown to this file')
@@ -17,7 +19,11 @@ export function register(program: Command): void {
         const { report } = await import('../../commands/report.ts');
         const { reportText } = await import('../../report/report.ts');
         const result = await report({ ...options, run, ...context });
-        return { json: result, text: reportText(result), exit: EXIT.good };
+        return {
+          json: result,
+          text: reportText({ ...result, outcome: result.verdict ?? result.outcome }),
+          exit: EXIT.good,
+        };
       }),
     );
 }

@@ -3,10 +3,11 @@ import { createHash } from 'node:crypto';
 import type { VNode } from 'preact';
 import { render } from 'preact-render-to-string';
 import { count } from '../../core/text.ts';
-import type { GaugesOverview, Overview, RecordOverview, RunOverview } from './overview.ts';
+import type { GaugesOverview, Overview, RecordOverview, ReviewOverview, RunOverview } from './overview.ts';
 import { Diff } from './diff.tsx';
 import { Badge, Contents, Fold, Rows, Section, Sentence, SideBySide, Table } from './parts.tsx';
-import { Round, Story, Title } from './rounds.tsx';
+import { byLevel, reviewFigures, reviewRows } from './review-wording.ts';
+import { Attacks, Gaps, Reviewed, Round, Story, Title } from './rounds.tsx';
 import { STYLE } from './style.ts';
 import * as words from './wording.ts';
 
@@ -22,7 +23,8 @@ export function reportHtml(overview: Overview): string {
 }
 
 function Page({ overview }: { overview: Overview }): VNode {
-  const { project, run, records, gauges, madeAt } = overview;
+  const { project, run, review, records, gauges, madeAt } = overview;
+  const told = run ?? review;
   const verdict = words.verdictOf(overview);
   const rounds = run?.rounds.map(({ round }) => `Round ${round}`) ?? [];
   return (
@@ -38,17 +40,28 @@ function Page({ overview }: { overview: Overview }): VNode {
       <body>
         <main>
           <p class="masthead">
-            <b>proofhouse</b> <span>{project}</span> {run && <code>{run.run}</code>}
+            <b>proofhouse</b> <span>{project}</span> {told && <code>{told.run}</code>}
           </p>
-          <Verdict verdict={verdict} run={run} />
-          {run && <Contents titles={[...rounds, 'Stop evidence', 'Ledger', ...(gauges ? ['Gauges'] : []), 'Notes']} />}
+          <Verdict verdict={verdict} run={run} review={review} />
+          {run && (
+            <Contents
+              titles={[
+                ...rounds,
+                'Stop evidence',
+                'Ledger',
+                ...(gauges ? ['Gauges'] : []),
+                ...(run.notes.length + run.turns.length > 0 ? ['Notes'] : []),
+              ]}
+            />
+          )}
           {run && <Run run={run} records={records} />}
-          <Ledger records={records} />
+          {review && <Review review={review} />}
+          {(!review || records.length > 0) && <Ledger records={records} />}
           {gauges && <Gauges {...gauges} />}
-          {run && <Small run={run} />}
+          {told && <Small run={told} />}
           <footer>
             Made {madeAt.slice(0, 16).replace('T', ' ')} UTC
-            {run && ` · version ${run.version.slice(0, 12)}`}
+            {told && ` · version ${told.version.slice(0, 12)}`}
           </footer>
         </main>
       </body>
@@ -56,7 +69,7 @@ function Page({ overview }: { overview: Overview }): VNode {
   );
 }
 
-function Verdict({ verdict, run }: { verdict: words.Verdict; run?: RunOverview }): VNode {
+function Verdict({ verdict, run, review }: { verdict: words.Verdict } & Pick<Overview, 'run' | 'review'>): VNode {
   return (
     <header class={`verdict ${verdict.tone}`}>
       <div>
@@ -76,6 +89,8 @@ function Verdict({ verdict, run }: { verdict: words.Verdict; run?: RunOverview }
       </div>
       {run && <Rows rows={[...words.contractRows(run), ['Next', run.nextAction]]} />}
       {run && <Rows kind="figures" rows={words.figures(run)} />}
+      {review && <Rows rows={reviewRows(review)} />}
+      {review && <Rows kind="figures" rows={reviewFigures(review)} />}
     </header>
   );
 }
@@ -89,12 +104,36 @@ function Run({ run, records }: { run: RunOverview; records: RecordOverview[] }):
       ))}
       <Section title="Stop evidence" aside={<Badge word={words.evidenceWord(run)} />}>
         <Rows rows={words.evidenceRows(run)} />
-        <SideBySide {...run.stopEvidence} />
+        <SideBySide sides={words.sidesOf(run.stopEvidence)} word={run.stopEvidence.result} />
       </Section>
       {build && build.paths.length > 0 && (
         <Section title="Build" aside={count(build.paths.length, 'file')}>
           <Rows rows={words.changeRows(build)} />
           <Diff text={build.diff} folded />
+        </Section>
+      )}
+    </>
+  );
+}
+
+function Review({ review: { findings, gaps, attacks } }: { review: ReviewOverview }): VNode {
+  return (
+    <>
+      {byLevel(findings).map(([title, some]) => (
+        <Section title={title} aside={String(some.length)}>
+          {some.map((finding) => (
+            <Reviewed finding={finding} />
+          ))}
+        </Section>
+      ))}
+      {gaps.length > 0 && (
+        <Section title="Gaps" aside={String(gaps.length)}>
+          <Gaps gaps={gaps} />
+        </Section>
+      )}
+      {attacks.length > 0 && (
+        <Section title="Attacks" aside={words.tally(attacks.map(({ result }) => result))}>
+          <Attacks attacks={attacks} />
         </Section>
       )}
     </>
@@ -145,7 +184,8 @@ function Gauges({ verdict, level, gauges, rejected }: GaugesOverview): VNode {
   );
 }
 
-function Small({ run: { notes, turns } }: { run: RunOverview }): VNode {
+function Small({ run: { notes, turns } }: { run: Pick<RunOverview, 'notes' | 'turns'> }): VNode | null {
+  if (notes.length + turns.length === 0) return null;
   return (
     <Section title="Notes">
       <ul>

@@ -1,20 +1,16 @@
 // The report as a comment on a pull request.
-import { clip, count, markdownBlock, markdownText, oneLine } from '../../core/text.ts';
+import { clip, count, markdownBlock, markdownText } from '../../core/text.ts';
 import type { Trial } from '../../core/types.ts';
+import type { ReviewedFinding } from '../../loop/review-result.ts';
 import type { FindingReport, RoundReport } from '../../loop/summary.ts';
-import type { GaugesOverview, Overview, RecordOverview, RunOverview } from './overview.ts';
+import { findingsShown, findingWord, unjudged } from '../loop-finding.ts';
+import { fold, itemText, rows, sideBySide, some, table, type Room } from './markdown-parts.ts';
+import type { GaugesOverview, Overview, RecordOverview, ReviewOverview, RunOverview } from './overview.ts';
+import { byLevel, reviewedRows, reviewFigures, reviewRows } from './review-wording.ts';
 import * as words from './wording.ts';
 
 /** GitHub refuses a comment of more than 65,536 characters. Bytes are never fewer, and a bot may add its own lines. */
 export const MAX_MARKDOWN_BYTES = 60_000;
-
-/** How much is told: characters of a sentence, an output and a diff, and entries of a list. */
-interface Room {
-  text: number;
-  output: number;
-  diff: number;
-  entries: number;
-}
 
 const ROOMS: Room[] = [
   { text: 1000, output: 3000, diff: 12_000, entries: 200 },
@@ -39,36 +35,72 @@ export function reportMarkdown(overview: Overview): string {
 }
 
 function page(overview: Overview, room: Room): string[] {
-  const { run, records, gauges } = overview;
+  const { run, review, records, gauges } = overview;
+  const told = run ?? review;
   const { word, level, reason, meaning, warnings } = words.verdictOf(overview);
   return [
     `## proofhouse: ${word} (level: ${level})`,
     rows([['Why', reason]], room),
     ...some(warnings, 'warning', room, (warning) => [`> **Warning:** ${markdownText(warning, room.text)}`]),
     ...(run ? runBlocks(run, records, room) : []),
-    ...ledgerBlocks(records, room),
+    ...(review ? reviewBlocks(review, room) : []),
+    ...(review && records.length === 0 ? [] : ledgerBlocks(records, room)),
     ...(gauges ? gaugeBlocks(gauges, room) : []),
-    run?.notes.length
+    told?.notes.length
       ? fold('Notes', [
           rows(
-            run.notes.map((note) => ['Note', note]),
+            told.notes.map((note) => ['Note', note]),
             room,
           ),
         ])
       : '',
-    `<sub>${meaning}${run ? ` Run ${markdownText(run.run)}, version ${run.version.slice(0, 12)}.` : ''}</sub>`,
+    `<sub>${meaning}${told ? ` Run ${markdownText(told.run)}, version ${told.version.slice(0, 12)}.` : ''}</sub>`,
+  ];
+}
+
+function figuresTable(figures: words.Row[], room: Room): string {
+  return table(
+    figures.map(([label]) => label),
+    [figures.map(([, text]) => text)],
+    room,
+  );
+}
+
+function attacksTable(attacks: Trial[], room: Room): string {
+  if (attacks.length === 0) return '';
+  const cells = attacks.map((attack) => [attack.result, attack.title, words.besideTimeline(attack)]);
+  return fold(count(attacks.length, 'attack'), [table(['Result', 'Attack', 'Observed'], cells, room)]);
+}
+
+function reviewBlocks(review: ReviewOverview, room: Room): string[] {
+  const { findings, gaps, attacks } = review;
+  return [
+    figuresTable(reviewFigures(review), room),
+    rows(reviewRows(review), room),
+    ...byLevel(findings).flatMap(([title, group]) => [
+      `### ${title}`,
+      ...some(group, 'finding', room, (finding) => reviewedBlocks(finding, room)),
+    ]),
+    ...(gaps.length > 0 ? ['### Gaps', rows(words.gapRows(gaps), room)] : []),
+    attacksTable(attacks, room),
+  ];
+}
+
+function reviewedBlocks(finding: ReviewedFinding, room: Room): string[] {
+  const { level, id, title, reproduce } = finding;
+  return [
+    `#### ${level} ${markdownText(id)}: ${markdownText(title, room.text)}`,
+    rows(reviewedRows({ ...finding, reproduce: undefined }), room),
+    sideBySide(words.beforeAndAfter(finding), room),
+    // A command that is cut short would do something else.
+    reproduce && reproduce.length <= room.output ? markdownBlock(reproduce, 'sh') : '',
   ];
 }
 
 function runBlocks(run: RunOverview, records: RecordOverview[], room: Room): string[] {
-  const figures = words.figures(run);
   const { build } = run;
   return [
-    table(
-      figures.map(([label]) => label),
-      [figures.map(([, text]) => text)],
-      room,
-    ),
+    figuresTable(words.figures(run), room),
     rows([...words.contractRows(run), ['Next', run.nextAction]], room),
     ...run.rounds.flatMap((round) => roundBlocks(round, records, room)),
     `### Stop evidence: ${words.evidenceWord(run)}`,
@@ -79,26 +111,21 @@ function runBlocks(run: RunOverview, records: RecordOverview[], room: Room): str
 }
 
 function roundBlocks(round: RoundReport, records: RecordOverview[], room: Room): string[] {
-  const { attacks, gaps } = round;
-  const cells = attacks.map((attack) => [attack.result, attack.title, words.besideTimeline(attack)]);
-  const gapRows = gaps.map(({ attack, blocker, blocking }): words.Row => [
-    blocking ? 'Blocking gap' : 'Gap',
-    `${attack}: ${blocker}`,
-  ]);
+  const { attacks, gaps, review } = round;
   return [
     `### Round ${round.round}: ${words.tally(attacks.map(({ result }) => result)) || 'no attack ran'}`,
-    attacks.length > 0
-      ? fold(count(attacks.length, 'attack'), [table(['Result', 'Attack', 'Observed'], cells, room)])
-      : '',
-    ...some(words.findingsShown(round), 'finding', room, (finding) => findingBlocks(finding, records, room)),
-    rows(gapRows, room),
+    rows(words.checkedRows(round), room),
+    attacksTable(attacks, room),
+    ...some(findingsShown(round), 'finding', room, (finding) => findingBlocks(finding, records, room)),
+    ...some(unjudged(round), 'finding', room, (finding) => reviewedBlocks(finding, room)),
+    rows(words.gapRows([...gaps, ...(review?.gaps ?? [])]), room),
   ];
 }
 
 function findingBlocks(finding: FindingReport, records: RecordOverview[], room: Room): string[] {
   const { id, exploit, title, repairs } = finding;
   return [
-    `#### ${id}${exploit ? ` (${exploit})` : ''} ${words.findingWord(finding)}: ${markdownText(title, room.text)}`,
+    `#### ${id}${exploit ? ` (${exploit})` : ''} ${findingWord(finding)}: ${markdownText(title, room.text)}`,
     rows(words.findingRows(finding, records), room),
     ...story(finding, room),
     ...repairs.map((repair, at) =>
@@ -110,21 +137,17 @@ function findingBlocks(finding: FindingReport, records: RecordOverview[], room: 
   ];
 }
 
-/** A table is the only way to stand two code blocks side by side. The blank lines make its cells Markdown again. */
-function story(trial: Partial<Trial>, room: Room): string[] {
-  const { timeline = [], expected = '' } = trial;
-  const observed = words.besideTimeline(trial);
+function story(trial: Partial<FindingReport>, room: Room): string[] {
+  const { timeline = [], onBase } = trial;
   const moves = some(timeline, 'move', { ...room, entries: room.entries * 4 }, ({ step, changes }, at) => [
     `${at + 1}. ${itemText(changes.length > 0 ? `${step} — ${changes.join('; ')}` : step, room)}`,
   ]);
-  const cell = (text: string): string => `<td>\n\n${markdownBlock(clip(text.trim(), room.output), 'text')}\n\n</td>`;
-  const sides = `<table><tr><th>Expected</th><th>Observed</th></tr><tr>${cell(expected)}${cell(observed)}</tr></table>`;
-  return [moves.join('\n'), expected || observed ? sides : ''];
+  return [
+    moves.join('\n'),
+    sideBySide(words.sidesOf(trial), room),
+    onBase ? fold('On the base', [markdownBlock(clip(onBase, room.output), 'text')]) : '',
+  ];
 }
-
-/** Text at the start of a list item, where it could begin a list of its own. */
-const itemText = (text: string, room: Room): string =>
-  markdownText(text, room.text).replace(/^(\d*)([-+.)])/, '$1\\$2');
 
 function ledgerBlocks(records: RecordOverview[], room: Room): string[] {
   const cells = records
@@ -148,38 +171,4 @@ function gaugeBlocks({ verdict, level, gauges, rejected }: GaugesOverview, room:
       room,
     ),
   ];
-}
-
-/** The first entries that there is room for, and how many are left out. */
-function some<T>(entries: T[], noun: string, room: Room, tell: (entry: T, at: number) => string[]): string[] {
-  const left = entries.length - room.entries;
-  return [
-    ...entries.slice(0, room.entries).flatMap(tell),
-    ...(left > 0 ? [`\n…and ${count(left, `more ${noun}`)}.`] : []),
-  ];
-}
-
-function rows(entries: words.Row[], room: Room): string {
-  const line = ([label, text]: words.Row): string[] => [`- **${label}:** ${sentence(text, room)}`];
-  return some(entries, 'line', { ...room, entries: Math.max(room.entries, 10) }, line).join('\n');
-}
-
-/** The spaces keep a backslash or a backtick of the text around it from touching a code span. */
-function sentence(text: string, room: Room): string {
-  const parts = words.aroundCommands(oneLine(text, room.text));
-  const shown = parts.map((part, at) => (at % 2 === 1 ? `\`${part}\`` : markdownText(part, room.text)));
-  return shown.filter(Boolean).join(' ');
-}
-
-function table(head: string[], cells: string[][], room: Room): string {
-  if (cells.length === 0) return '';
-  const line = (texts: string[]): string[] => [
-    `| ${texts.map((text) => markdownText(text, Math.min(room.text, 200))).join(' | ')} |`,
-  ];
-  return [...line(head), `|${'---|'.repeat(head.length)}`, ...some(cells, 'row', room, line)].join('\n');
-}
-
-/** `label` is our own text. */
-function fold(label: string, blocks: string[]): string {
-  return [`<details><summary>${label}</summary>`, ...blocks.filter(Boolean), '</details>'].join('\n\n');
 }

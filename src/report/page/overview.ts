@@ -3,6 +3,7 @@ import type { Problem, Rule, Trial } from '../../core/types.ts';
 import type { Refused } from '../../gauge/judge.ts';
 import type { GaugeState } from '../../gauge/verdict.ts';
 import type { ReplayOutcome as Replayed } from '../../ledger/replay.ts';
+import type { ReviewReport } from '../../loop/review-result.ts';
 import type { Outcome } from '../../loop/state.ts';
 import type { LoopReport } from '../../loop/summary.ts';
 
@@ -15,6 +16,17 @@ export interface RunOverview extends Omit<LoopReport, 'outcome' | 'level'> {
   level: LoopReport['level'] | 'unsigned';
   /** Whether the target is still at the run's last version. Absent where it could not be read. */
   current?: boolean;
+}
+
+export interface ReviewOverview
+  extends
+    Pick<RunOverview, 'run' | 'level' | 'current' | 'reason' | 'version' | 'usage' | 'notes' | 'turns'>,
+    Pick<ReviewReport, 'work' | 'base' | 'findings' | 'gaps' | 'attacks'> {
+  outcome: ReviewReport['verdict'] | Exclude<RunOutcome, Outcome>;
+  /** Absent until the checks of the change have run. */
+  examined?: ReviewReport['examined'];
+  agents: { attacker: string; judge: string };
+  nextSteps: string[];
 }
 
 export interface RecordOverview {
@@ -37,8 +49,9 @@ export interface GaugesOverview {
 export interface Overview {
   project: string;
   madeAt: string;
-  /** Absent where no loop has run in this tree. */
+  /** A report tells a loop, a review, or neither. */
   run?: RunOverview;
+  review?: ReviewOverview;
   records: RecordOverview[];
   gauges?: GaugesOverview;
   /** What could not be read. */

@@ -1,8 +1,8 @@
 // The small pieces of the page. Text only ever becomes a child, never an attribute, a link or markup.
 import type { ComponentChildren, VNode } from 'preact';
 import { clip } from '../../core/text.ts';
-import type { Comparison, Trial } from '../../core/types.ts';
-import { aroundCommands, toneOf, type Row } from './wording.ts';
+import type { Trial } from '../../core/types.ts';
+import { aroundCommands, toneOf, type Row, type Side } from './wording.ts';
 
 const MAX_OUTPUT = 20_000;
 
@@ -54,20 +54,23 @@ export function Rows({ rows, kind = 'rows' }: { rows: Row[]; kind?: 'rows' | 'fi
   );
 }
 
-export function SideBySide({ expected, observed, result }: Partial<Comparison & Pick<Trial, 'result'>>): VNode | null {
-  if (!expected && !observed) return null;
-  const side = (label: string, text: string | undefined, tone: string): VNode => (
-    <figure class={tone}>
-      <figcaption>{label}</figcaption>
-      <pre>{clip(text?.trim() || 'nothing', MAX_OUTPUT)}</pre>
-    </figure>
-  );
+/** `word` gives the second side its tone. */
+export function SideBySide({ sides, word = '' }: { sides: Side[]; word?: string }): VNode | null {
+  if (!sides.some(([, text]) => text)) return null;
   return (
     <div class="comparison">
-      {side('Expected', expected, 'plain')}
-      {side('Observed', observed, toneOf(result ?? ''))}
+      {sides.map(([label, text], at) => (
+        <figure class={at === 0 ? 'plain' : toneOf(word)}>
+          <figcaption>{label}</figcaption>
+          <Output text={text} />
+        </figure>
+      ))}
     </div>
   );
+}
+
+export function Output({ text }: { text?: string }): VNode {
+  return <pre>{clip(text?.trim() || 'nothing', MAX_OUTPUT)}</pre>;
 }
 
 export function Timeline({ timeline }: Pick<Trial, 'timeline'>): VNode | null {

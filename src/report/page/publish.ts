@@ -1,9 +1,10 @@
 // A report leaves this machine, and most of its text comes from agents and from the target.
+import { maskSecrets, namesSecret } from '../../core/secrets.ts';
 import { inert } from '../../core/text.ts';
 import type { Overview } from './overview.ts';
 
 /**
- * Spells out the characters that hide or reorder text, and takes out the folders that would name the user.
+ * Spells out the characters that hide or reorder text, and takes out secrets and the folders that would name the user.
  * `places` maps each such folder to what stands for it. A diff keeps them: there they are in the files.
  */
 export function forPublishing(overview: Overview, places: Record<string, string>): Overview {
@@ -14,9 +15,12 @@ export function forPublishing(overview: Overview, places: Record<string, string>
     .map(([folder, shown]) => ({ shown, pattern: wholePath(folder) }));
   const placeless = (text: string): string =>
     patterns.reduce((rest, { pattern, shown }) => rest.replace(pattern, () => shown), text);
-  const text = JSON.stringify(overview, (key, value: unknown) =>
-    typeof value === 'string' ? inert(key === 'diff' ? value : placeless(value)) : value,
-  );
+  const text = JSON.stringify(overview, (key, value: unknown) => {
+    if (typeof value !== 'string') return value;
+    // A probe's `env` and `headers` hold a secret apart from its name.
+    if (namesSecret(key)) return '[secret]';
+    return inert(maskSecrets(key === 'diff' ? value : placeless(value)));
+  });
   return JSON.parse(text) as Overview;
 }
 

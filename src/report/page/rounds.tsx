@@ -1,20 +1,50 @@
 import type { VNode } from 'preact';
 import { stringify } from 'yaml';
-import { clip, count } from '../../core/text.ts';
-import type { Trial } from '../../core/types.ts';
+import { count } from '../../core/text.ts';
+import type { Gap, Trial } from '../../core/types.ts';
+import type { ReviewedFinding } from '../../loop/review-result.ts';
 import type { FindingReport, RoundReport } from '../../loop/summary.ts';
+import { findingsShown, findingWord, unjudged } from '../loop-finding.ts';
 import { Diff } from './diff.tsx';
 import type { RecordOverview } from './overview.ts';
-import { Badge, Fold, Rows, Section, SideBySide, Timeline } from './parts.tsx';
-import { besideTimeline, changeRows, findingRows, findingsShown, findingWord, tally } from './wording.ts';
+import { Badge, Fold, Output, Rows, Section, SideBySide, Timeline } from './parts.tsx';
+import { reviewedRows } from './review-wording.ts';
+import { beforeAndAfter, changeRows, checkedRows, findingRows, gapRows, sidesOf, tally } from './wording.ts';
 
-const MAX_TRANSCRIPT = 20_000;
 /** A longer list of attacks starts folded. */
 const OPEN_ATTACKS = 10;
 
 export function Round({ round, records }: { round: RoundReport; records: RecordOverview[] }): VNode {
-  const { attacks, gaps } = round;
+  const { attacks, gaps, review } = round;
   const results = tally(attacks.map(({ result }) => result)) || 'no attack ran';
+  return (
+    <Section title={`Round ${round.round}`} aside={`${results} · authority ${round.authority}`}>
+      <Rows rows={checkedRows(round)} />
+      <Attacks attacks={attacks} />
+      {findingsShown(round).map((finding) => (
+        <Finding finding={finding} records={records} />
+      ))}
+      {unjudged(round).map((finding) => (
+        <Reviewed finding={finding} />
+      ))}
+      <Gaps gaps={[...gaps, ...(review?.gaps ?? [])]} />
+    </Section>
+  );
+}
+
+export function Gaps({ gaps }: { gaps: Gap[] }): VNode {
+  return (
+    <>
+      {gapRows(gaps).map(([label, text], at) => (
+        <p class={`notice ${gaps[at]?.blocking ? 'unsure' : 'plain'}`}>
+          <b>{label}</b> {text}
+        </p>
+      ))}
+    </>
+  );
+}
+
+export function Attacks({ attacks }: { attacks: Trial[] }): VNode {
   const list = (
     <div class="attacks">
       {attacks.map((attack) => (
@@ -22,18 +52,28 @@ export function Round({ round, records }: { round: RoundReport; records: RecordO
       ))}
     </div>
   );
+  return attacks.length > OPEN_ATTACKS ? <Fold label={count(attacks.length, 'attack')}>{list}</Fold> : list;
+}
+
+export function Reviewed({ finding }: { finding: ReviewedFinding }): VNode {
   return (
-    <Section title={`Round ${round.round}`} aside={`${results} · authority ${round.authority}`}>
-      {attacks.length > OPEN_ATTACKS ? <Fold label={count(attacks.length, 'attack')}>{list}</Fold> : list}
-      {findingsShown(round).map((finding) => (
-        <Finding finding={finding} records={records} />
-      ))}
-      {gaps.map(({ attack, blocker, blocking }) => (
-        <p class={`notice ${blocking ? 'unsure' : 'plain'}`}>
-          <b>{blocking ? 'Blocking gap' : 'Gap'}</b> {attack}: {blocker}
-        </p>
-      ))}
-    </Section>
+    <article>
+      <Title id={finding.id} word={finding.level}>
+        {finding.title}
+      </Title>
+      <Rows rows={reviewedRows(finding)} />
+      <SideBySide sides={beforeAndAfter(finding)} word={finding.level} />
+      <Transcript label="Probe" value={finding.probe} />
+    </article>
+  );
+}
+
+function Transcript({ label, value }: { label: string; value: unknown }): VNode | null {
+  if (value === undefined) return null;
+  return (
+    <Fold label={label}>
+      <Output text={stringify(value, { lineWidth: 0 })} />
+    </Fold>
   );
 }
 
@@ -47,7 +87,7 @@ function Attack({ attack }: { attack: Trial }): VNode {
   );
   return (
     <Fold label={label}>
-      <SideBySide {...attack} />
+      <SideBySide sides={sidesOf({ ...attack, timeline: undefined })} word={attack.result} />
     </Fold>
   );
 }
@@ -84,14 +124,18 @@ export function Title({ id, word, children }: { id: string; word: string; childr
 }
 
 /** What a transcript did: its moves where it has a timeline, and what was expected beside what was seen. */
-export function Story({ trial }: { trial: Trial }): VNode {
+export function Story({ trial }: { trial: Trial & Partial<FindingReport> }): VNode {
+  const { timeline, result, onBase, review, transcript } = trial;
   return (
     <>
-      <Timeline timeline={trial.timeline} />
-      <SideBySide {...trial} observed={besideTimeline(trial)} />
-      <Fold label="Transcript">
-        <pre>{clip(stringify(trial.transcript, { lineWidth: 0 }), MAX_TRANSCRIPT)}</pre>
-      </Fold>
+      <Timeline timeline={timeline} />
+      <SideBySide sides={sidesOf(trial)} word={result} />
+      {onBase && (
+        <Fold label="On the base">
+          <Output text={onBase} />
+        </Fold>
+      )}
+      <Transcript label="Transcript" value={review ? review.probe : transcript} />
     </>
   );
 }

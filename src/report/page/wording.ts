@@ -1,17 +1,19 @@
 // The sentences that both forms of the report share. They are plain text: each form escapes them.
+import type { Origin, ReviewFinding } from '../../core/review.ts';
 import { count } from '../../core/text.ts';
-import type { Trial } from '../../core/types.ts';
+import type { Gap, Trial } from '../../core/types.ts';
 import type { GaugeState } from '../../gauge/verdict.ts';
 import type { TurnRecord } from '../../loop/state.ts';
 import type { FindingReport, RoundReport } from '../../loop/summary.ts';
+import { findingsShown, repeatCommand } from '../loop-finding.ts';
 import type { Overview, RecordOverview, RunOverview } from './overview.ts';
 
 export type Tone = 'good' | 'bad' | 'unsure' | 'plain';
 export type Row = [label: string, text: string];
 
 const GOOD = /^(clean|held|closed|pass|passed|verified|repaired)$/;
-const BAD = /^(limit-reached|broke|open|lapsed|fail|failed|refused|not repaired|reproduced)$/;
-const PLAIN = /^(superseded|vacuous|dismissed|not replayed|ledger)$/;
+const BAD = /^(limit-reached|broke|open|lapsed|fail|failed|refused|not repaired|reproduced|defect)$/;
+const PLAIN = /^(superseded|vacuous|dismissed|not replayed|ledger|note)$/;
 
 /** An unknown word is never good. */
 export function toneOf(word: string): Tone {
@@ -20,7 +22,7 @@ export function toneOf(word: string): Tone {
   return PLAIN.test(word) ? 'plain' : 'unsure';
 }
 
-const filled = (rows: [string, string | undefined | false][]): Row[] =>
+export const filled = (rows: [string, string | undefined | false][]): Row[] =>
   rows.flatMap(([label, text]): Row[] => (text ? [[label, text]] : []));
 
 /** Splits a sentence around the commands of ours that it quotes, which come at the odd places. */
@@ -46,7 +48,9 @@ const LEVELS = {
   unsigned: 'No receipt vouches for this run, so it is no evidence.',
 };
 
-export function verdictOf({ run, records, gauges, problems }: Overview): Verdict {
+export function verdictOf({ run: loop, review, records, gauges, problems }: Overview): Verdict {
+  const run = loop ?? review;
+  const isGood = run !== undefined && toneOf(run.outcome) === 'good';
   const failing = records.filter(({ now }) => now && ['open', 'lapsed', 'error'].includes(now.status));
   // The lines under a clean run's reason are its own warnings.
   const [why = '', ...caveats] = run?.outcome === 'clean' ? run.reason.split('\n') : [run?.reason];
@@ -54,16 +58,16 @@ export function verdictOf({ run, records, gauges, problems }: Overview): Verdict
     ...caveats,
     run?.current === false && 'The files have changed since this run, so it says nothing about them as they are now.',
     run && run.current === undefined && 'Whether the files have changed since this run could not be checked.',
-    run?.outcome === 'clean' && failing.length > 0 && `Not closed now: ${failing.map(({ id }) => id).join(', ')}.`,
+    isGood && failing.length > 0 && `Not closed now: ${failing.map(({ id }) => id).join(', ')}.`,
     gauges && gauges.verdict !== 'pass' && 'The gauges do not pass.',
     ...problems.map(({ message }) => message),
   ].filter((text) => typeof text === 'string');
   if (!run) {
-    const reason = `No loop has run in this tree. Its records: ${tally(records.map(statusOf)) || 'none'}.`;
+    const reason = `No loop or review has run in this tree. Its records: ${tally(records.map(statusOf)) || 'none'}.`;
     const meaning = 'This page is no verdict: `proofhouse gate` gives one.';
     return { word: 'ledger', tone: 'plain', level: 'unsigned', reason, meaning, warnings };
   }
-  const doubted = run.outcome === 'clean' && (run.level === 'unsigned' || warnings.length > 0);
+  const doubted = isGood && (run.level === 'unsigned' || warnings.length > 0);
   const tone = doubted ? 'unsure' : toneOf(run.outcome);
   return { word: run.outcome, tone, level: run.level, reason: why, meaning: LEVELS[run.level], warnings };
 }
@@ -82,6 +86,13 @@ export function contractRows({ contract, authority, agents, kernel }: RunOvervie
   ]);
 }
 
+export function spent({ seconds, usd }: RunOverview['usage']): Row[] {
+  return filled([
+    ['Time', seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} min`],
+    ['Reported cost', usd !== undefined && `$${usd.toFixed(2)}`],
+  ]);
+}
+
 export function figures({ rounds, contract, exploits, usage }: RunOverview): Row[] {
   const findings = rounds.flatMap(findingsShown);
   return filled([
@@ -89,8 +100,7 @@ export function figures({ rounds, contract, exploits, usage }: RunOverview): Row
     ['Attacks', String(rounds.flatMap(({ attacks }) => attacks).length)],
     ['Findings', String(findings.length)],
     ['Exploits', String(exploits.length)],
-    ['Time', usage.seconds < 120 ? `${usage.seconds} s` : `${Math.round(usage.seconds / 60)} min`],
-    ['Reported cost', usage.usd !== undefined && `$${usage.usd.toFixed(2)}`],
+    ...spent(usage),
   ]);
 }
 
@@ -114,16 +124,6 @@ export function evidenceWord({ stopEvidence: { result, holds } }: RunOverview): 
   return result === 'held' && !holds ? 'held on an earlier version' : (result ?? 'not run');
 }
 
-/** A flaky or unavailable probe is told as a gap. */
-export const findingsShown = (round: RoundReport): FindingReport[] =>
-  round.findings.filter(({ kind }) => kind !== 'gap');
-
-export function findingWord({ decision, closed, dispute }: FindingReport): string {
-  if (closed) return closed === 'repaired' ? 'repaired' : 'closed';
-  if (decision === 'record' || dispute?.upheld) return 'dismissed';
-  return decision === undefined ? 'not judged' : decision === 'defer' ? 'deferred' : 'not repaired';
-}
-
 /** What was observed, less the moves that the timeline tells already. */
 export function besideTimeline({ timeline = [], observed = '' }: Partial<Trial>): string {
   const isTold = (line: string): boolean => {
@@ -136,8 +136,46 @@ export function besideTimeline({ timeline = [], observed = '' }: Partial<Trial>)
     .join('\n');
 }
 
+const ORIGINS = {
+  introduced: 'introduced: it held on the base',
+  preexisting: 'preexisting: it fails on the base in the same way',
+  unknown: 'unknown',
+};
+
+export const originRow = (origin?: Origin): [string, string | undefined] => ['Origin', origin && ORIGINS[origin]];
+
+/** A heading, and the text under it. */
+export type Side = [label: string, text: string | undefined];
+
+/** What stands side by side: what was expected and seen, or for a check of the change, before and after. */
+export function sidesOf(trial: Partial<FindingReport>): Side[] {
+  const { review, expected } = trial;
+  if (review) return beforeAndAfter(review);
+  return [
+    ['Expected', expected],
+    ['Observed', besideTimeline(trial)],
+  ];
+}
+
+export function beforeAndAfter({ before, after }: Pick<ReviewFinding, 'before' | 'after'>): Side[] {
+  return [
+    ['Before', before],
+    ['After', after],
+  ];
+}
+
+/** What a round's checks of the change ran. */
+export function checkedRows({ review }: RoundReport): Row[] {
+  const { base = 0, change = 0 } = review?.tests ?? {};
+  return filled([['Tests', base + change > 0 && `${base} on the base, ${change} on the change`]]);
+}
+
+export function gapRows(gaps: Gap[]): Row[] {
+  return gaps.map(({ attack, blocker, blocking }) => [blocking ? 'Blocking gap' : 'Gap', `${attack}: ${blocker}`]);
+}
+
 export function findingRows(finding: FindingReport, records: RecordOverview[]): Row[] {
-  const { title, exploit, rule, cites, claim, decision, result, reason, dispute, closed } = finding;
+  const { title, exploit, rule, cites, claim, decision, result, reason, dispute, closed, review } = finding;
   const record = records.find(({ id }) => id === exploit);
   const isCited = closed && record?.now?.status === 'closed' && record.now.by !== undefined;
   const dismissed = decision === 'record' && result === 'broke' ? ', although it was reproduced' : '';
@@ -147,10 +185,14 @@ export function findingRows(finding: FindingReport, records: RecordOverview[]): 
       'Rule',
       rule ? (rule.text === title ? rule.id : `${rule.id}: ${rule.text}`) : cites && `${cites} (not a known rule)`,
     ],
-    ['Claim', [claim?.severity, claim?.path].filter(Boolean).join(': ')],
+    ['Check', review?.kind],
+    [review ? 'Place' : 'Claim', [claim?.severity, claim?.path].filter(Boolean).join(': ')],
+    originRow(finding.origin),
+    ['Severity', finding.severity],
     ['Judge', decision && `${decision}${dismissed}: ${reason}`],
     [ruling, dispute?.text],
     ['Closed', isCited ? recordDetail(record) : closed === 'elsewhere' && 'by an earlier change'],
+    ['Repeat', repeatCommand(finding)],
   ]);
 }
 
@@ -193,6 +235,6 @@ export function gaugeDetail({ measured, target, excluded, problems }: GaugeState
 export function turnCells({ round, role, agent, result, seconds, ...usage }: TurnRecord): string[] {
   const tokens = (usage.inputTokens ?? 0) + (usage.outputTokens ?? 0);
   const cost = usage.usd === undefined ? 'no cost reported' : `$${usage.usd.toFixed(4)}`;
-  const spent = tokens > 0 ? `${count(tokens, 'token')}, ${cost}` : cost;
-  return [`${round} ${role}`, `${agent}: ${result}`, `${seconds.toFixed(1)} s`, agent === 'builtin' ? 'free' : spent];
+  const used = tokens > 0 ? `${count(tokens, 'token')}, ${cost}` : cost;
+  return [`${round} ${role}`, `${agent}: ${result}`, `${seconds.toFixed(1)} s`, agent === 'builtin' ? 'free' : used];
 }
