@@ -16,6 +16,9 @@ import {
 } from '../support/loop.ts';
 import { makeRepo, scratchDir } from '../support/repo.ts';
 
+// The scripted builder builds nothing, and the stop check holds without it.
+const IDLE_BUILD = ['The build changed nothing.', expect.stringContaining('held from the start')];
+
 async function report(repo, ...args) {
   const { exit, json, stderr } = await repo.run('report', ...args, '--json');
   expect(exit, stderr).toBe(0);
@@ -29,7 +32,7 @@ test('a finished run is told in full, and only for as long as it is true', async
   const before = bytesOf(repo.root);
   const told = await report(repo);
   expect(bytesOf(repo.root)).toEqual(before);
-  expect(told).toMatchObject({ run: run.run, outcome: 'clean', level: 'recorded', warnings: [] });
+  expect(told).toMatchObject({ run: run.run, outcome: 'clean', level: 'recorded', warnings: IDLE_BUILD });
   const order = /clean.*recorded.*Round 1.*EXP-001.*Expected.*Observed.*\+case \$1 in.*Round 2.*Ledger.*1 closed/s;
   for (const text of [told.page.slice(told.page.indexOf('<body>')), told.comment]) {
     expect(text).toMatch(order);
@@ -39,7 +42,11 @@ test('a finished run is told in full, and only for as long as it is true', async
 
   repo.write({ 'half.sh': programs.buggy });
   const later = await report(repo, run.run);
-  expect(later.warnings).toEqual([expect.stringContaining('files have changed'), 'Not closed now: EXP-001.']);
+  expect(later.warnings).toEqual([
+    ...IDLE_BUILD,
+    expect.stringContaining('files have changed'),
+    'Not closed now: EXP-001.',
+  ]);
   expect(later.page).toContain('class="verdict unsure"');
   expect((await report(repo, '--no-replay')).comment).toContain('| EXP-001 | not replayed |');
 
@@ -63,7 +70,7 @@ test("a clean run's own warnings stand beside its verdict", async () => {
   await runLoop(repo, { attacker: attacking(probes.smoke, probes.words), judge: judging('record') });
   expect(await report(repo)).toMatchObject({
     outcome: 'clean',
-    warnings: [expect.stringContaining('reproduced, and then dismissed: F1')],
+    warnings: [...IDLE_BUILD, expect.stringContaining('reproduced, and then dismissed: F1')],
     page: expect.stringContaining('class="verdict unsure"'),
   });
 });
