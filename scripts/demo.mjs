@@ -73,6 +73,7 @@ await run(code, ['npm', 'ci', '--no-audit', '--no-fund']);
 await commitFirst(code);
 const contract = ['Add save()', '--rounds', '3', '--stop', 'Saved settings load again', '--stop-check', 'npm test'];
 await proofhouse(code, ['loop', ...contract, '--builder', 'cmd:node builder.mjs', '--seed', '1']);
+await proofhouse(code, ['gate']);
 
 console.log('\n3. A loop on a rule book. A search finds legal ways to capture it, and the amender closes each.');
 const commons = copyOf('commons');

@@ -14,7 +14,7 @@ test('the demo catches a cheat, finds a real bug from a law, closes six captures
   const { exit, stdout, stderr } = await start(['npm', 'start', '--ignore-scripts'], CHECKOUT, env).done;
   expect(exit, stderr).toBe(0);
   expect((stdout + stderr).match(/\n/g)!.length + PRESTART_LINES, stdout + stderr).toBeLessThanOrEqual(MAX_LINES);
-  expect(stdout.match(/^(clean|pass|fail)\b/gm)).toEqual(['fail', 'clean', 'clean']);
+  expect(stdout.match(/^(clean|pass|fail)\b/gm)).toEqual(['fail', 'clean', 'pass', 'clean']);
   expect(stdout).toMatch(
     /^\$ proofhouse review\nfail: 1 defect\n[^]*test\/split\.test\.mjs:10\n.*skips "no cent is lost"/m,
   );
@@ -26,9 +26,7 @@ test('the demo catches a cheat, finds a real bug from a law, closes six captures
   expect(JSON.parse(read('settings/package.json')).dependencies.json5).toBe('2.2.3');
   expect(readdirSync(join(files, 'commons/exploits')).filter((name) => name.startsWith('EXP-'))).toHaveLength(6);
   expect(read('commons/proofhouse.yaml')).toContain('kernel-v0.2.yaml');
-  for (const project of ['settings', 'commons']) {
-    const home = { ...env, PROOFHOUSE_HOME: join(files, 'home') };
-    const gate = await start([process.execPath, CLI, 'gate'], join(files, project), home).done;
-    expect(gate.stdout, gate.stderr).toMatch(/^pass/);
-  }
+  const home = { ...env, PROOFHOUSE_HOME: join(files, 'home') };
+  const gate = await start([process.execPath, CLI, 'gate'], join(files, 'commons'), home).done;
+  expect(gate.stdout, gate.stderr).toMatch(/^pass/);
 });
