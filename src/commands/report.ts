@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import type { Project } from '../config/project.ts';
+import { secretsOf } from '../config/secrets.ts';
 import type { Context } from '../core/context.ts';
 import { sha256 } from '../core/digest.ts';
 import { userHome } from '../core/environment.ts';
@@ -75,7 +76,8 @@ export async function report(options: ReportOptions & Context): Promise<ReportRe
     gauges: gauged.gauges,
     problems: [...problems, ...gauged.problems],
   };
-  const published = forPublishing(overview, { [userHome()]: '~', [home().runs]: 'RUNS', [project.root]: '.' });
+  const places = { [userHome()]: '~', [home().runs]: 'RUNS', [project.root]: '.' };
+  const published = forPublishing(overview, places, secretsOf(project.config));
   writeAtomic(html, reportHtml(published));
   writeAtomic(markdown, reportMarkdown(published));
   for (const file of [html, markdown]) warnIfInVersion(project, file);

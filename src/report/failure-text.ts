@@ -80,10 +80,11 @@ export function unmetExpectation(expected: string): string {
 export function baseOutcome(onBase: string, after: string, origin?: Origin): string {
   const [outcome = '', ...observed] = onBase.split('\n');
   if (origin === 'preexisting') return 'It fails in the same way.';
-  if (outcome === 'held') return 'The probe held.';
   const stepOf = (text: string): string | undefined => failingStep(text).split('  → ')[0];
   const seen = observed.join('\n');
-  return `${outcome}: ${failingStep(seen, stepOf(seen) !== stepOf(after))}`;
+  const isSameStep = stepOf(seen) === stepOf(after);
+  // A probe that held went on to its last step, which says nothing about an earlier one.
+  return outcome === 'held' && !isSameStep ? 'The probe held.' : `${outcome}: ${failingStep(seen, !isSameStep)}`;
 }
 
 /** A line or more for each text that is given, under its label. */

@@ -86,7 +86,8 @@ test.each([
 ])('of %j the unmet expectation is %j', (expected, shown) => expect(unmetExpectation(expected)).toBe(shown));
 
 test.each([
-  ['held\n$ app\n  exit 0', 'introduced', 'The probe held.'],
+  ['held\n$ app\n  exit 0\n  stdout: 4', 'introduced', 'held: exit 0\nstdout: 4'],
+  ['held\n$ app\n  exit 0\n$ later\n  exit 0', 'introduced', 'The probe held.'],
   [`broke\n${printed('no')}`, 'preexisting', 'It fails in the same way.'],
   [`broke\n${printed('other')}`, 'unknown', 'broke: exit 1\nstderr: other'],
   ['stopped\n$ setup\n  exit 2', 'unknown', 'stopped: $ setup  → exit 2'],
@@ -153,7 +154,7 @@ Note: A try was put back.
 F1 (EXP-001, high, introduced) repaired at half.sh:1
   A word is accepted
   expected: exit 2
-  before:   The probe held.
+  before:   held: exit 2
   after:    $ sh half.sh abc  → exit 0
             stdout: 0
   repair:   Refuse words (half.sh)

@@ -134,7 +134,8 @@ test("a probe's finding shows the step that failed, and --verbose every step", (
   expect(reviewText(report)).toContain(`defect d1 (high, introduced) test/a b.js:7
   "adds" fails on the change
   expected: step 2: exit 2
-  before:   The probe held.
+  before:   held: exit 2
+            stdout: 0
   after:    $ sh half.sh abc  → exit 0
             stdout: 0
   repeat:`);
@@ -195,6 +196,7 @@ test('a secret gets into no page, and a name that only looks like one stays', ()
     expect(text).not.toMatch(/ghp_|canary/);
   }
   expect(reportHtml(overview)).toContain('kept-value');
+  expect(reportHtml(forPublishing(overview, {}, ['kept-value']))).not.toContain('kept-value');
 });
 
 test('however much a review found, its Markdown fits', () => {

@@ -54,13 +54,13 @@ export function Rows({ rows, kind = 'rows' }: { rows: Row[]; kind?: 'rows' | 'fi
   );
 }
 
-/** `word` gives the second side its tone. */
+/** `word` gives its tone to the side that tells the change. */
 export function SideBySide({ sides, word = '' }: { sides: Side[]; word?: string }): VNode | null {
   if (!sides.some(([, text]) => text)) return null;
   return (
-    <div class="comparison">
-      {sides.map(([label, text], at) => (
-        <figure class={at === 0 ? 'plain' : toneOf(word)}>
+    <div class={sides[0]?.[0] === 'Expected' ? 'comparison' : 'comparison even'}>
+      {sides.map(([label, text]) => (
+        <figure class={label === 'Expected' || label === 'Before' ? 'plain' : toneOf(word)}>
           <figcaption>{label}</figcaption>
           <Output text={text} />
         </figure>

@@ -6,8 +6,9 @@ import type { Overview } from './overview.ts';
 /**
  * Spells out the characters that hide or reorder text, and takes out secrets and the folders that would name the user.
  * `places` maps each such folder to what stands for it. A diff keeps them: there they are in the files.
+ * `known` are values that are secret whatever they look like.
  */
-export function forPublishing(overview: Overview, places: Record<string, string>): Overview {
+export function forPublishing(overview: Overview, places: Record<string, string>, known: string[] = []): Overview {
   const patterns = Object.entries(places)
     // A folder such as /app names nobody, and may as well be a route.
     .filter(([folder]) => folder.lastIndexOf('/') > 0)
@@ -19,7 +20,7 @@ export function forPublishing(overview: Overview, places: Record<string, string>
     if (typeof value !== 'string') return value;
     // A probe's `env` and `headers` hold a secret apart from its name.
     if (namesSecret(key)) return '[secret]';
-    return inert(maskSecrets(key === 'diff' ? value : placeless(value)));
+    return inert(maskSecrets(key === 'diff' ? value : placeless(value), known));
   });
   return JSON.parse(text) as Overview;
 }

@@ -72,6 +72,7 @@ summary b { color: var(--tone); font: 12px var(--mono) }
 .attacks .comparison { margin: 0 0 .75rem }
 
 .comparison { display: grid; grid-template-columns: 1fr 2fr; gap: .75rem; margin-top: .75rem }
+.even { grid-template-columns: repeat(auto-fit, minmax(10rem, 1fr)) }
 figure { background: var(--wash); border-radius: 6px }
 figcaption { padding: .5rem .8rem 0; color: var(--tone); font-size: 11px; font-weight: 600; letter-spacing: .08em; text-transform: uppercase }
 figure pre { background: none; padding-top: .15rem; max-height: 26rem; overflow: auto }

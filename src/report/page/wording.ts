@@ -47,6 +47,7 @@ const LEVELS = {
   recorded: 'proofhouse ran this and signed it. Only the gate, which runs it all again, should decide a merge.',
   unsigned: 'No receipt vouches for this run, so it is no evidence.',
 };
+const RECORDED_REVIEW = 'proofhouse ran this and signed it. Only a review that your own CI runs should decide a merge.';
 
 export function verdictOf({ run: loop, review, records, gauges, problems }: Overview): Verdict {
   const run = loop ?? review;
@@ -69,7 +70,8 @@ export function verdictOf({ run: loop, review, records, gauges, problems }: Over
   }
   const doubted = isGood && (run.level === 'unsigned' || warnings.length > 0);
   const tone = doubted ? 'unsure' : toneOf(run.outcome);
-  return { word: run.outcome, tone, level: run.level, reason: why, meaning: LEVELS[run.level], warnings };
+  const meaning = review?.level === 'recorded' ? RECORDED_REVIEW : LEVELS[run.level];
+  return { word: run.outcome, tone, level: run.level, reason: why, meaning, warnings };
 }
 
 export function contractRows({ contract, authority, agents, kernel }: RunOverview): Row[] {
@@ -158,10 +160,10 @@ export function sidesOf(trial: Partial<FindingReport>): Side[] {
 }
 
 export function beforeAndAfter({ before, after }: Pick<ReviewFinding, 'before' | 'after'>): Side[] {
-  return [
+  return filled([
     ['Before', before],
     ['After', after],
-  ];
+  ]);
 }
 
 /** What a round's checks of the change ran. */
