@@ -84,7 +84,7 @@ test('a config in a code fence is refused, and a loop does not edit it', async (
 });
 
 describe('a loop, the gate and the report work', () => {
-  const files = { 'half.sh': programs.buggy, 'mes données/é.txt': 'x', 'proofhouse.yaml': 'exploits: mes failles' };
+  const files = { 'half.sh': 'echo soon\n', 'mes données/é.txt': 'x', 'proofhouse.yaml': 'exploits: mes failles' };
   const places = {
     'from a subfolder, on a path with spaces, accents and a quote': () => {
       const repo = makeRepo(files, "l'été à Paris");
@@ -98,7 +98,12 @@ describe('a loop, the gate and the report work', () => {
   };
   test.each(Object.entries(places))('%s', async (_name, make) => {
     const [top, here] = make();
-    const agents = { attacker: attacking(probes.smoke, probes.words), builder: repairing(programs.correct) };
+    // A build that changes nothing would rightly be warned of.
+    const builds = `[ $PROOFHOUSE_ROLE != build ] || printf %s '${programs.buggy}' > half.sh`;
+    const agents = {
+      attacker: attacking(probes.smoke, probes.words),
+      builder: `${repairing(programs.correct)}; ${builds}`,
+    };
     const looped = await here.run(...loopArguments(agents));
     expect(looped.json, looped.stderr).toMatchObject({ outcome: 'clean', exploits: ['EXP-001'] });
     expect([top.read('half.sh'), top.has('mes failles/EXP-001.json')]).toEqual([programs.correct, true]);

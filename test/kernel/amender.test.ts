@@ -7,6 +7,7 @@ import { gameOf } from '../../src/kernel/language/game.ts';
 import { search } from '../../src/kernel/search/search.ts';
 import { replayRecord } from '../../src/kernel/target.ts';
 import { tryAttack } from '../../src/kernel/trials.ts';
+import { cases } from '../support/cases.ts';
 import { CLUB, CLUB_T1, edited, exampleFiles, searched, tournamentOf, watcher } from '../support/kernel.ts';
 import { dice } from '../support/random-kernel.ts';
 import { scratchDir } from '../support/repo.ts';
@@ -108,7 +109,7 @@ describe('the amender', () => {
 
   test('on random kernels, picks what trying every amendment in order picks', async () => {
     const outcomes = { amended: 0, blocked: 0 };
-    for (let seed = 0; seed < 20; seed++) {
+    for (let seed = 0; seed < cases(20); seed++) {
       const { below, pick } = dice(seed);
       const limit = () => `${pick(['x', 'y', 'x + y', 'x - y'])} < ${pick(['p', 'q', 'p - q', 'p + q', 'q - p'])} + 2`;
       const draft = () => ({ text: 'A draft.', on: [pick(['up', 'right'])], require: limit() });
@@ -143,7 +144,7 @@ describe('the amender', () => {
       expect(text, `seed ${seed}`).toBe(best);
       outcomes[best ? 'amended' : 'blocked']++;
     }
-    expect(outcomes.amended).toBeGreaterThan(7);
+    expect(outcomes.amended).toBeGreaterThan(cases(20) * 0.35);
     expect(outcomes.blocked).toBeGreaterThan(0);
   });
 });

@@ -2,6 +2,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { advance, begin } from '../../src/loop/machine.ts';
+import { cases } from '../support/cases.ts';
 
 const trial = (result: string, name: string, category = 'edge-case') => ({
   result,
@@ -179,8 +180,8 @@ test("every run ends, within its contract, and clean only by the design's rule",
         (state.halt!.outcome === 'clean' && state.rounds.length > 1 ? ' after a repair or gap' : ''),
     );
   });
-  fc.assert(property, { seed: 1, numRuns: 1500, endOnFailure: true });
+  fc.assert(property, { seed: 1, numRuns: cases(1500), endOnFailure: true });
   for (const outcome of ['clean', 'clean after a repair or gap', 'limit-reached', 'blocked']) {
-    expect(outcomes.filter((seen) => seen === outcome).length, outcome).toBeGreaterThan(50);
+    expect(outcomes.filter((seen) => seen === outcome).length, outcome).toBeGreaterThan(cases(1500) / 30);
   }
 });
