@@ -298,10 +298,13 @@ test.each(Object.entries(CASES))('%s gives a result for each test', async (_name
     expect(again.filter(({ name, status }) => /good/i.test(name) && status === 'passed')).toEqual([]);
 });
 
-/** Rust's toolchain is found through the real home. */
+/** Go's cache and Rust's toolchain are in the real home. With an empty cache, every run would compile Go's library. */
 function withTools(repo: Repo) {
   const { HOME, RUSTUP_HOME = `${HOME}/.rustup` } = process.env;
-  if (hasCargo) Object.assign(repo.env, { RUSTUP_HOME });
+  if (repo.has('Cargo.toml')) Object.assign(repo.env, { RUSTUP_HOME });
+  if (!repo.has('go.mod')) return;
+  spawnSync('go', ['test', '-run', 'nothing', '.'], { cwd: repo.root });
+  repo.env.GOCACHE = execFileSync('go', ['env', 'GOCACHE'], { encoding: 'utf8' }).trim();
 }
 
 test.runIf(hasCargo)("Rust's inline tests are crossed apart from the code around them", async () => {
@@ -318,5 +321,5 @@ test('renaming a Go function with its test is a note', async () => {
     'a.go': `package sample\nfunc ${name}() int { return 1 }\n`,
     'a_test.go': `package sample\nimport "testing"\nfunc TestOne(t *testing.T) { if ${name}() != 1 { t.Fail() } }\n`,
   });
-  expect((await checkChange(files('one'), files('unit'))).kinds).toEqual(['note changed-expectation']);
+  expect((await checkChange(files('one'), files('unit'), withTools)).kinds).toEqual(['note changed-expectation']);
 });
