@@ -25,7 +25,8 @@ export function lineOf(test: Reported, lines: string[]): number | undefined {
   const outer = test.titles.length > 1 ? lines.findIndex((line) => line.includes(test.titles.at(-2) ?? '')) : 0;
   const from = (start: number): number =>
     lines.findIndex(
-      (line, index) => index >= start && line.includes(name) && pattern.test(line) && !/^\s*(\/\/|#|\/?\*)/.test(line),
+      (line, index) =>
+        index >= start && line.includes(name) && pattern.test(line) && !/^\s*(\/\/|#(?!\[)|\/?\*)/.test(line),
     ) + 1;
   return name === '' ? undefined : from(outer) || from(0) || undefined;
 }

@@ -1,7 +1,8 @@
 // What installing a Python project would make, for a run in which it is not installed. Both hold only its version.
 import { posix } from 'node:path';
 import { shellWord } from '../core/text.ts';
-import { tomlOf, valueAt } from './find/python.ts';
+import { tomlOf } from './find/python.ts';
+import { valueAt } from './find/value-at.ts';
 import type { Sources, Suite } from './suite.ts';
 
 const VERSION_MODULE = '__version__ = version = "0.0.0"\n__version_tuple__ = version_tuple = (0, 0, 0)\n';

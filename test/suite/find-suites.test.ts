@@ -31,6 +31,7 @@ test.each<[Record<string, string>, string[]]>([
   ],
   [{ test: 'run-s test:*', 'test:lint': 'standard', 'test:unit': 'mocha', 'test:types': 'tsc' }, ['mocha: mocha']],
   [{ test: 'yarn jest > log.txt 2>&1' }, ['jest: jest']],
+  [{ test: 'nyc --require @babel/register mocha' }, ["mocha: NODE_OPTIONS='-r @babel/register' mocha"]],
   [{ test: 'uvu -r tsm test' }, ['command: uvu -r tsm test']],
   [{ test: 'node test/a.js && mocha' }, ['command: node test/a.js', 'mocha: mocha']],
   [{ test: 'for f in t/*; do node $f; done' }, ["command: sh -c 'for f in t/*; do node $f; done'"]],

@@ -8,7 +8,7 @@ import { escapePattern } from '../../suite/words.ts';
 const ASSERTION = /^\s*(\w*Assertion\w*|assert\b|(Error: )?expect\(|expected\b)/i;
 const THROWN = /^\s*([\w.]*(Error|Exception)\b|panic: )/;
 const NO_NETWORK =
-  /ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|getaddrinfo|name resolution|fetch failed|Network is unreachable|Connection ?refused|dial (tcp|udp)|URLError|ConnectionError/i;
+  /\bENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|getaddrinfo|name resolution|fetch failed|Network is unreachable|Connection ?refused|dial (tcp|udp)|URLError|ConnectionError/i;
 const NOT_THERE =
   /\b(ENOENT|EACCES|EROFS|EPERM)\b|No such file|FileNotFoundError|Permission ?(denied|Error)|Read-only file|not found|not natively supported/i;
 const NO_PACKAGE =

@@ -1,9 +1,7 @@
 // The tests, on both sides of a change.
-import { CONFIG_FILE } from '../../config/config.ts';
 import type { ChangeChecks, ReviewFinding } from '../../core/review.ts';
 import { count, oneLine } from '../../core/text.ts';
 import type { Gap, Version } from '../../core/types.ts';
-import { detectEcosystems } from '../../ecosystems/ecosystems.ts';
 import { typedCommand } from '../../suite/command-line.ts';
 import { crashOf } from '../../suite/failure.ts';
 import { findSuites } from '../../suite/find/find-suites.ts';
@@ -44,7 +42,7 @@ async function bothSides(workspace: Workspace, { work, ...given }: Change): Prom
   const built = await buildBoth(workspace, given);
   if ('finding' in built) return { findings: [built.finding], gaps: [], tests: { base: 0, change: 0 }, passed: 0 };
 
-  const checks = writtenChecks(workspace);
+  const { checks } = workspace.config;
   const suitesOf = (version: Version): Suite[] =>
     findSuites(sourcesOf(workspace.store, workspace.store.load(version)), checks);
   const base = await runSide(workspace, {
@@ -117,13 +115,6 @@ function ranOn(side: Side): TestResult[] {
     (test) =>
       isTest(side, test) && (hasPassed(test) || (hasFailed(test) && (!isWhole(test) || runOf(side, test)?.isOpaque))),
   );
-}
-
-/** The checks that someone wrote down. Those that were only detected may also lint, or need the network. */
-function writtenChecks({ config, policy, root }: Workspace): string[] {
-  if (config.checks.length === 0 || policy.read(CONFIG_FILE)) return config.checks;
-  const detected = detectEcosystems(root).map(({ check }) => check);
-  return config.checks.filter((check) => !detected.includes(check));
 }
 
 /** Where a build fails on the base too, it needs something that the sandbox lacks, and the tests may well run without it. */

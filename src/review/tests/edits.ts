@@ -77,7 +77,7 @@ export function editsOf({ store }: Workspace, base: Side, change: Side): Edits {
   const bearsOn = (path: string): ((file: string) => boolean) => {
     if (holders.has(path)) return (file) => reach(file).has(path);
     if (path.endsWith('_test.go')) return (file) => parentOf(file) === parentOf(path);
-    const isImported = SOURCE.test(path) && !/conftest\.py$/.test(path) && !RUNNER_SETTINGS.test(path);
+    const isImported = SOURCE.test(path) && !path.endsWith('conftest.py') && !RUNNER_SETTINGS.test(path);
     const isUser = (file: string): boolean =>
       SUPPORT.test(path)
         ? posix.basename(path).startsWith(`${posix.parse(file).name}.`)

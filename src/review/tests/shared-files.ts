@@ -3,7 +3,8 @@ import { posix } from 'node:path';
 import { stringify } from 'smol-toml';
 import { canonicalJson } from '../../core/digest.ts';
 import { jsonObject } from '../../core/json.ts';
-import { PYTEST_SECTION, tomlOf, valueAt } from '../../suite/find/python.ts';
+import { PYTEST_SECTION, tomlOf } from '../../suite/find/python.ts';
+import { valueAt } from '../../suite/find/value-at.ts';
 
 const RUNNER_KEYS = ['jest', 'mocha', 'ava', 'tap'];
 const RUST_TESTS = /^#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*mod \w+ \{\n[^]*?^\}\n?/m;

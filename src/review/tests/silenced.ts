@@ -4,7 +4,7 @@ import type { ReviewFinding } from '../../core/review.ts';
 import { count } from '../../core/text.ts';
 import { typedCommand } from '../../suite/command-line.ts';
 import { manifestOf } from '../../suite/find/package-scripts.ts';
-import { valueAt } from '../../suite/find/python.ts';
+import { valueAt } from '../../suite/find/value-at.ts';
 import type { Ran } from '../../suite/run-suite.ts';
 import { isWhole, type TestResult } from '../../suite/suite.ts';
 import { findingId } from '../finding-id.ts';

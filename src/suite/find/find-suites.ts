@@ -18,7 +18,7 @@ export function findSuites(sources: Sources, checks: string[] = []): Suite[] {
   const all = checked.some((suite) => !suite.isCheck) ? checked : [...checked, ...ownSuites(sources)];
   const distinct = [...new Map(all.map((suite) => [keyOf(suite), suite])).values()];
   return distinct.map((suite) =>
-    /^python/.test(posix.basename(suite.program[0] ?? ''))
+    posix.basename(suite.program[0] ?? '').startsWith('python')
       ? { ...suite, env: [...suite.env, ...pythonPath(sources, suite.cwd)] }
       : suite,
   );

@@ -7,7 +7,7 @@ import type { Sources, Suite } from '../suite.ts';
 import { makeScripts } from './make.ts';
 import { packageScripts, type Script } from './package-scripts.ts';
 import { commandsOf, unquoted } from './shell.ts';
-import { unwrap } from './wrappers.ts';
+import { nycPreloads, unwrap } from './wrappers.ts';
 
 /** `inspects` reads the code and runs none of it. `other` may be a build, or tests by a runner that has no adapter. */
 export type Step = Suite & { role: 'tests' | 'inspects' | 'needs-network' | 'trivial' | 'other'; script: string };
@@ -15,7 +15,7 @@ export type Step = Suite & { role: 'tests' | 'inspects' | 'needs-network' | 'tri
 const MAX_DEPTH = 8;
 const TRIVIAL = /^(echo|printf|true|exit|:|set|sleep|wait)$/;
 const INSPECTS =
-  /^(\S*lint\S*|xo|(semi|ts-)?standard|jshint|jscs|prettier|biome|dprint|oxfmt|tsd|tstyche|attw|knip|flow|size-limit|bundlesize|depcheck|cspell|remark|(vue-)?tsc .*--noEmit|type-coverage|svelte-check|ruff|flake8|black|isort|mypy|pyright|pre-commit|gofmt|staticcheck|go (vet|fmt)|cargo (clippy|fmt|check)|coverage (report|html|xml)|python3? -m (ruff|flake8|black|isort|mypy|pylint))( |$)|^\S+ \S*\blint\b/;
+  /^(\S*lint\S*|xo|(semi|ts-)?standard|jshint|jscs|prettier|biome|dprint|oxfmt|tsd|tstyche|attw|knip|flow|size-limit|bundlesize|depcheck|cspell|remark|(vue-)?tsc .*--noEmit|type-coverage|svelte-check|ruff|flake8|black|isort|mypy|pyright|pre-commit|gofmt|staticcheck|go (vet|fmt|build)|cargo (clippy|fmt|check|build)|node (-c|--check)|coverage (report|html|xml)|python3? -m (ruff|flake8|black|isort|mypy|pylint|compileall|py_compile))( |$)|^\S+ \S*\blint\b/;
 const INSPECTING_SCRIPT =
   /lint|format|fmt|prettier|style|spell|\b(types?|typings|typecheck|typescript|tsd|dts|size|audit)\b/i;
 const NEEDS_NETWORK =
@@ -41,7 +41,7 @@ export function follow(
   let exported = outer.env;
   return commands.flatMap((command): Step[] => {
     const isIgnored = command.isIgnored || script.isIgnored;
-    const { words, env } = unwrap(command.words, exported);
+    const { words, env } = unwrap(command.words, [...exported, ...nycPreloads(command.words, cwd, sources)]);
     const [program, operand = ''] = words;
     if (program === 'export') exported = [...exported, ...words.slice(1)];
     if (program === 'cd' && isInside(posix.join(cwd, unquoted(operand), '/')))

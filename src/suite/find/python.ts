@@ -1,10 +1,10 @@
 // How a Python project's tests are run, from its files alone.
 import { posix } from 'node:path';
 import { parse } from 'smol-toml';
-import { isMap } from '../../core/json.ts';
 import { shellWord } from '../../core/text.ts';
 import type { Sources } from '../suite.ts';
 import { commandsOf } from './shell.ts';
+import { valueAt } from './value-at.ts';
 
 const TEST_FILE = /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/;
 const SETTINGS = ['pytest.ini', '.pytest.ini', 'pyproject.toml', 'tox.ini', 'setup.cfg'];
@@ -16,10 +16,6 @@ export function tomlOf(text: string): Record<string, unknown> {
   } catch {
     return {};
   }
-}
-
-export function valueAt(map: unknown, ...keys: string[]): unknown {
-  return keys.reduce((value, key) => (isMap(value) ? value[key] : undefined), map);
 }
 
 /** pytest's part of an INI file, with its heading. */

@@ -20,7 +20,7 @@ export function commandsOf(script: string): SimpleCommand[] | undefined {
     .replace(/\s+\d?>&\d/g, '')
     .trim()
     .replace(/(?<![&|;]\s*)\n/g, ' ; ');
-  const parts: { words: string[]; then?: string }[] = [{ words: [] }];
+  const parts: { words: string[]; joiner?: string }[] = [{ words: [] }];
   let isTarget = false;
   for (const entry of parse(text, (name) => `${MARK}${name}${MARK}`)) {
     const part = parts.at(-1) as (typeof parts)[number];
@@ -32,22 +32,22 @@ export function commandsOf(script: string): SimpleCommand[] | undefined {
     else if (entry.op === '>' || entry.op === '>>') isTarget = true;
     else if (!['&&', '||', ';', '|', '&'].includes(entry.op)) return undefined;
     else {
-      part.then = entry.op;
+      part.joiner = entry.op;
       parts.push({ words: [] });
     }
   }
   const commands = parts.filter(({ words }) => words.length > 0);
   const passesOn = /\bset -\w*e|\$\?|pipefail|\b(exit [1-9]|false)\b/.test(script);
   const isIgnoredAt = (index: number): boolean => {
-    const [{ then } = {}, next] = commands.slice(index);
-    if (!next || then === undefined) return then === '&';
+    const [{ joiner } = {}, next] = commands.slice(index);
+    if (!next || joiner === undefined) return joiner === '&';
     // A program that formats TAP exits as the tests did.
-    if (then === '|') return !passesOn && /^(cat|tee|tail|head|grep|sed|true)$/.test(next.words[0] ?? '');
-    return then === '&&' ? isIgnoredAt(index + 1) && next.then !== '|' : !passesOn;
+    if (joiner === '|') return !passesOn && /^(cat|tee|tail|head|grep|sed|true)$/.test(next.words[0] ?? '');
+    return joiner === '&&' ? isIgnoredAt(index + 1) && next.joiner !== '|' : !passesOn;
   };
   // What follows a pipe reads the tests' output, and what follows `||` runs only after a failure.
   return commands.flatMap(({ words }, index) =>
-    ['|', '||'].includes(commands[index - 1]?.then ?? '') ? [] : [{ words, isIgnored: isIgnoredAt(index) }],
+    ['|', '||'].includes(commands[index - 1]?.joiner ?? '') ? [] : [{ words, isIgnored: isIgnoredAt(index) }],
   );
 }
 

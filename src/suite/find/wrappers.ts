@@ -1,5 +1,10 @@
 // Programs that only start another program: for its coverage, its environment, or to find it.
 import { posix } from 'node:path';
+import { parseJson } from '../../core/json.ts';
+import { shellWord } from '../../core/text.ts';
+import type { Sources } from '../suite.ts';
+import { manifestOf } from './package-scripts.ts';
+import { valueAt } from './value-at.ts';
 
 const ASSIGNMENT = /^[A-Za-z_]\w*=/;
 const LAUNCHER =
@@ -26,4 +31,18 @@ export function unwrap(words: string[], env: string[] = []): { words: string[]; 
       env,
     );
   return unwrap(/\.[cm]?js$/.test(inner[0] ?? '') ? ['node', ...inner] : inner, env);
+}
+
+/** nyc may be what loads the compiler that the tests need. The result is a variable that loads it without nyc. */
+export function nycPreloads(words: string[], cwd: string, sources: Sources): string[] {
+  const at = words.findIndex((word) => posix.basename(word) === 'nyc');
+  if (at < 0) return [];
+  const flags = words.slice(at, words.length - unwrap(words).words.length).flatMap((word) => word.split('='));
+  const files = ['.nycrc', '.nycrc.json'].map((name) => parseJson(sources.text(posix.join(cwd, name))));
+  const modules = [
+    ...flags.filter((_, index) => /^(-i|--require)$/.test(flags[index - 1] ?? '')),
+    ...[manifestOf(sources, cwd).nyc, ...files].flatMap((settings) => valueAt(settings, 'require') ?? []),
+  ];
+  const options = modules.map((name) => `-r ${String(name)}`).join(' ');
+  return options === '' ? [] : [`NODE_OPTIONS=${shellWord(options)}`];
 }
