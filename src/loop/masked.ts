@@ -4,11 +4,11 @@ import { secretsOf } from '../config/secrets.ts';
 import { isMap } from '../core/json.ts';
 import { maskSecrets } from '../core/secrets.ts';
 
-/** These are run or compared again, are the user's own words about the work, or are masked where they are made. */
+/** These are run again, are the user's own words about the work, or are masked where they are made. */
 const AS_THEY_ARE = new Set([
   'probe',
   'transcript',
-  'detector',
+
   'reproduce',
   'work',
   'stop',
