@@ -3,6 +3,7 @@ import type { Context } from '../core/context.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Changes } from '../gate/changes.ts';
 import { Driver } from '../loop/driver.ts';
+import { withTreeLock } from '../loop/lock.ts';
 import { excludeRunFiles } from '../loop/run-files.ts';
 import { newRunId, pruneRuns } from '../loop/runs.ts';
 import type { Start } from '../loop/state.ts';
@@ -88,5 +89,6 @@ export async function review(options: ReviewOptions & Context = {}): Promise<Rev
   };
   const driver = Driver.start(start, surroundings(start, options, session));
   pruneRuns(root, new Date());
-  return runToRest(driver, options);
+  // The lock is on the run, not on the tree: it only tells `submit` and `report` that this one is under way.
+  return withTreeLock(session.runDir, () => runToRest(driver, options));
 }

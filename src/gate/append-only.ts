@@ -1,6 +1,7 @@
 // Compares the ledger on disk with the base's. git's index, filters and ignore rules have no say in it.
-import { lstatSync, readFileSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
+import { readIfPresent } from '../core/files.ts';
 import { shellWord } from '../core/text.ts';
 import { linkOnPath } from '../evidence/links.ts';
 import { comparable } from '../git/base-policy.ts';
@@ -36,7 +37,7 @@ export function compareLedger(root: string, dir: string, base: Base, baseFiles: 
         : ' If this branch is only behind, merge the base, or fetch their shared history.';
       fault('record-deleted', `${file} is in the base, and gone here. ${restore}${unsure}`);
     } else if (!stat.isFile()) fault('record-replaced', `${file} was replaced by a link or a folder. ${restore}`);
-    else if (comparable(readFileSync(join(root, file))) === comparable(content)) result.merged.add(path);
+    else if (comparable(readIfPresent(join(root, file))) === comparable(content)) result.merged.add(path);
     else if (id && addedSinceFork(path)) {
       const renumber = `proofhouse ledger renumber --base ${shellWord(base.ref)}`;
       fault('id-collision', `The base has another ${id}. Run "${renumber}".`);

@@ -1,11 +1,11 @@
 // Reads a ledger's folder. A file that cannot be read is a fault beside the others, never in place of them.
-import { lstatSync, readFileSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ZodType } from 'zod';
 import { decodeText } from '../config/decode.ts';
 import { checkValue, showPath } from '../config/schema-errors.ts';
 import { explain, UsageError } from '../core/errors.ts';
-import { namesIn } from '../core/files.ts';
+import { namesIn, readIfPresent } from '../core/files.ts';
 import { oneLine } from '../core/text.ts';
 import type { Problem, Reproduction } from '../core/types.ts';
 import { eventSchema, standingOf, today, type LedgerEvent, type RecordStanding } from './event.ts';
@@ -65,7 +65,7 @@ export function parseStored<T>(bytes: Uint8Array, schema: ZodType<T>): Parsed<T>
 
 function readStored<T>(file: string, schema: ZodType<T>): Parsed<T> {
   return lstatSync(file).isFile()
-    ? parseStored(readFileSync(file), schema)
+    ? parseStored(readIfPresent(file) ?? Buffer.alloc(0), schema)
     : { fault: 'it is a link or a folder, not a file.' };
 }
 
@@ -135,7 +135,7 @@ export function entryOf(folder: Folder, id: string): LedgerEntry {
 export function readVersionFile(folder: Folder, name: string): Uint8Array | undefined {
   const file = join(folder.dir, 'versions', name);
   return /^\w[\w.-]*$/.test(name) && lstatSync(file, { throwIfNoEntry: false })?.isFile()
-    ? readFileSync(file)
+    ? readIfPresent(file)
     : undefined;
 }
 

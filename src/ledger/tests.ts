@@ -43,7 +43,7 @@ export function readTests(
     const id = `EXP-${/\d{3,}/.exec(file)?.[0]}`;
     const runners = RUNNERS.filter((runner) => testName(id, runner) === file);
     if (runners.length === 0) return [];
-    const text = lstatSync(join(dir, file)).isFile() ? readFileSync(join(dir, file), 'utf8') : '';
+    const text = lstatSync(join(dir, file)).isFile() ? String(readIfPresent(join(dir, file))) : '';
     const runner = runners.find((one) => one === 'vitest' && /from ["']vitest["']/.test(text)) ?? runners[0];
     const generated = runner && text.slice(0, 400).includes(GENERATED_MARK) ? { runner, text } : undefined;
     return [{ id, path: join(name, file), generated }];

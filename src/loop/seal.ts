@@ -113,7 +113,7 @@ function sealedPaths({ project: { root, config }, policyFiles }: Sealed): string
     return dir === '.' ? fs.readdirSync(root) : listFiles(join(root, dir)).map((path) => `${dir}/${path}`);
   };
   const content = (path: string): Buffer =>
-    lstat(join(root, path))?.isFile() ? fs.readFileSync(join(root, path)) : Buffer.alloc(0);
+    (lstat(join(root, path))?.isFile() && readIfPresent(join(root, path))) || Buffer.alloc(0);
   const own = [config.exploits, unlessNone(config.tests), config.evidence, config.ratifications]
     .flatMap(below)
     // What only takes a receipt's name is put back too.
@@ -136,7 +136,9 @@ function readChangelog({ root, config }: Project): Buffer | undefined {
 function itemAt(file: string): Item | undefined {
   const stat = lstat(file);
   if (stat?.isSymbolicLink()) return { link: fs.readlinkSync(file) };
-  return stat?.isFile() ? { base64: fs.readFileSync(file, 'base64'), mode: stat.mode & 0o777 } : undefined;
+  return stat?.isFile()
+    ? { base64: readIfPresent(file)?.toString('base64') ?? '', mode: stat.mode & 0o777 }
+    : undefined;
 }
 
 function lstat(file: string): fs.Stats | undefined {

@@ -30,10 +30,12 @@ export async function plainBox(box: Box, sandbox: Sandbox, scratch: string, pipe
     fs.mkdirSync(join(link, '..'), { recursive: true });
     fs.symlinkSync(path, link);
   }
-  env.PATH = (box.env.PATH ?? '')
-    .split(':')
-    .map((dir) => (isWithin(dir, box.root) ? root + dir.slice(box.root.length) : dir))
-    .join(':');
+  for (const name of ['PATH', 'PYTHONPATH'].filter((listing) => env[listing] !== undefined)) {
+    env[name] = (env[name] as string)
+      .split(':')
+      .map((dir) => (isWithin(dir, box.root) ? root + dir.slice(box.root.length) : dir))
+      .join(':');
+  }
   const argv: string[] = [];
   // The runtime can only allow domains by name, so a box that may use the whole network runs outside it.
   if (sandbox.name === 'seatbelt' && !box.network) {

@@ -162,7 +162,7 @@ async function prepare(workspace: Workspace, version: Version): Promise<Ready> {
 
   const dir = shelf('builds', digestOf([version, root, command, box.env, key, await toolchainOf(workspace)]));
   await cachedFolder(dir, async (keep) => {
-    workspace.progress.note(`Building version ${version.slice(0, 12)}: ${command}`);
+    workspace.progress.status(`Building version ${version.slice(0, 12)}`, command);
     await flatten(layers, keep);
     const isGo = sandbox().name === 'bubblewrap' && [...manifest.keys()].some((path) => /(^|\/)go\.mod$/.test(path));
     const output = await withSession({ ...box, tree: { keep } }, {}, workspace.signal, (session) => {

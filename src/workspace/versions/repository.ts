@@ -69,7 +69,7 @@ export async function importCommits(store: Store, dir: string, imports: Import[]
       child.stdin?.write(Buffer.concat(parts.slice(0, -1)));
       child.stdin?.write(part);
       [parts, size] = [[], 0];
-      if (child.stdin?.writableLength) await Promise.race([once(child.stdin, 'drain').catch(() => {}), ended]);
+      if (child.stdin?.writableNeedDrain) await Promise.race([once(child.stdin, 'drain').catch(() => {}), ended]);
     }
     child.stdin?.end(Buffer.concat(parts));
   } catch (error) {
