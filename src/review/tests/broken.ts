@@ -26,9 +26,14 @@ export async function brokenTests(comparison: Comparison): Promise<Outcome> {
 
   // The base is asked again too: a test may be flaky there, and a kept result may be out of date.
   const { base } = comparison;
-  const believed = await repeated(workspace, change, [...blamed('change'), ...blamed('unknown')]);
-  const asked = [...believed, ...(base.wasCached ? blamed('base') : [])].flatMap((test) => witnessIn(base, test) ?? []);
-  const baseAgain = await rerun(workspace, base, { tests: asked, by: 'name' });
+  const suspected = [...blamed('change'), ...blamed('unknown')];
+  const asked = [...blamed('change'), ...(base.wasCached ? blamed('base') : [])].flatMap(
+    (test) => witnessIn(base, test) ?? [],
+  );
+  const [believed, baseAgain] = await Promise.all([
+    repeated(workspace, change, suspected),
+    rerun(workspace, base, { tests: asked, by: 'name' }),
+  ]);
   const statusAgain = (test: TestResult): TestResult | undefined => {
     const witness = witnessIn(base, test);
     return witness && baseAgain.byId.get(witness.id);
@@ -40,9 +45,7 @@ export async function brokenTests(comparison: Comparison): Promise<Outcome> {
   );
   const broken = [...blamed('change', believed).filter((test) => !hasFailed(statusAgain(test))), ...mended];
   const unknown = blamed('unknown', believed);
-  const flaky = [...blamed('change'), ...blamed('unknown')].filter(
-    (test) => !broken.includes(test) && !unknown.includes(test),
-  );
+  const flaky = suspected.filter((test) => !broken.includes(test) && !unknown.includes(test));
 
   return {
     findings: [

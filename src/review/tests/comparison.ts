@@ -23,7 +23,7 @@ export interface Comparison {
   /** The change's tests that the base has under no name. */
   added: TestResult[];
   /** The change's versions of a test of the base: itself, or what it was moved to, or the other cases of its function. */
-  successorsOf(test: TestResult): TestResult[];
+  successorsOf: (test: TestResult) => TestResult[];
   /** The base's tests that the change may have touched, on the new code. */
   oldOnNew(): Promise<Side>;
   /** The change's new and edited tests, on the base's code. */

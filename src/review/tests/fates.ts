@@ -1,7 +1,7 @@
 // What the change did with each test of the base that fails on the new code.
 import { lineOf } from '../../suite/locate.ts';
 import { isWhole, type TestResult } from '../../suite/suite.ts';
-import { isGone, isWanting } from './causes.ts';
+import { isGone, isWanting, symptomOf } from './causes.ts';
 import { isTest, type Comparison } from './comparison.ts';
 import { covers, hasFailed, hasPassed, ranAll, repeated, runOf, type Side } from './side.ts';
 import { bodyOf, isLoosened, isSameText } from './test-text.ts';
@@ -30,13 +30,24 @@ export async function fatesOf(comparison: Comparison): Promise<Fate[]> {
     const fate = olds.some((old) => !isOff(old)) ? await fateOf(test, olds, comparison) : undefined;
     if (fate) fates.push({ ...fate, test, wasFailing: !olds.some(hasPassed) });
   }
-  const isMinor = ({ fate }: Fate): boolean => fate === 'gone' || fate === 'settings';
-  const believed = await repeated(
-    workspace,
-    crossed,
-    fates.filter((fate) => !isMinor(fate)).map(({ test }) => test),
-  );
-  return fates.filter((fate) => isMinor(fate) || believed.includes(fate.test));
+  // A failure that the base's own run has just shown in the same way has been seen twice.
+  const isRepeat = (test: TestResult): boolean => {
+    const old = base.byId.get(test.id);
+    return (
+      !base.wasCached && crossed !== base && old !== undefined && hasFailed(old) && symptomOf(old) === symptomOf(test)
+    );
+  };
+  const doubted = fates.filter(({ fate, test }) => fate !== 'gone' && fate !== 'settings' && !isRepeat(test));
+  // A rewritten test is next tried on the base's code, which need not wait.
+  const [believed] = await Promise.all([
+    repeated(
+      workspace,
+      crossed,
+      doubted.map(({ test }) => test),
+    ),
+    fates.some(({ fate, test }) => fate === 'rewritten' && !isWhole(test)) ? comparison.newOnOld() : undefined,
+  ]);
+  return fates.filter((fate) => !doubted.includes(fate) || believed.includes(fate.test));
 }
 
 async function fateOf(

@@ -43,6 +43,6 @@ export function nycPreloads(words: string[], cwd: string, sources: Sources): str
     ...flags.filter((_, index) => /^(-i|--require)$/.test(flags[index - 1] ?? '')),
     ...[manifestOf(sources, cwd).nyc, ...files].flatMap((settings) => valueAt(settings, 'require') ?? []),
   ];
-  const options = modules.map((name) => `-r ${String(name)}`).join(' ');
+  const options = modules.flatMap((name) => (typeof name === 'string' ? `-r ${name}` : [])).join(' ');
   return options === '' ? [] : [`NODE_OPTIONS=${shellWord(options)}`];
 }
