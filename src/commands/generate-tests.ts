@@ -57,7 +57,10 @@ export async function generateTests(options: GenerateTestsOptions & Context): Pr
   const message = kept && folder.ids.length > 0 && changelogObstacle(project.root, file);
   if (isOwn && folder.ids.length > 0) writeFolderFiles(folder.dir, targetsOf(project));
   const exploits = kept && !message ? await mapChangelog(project, folder) : [];
-  const problems = [...folder.faults, ...(message ? [{ code: 'changelog-unusable', file, message }] : [])];
+  const problems: Fault[] = [
+    ...folder.faults,
+    ...(message ? [{ code: 'changelog-unusable' as const, file, message }] : []),
+  ];
   return { runner: runner ?? null, tests: written, exploits, problems };
 }
 

@@ -1,5 +1,6 @@
 // Text to a YAML document, within limits, and with YAML's traps named.
 import * as YAML from 'yaml';
+import type { ErrorCode } from '../core/error-codes.ts';
 import { UsageError } from '../core/errors.ts';
 import { oneLine } from '../core/text.ts';
 
@@ -9,7 +10,7 @@ const MAX_ALIASES = 1000;
 /** Values and characters that aliases may add, written out. */
 const MAX_EXPANSION = 2 * 1024 * 1024;
 
-type Fail = (offset: number, message: string, hint: string, code?: string) => never;
+type Fail = (offset: number, message: string, hint: string, code?: ErrorCode) => never;
 
 const TOO_DEEP = [`nesting passes the limit of ${MAX_DEPTH} levels.`, 'Flatten it.', 'too-deep'] as const;
 const LEADING_BANG = 'YAML reads a leading ! as a tag: put the whole value in quotes.';

@@ -1,10 +1,11 @@
+import type { ErrorCode } from './error-codes.ts';
+
 /** A failure that is no verdict on the target. The message says what and where; `hint` says what to do next. */
 export abstract class ProofhouseError extends Error {
-  /** Stable and kebab-case, for programs. */
-  readonly code: string;
+  readonly code: ErrorCode;
   readonly hint: string | undefined;
 
-  constructor(code: string, message: string, hint?: string) {
+  constructor(code: ErrorCode, message: string, hint?: string) {
     super(message);
     this.code = code;
     this.hint = hint;

@@ -1,6 +1,7 @@
 // Compares the ledger on disk with the base's. git's index, filters and ignore rules have no say in it.
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
+import type { ErrorCode } from '../core/error-codes.ts';
 import { readIfPresent } from '../core/files.ts';
 import { shellWord } from '../core/text.ts';
 import { linkOnPath } from '../evidence/links.ts';
@@ -27,7 +28,7 @@ export function compareLedger(root: string, dir: string, base: Base, baseFiles: 
   for (const [path, content] of baseFiles) {
     const file = `${dir}/${path}`;
     const id = /^EXP-\d+/.exec(path)?.[0];
-    const fault = (code: string, message: string): void => void result.faults.push({ code, id, file, message });
+    const fault = (code: ErrorCode, message: string): void => void result.faults.push({ code, id, file, message });
     const restore = `The ledger is append-only: restore it from ${base.ref}${id ? ', and use "proofhouse ledger supersede" if it is wrong' : ''}.`;
     const stat = lstatSync(join(root, file), { throwIfNoEntry: false });
     if (!stat && addedSinceFork(path)) result.behind.push(path);

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { ZodType } from 'zod';
 import { decodeText } from '../config/decode.ts';
 import { checkValue, showPath } from '../config/schema-errors.ts';
+import type { ErrorCode } from '../core/error-codes.ts';
 import { explain, UsageError } from '../core/errors.ts';
 import { namesIn, readIfPresent } from '../core/files.ts';
 import { oneLine } from '../core/text.ts';
@@ -12,6 +13,7 @@ import { eventSchema, standingOf, today, type LedgerEvent, type RecordStanding }
 import { completeRecord, fingerprint, ID, idOf, numberOf, type ExploitRecord } from './record.ts';
 
 export interface Fault extends Problem {
+  code: ErrorCode;
   /** Root-relative. */
   file: string;
   /** The record that it is about. */

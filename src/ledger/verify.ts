@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { unlessNone } from '../config/own-files.ts';
 import type { Project } from '../config/project.ts';
+import type { ErrorCode } from '../core/error-codes.ts';
 import { readIfPresent } from '../core/files.ts';
 import type { RecordFormat } from '../core/target.ts';
 import { isConflicted, linesIn, type Line } from './changelog-text.ts';
@@ -51,7 +52,7 @@ function testFaults(project: Project, folder: Folder): Fault[] {
   const generated = tests.files.filter((file) => file.generated);
   const orphans = generated
     .filter(({ id }) => !ids.has(id))
-    .map(({ id, path }) => ({
+    .map(({ id, path }): Fault => ({
       code: 'orphan-test',
       id,
       file: path,
@@ -99,7 +100,7 @@ function changelogFaults(project: Project, folder: Folder): Fault[] {
         message: `${file} has a merge conflict in its list of exploits. ${GENERATE}`,
       },
     ];
-  const fault = (code: string, id: string, says: string): Fault[] => [
+  const fault = (code: ErrorCode, id: string, says: string): Fault[] => [
     { code, id, file, message: `${file} ${says} ${GENERATE}` },
   ];
   const ids = new Set(folder.ids);
