@@ -89,7 +89,7 @@ test('an MCP client takes every turn of a loop', async () => {
   const call = async (name: string, args: object) => JSON.parse(textOf(await attempt(name, args)));
   const roleAfter = async (reply: object | string) => (await call('submit', { reply })).waiting.role;
 
-  expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(['loop', 'submit', 'run_probe']);
+  expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(['loop', 'review', 'submit', 'run_probe']);
   expect(textOf(await attempt('loop', { work: 'Work' }))).toContain('lacks --rounds and --stop');
   expect(textOf(await attempt('loop', { ...CONTRACT, round: 2 }))).toContain('Did you mean "rounds"?');
   const started = await call('loop', { ...CONTRACT, rounds: 2, agent: 'handoff' });

@@ -119,8 +119,8 @@ describe('handoff', () => {
 
   test('a judge is told what its decisions mean for the kinds in front of it', async () => {
     const prompt = await promptFor('judge', { findings: [finding({ kind: 'stop-probe' })] });
-    expect(prompt).toContain('`record` accepts it');
-    expect(prompt).not.toContain('`record` upholds');
+    expect(prompt).toContain('**`accept`**');
+    expect(prompt).not.toContain('**`uphold`**');
   });
 
   test("its copy has dependencies of its own, which do not lead to the user's tree", async () => {
