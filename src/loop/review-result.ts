@@ -165,7 +165,8 @@ function reviewed(finding: Finding, terms: ReviewTerms): ReviewedFinding {
     exploit,
   } as const;
   if (review) return { ...review, ...ruling };
-  const [, file, line] = /^([^\s:]+)(?::(\d+))?/.exec(trial.claim?.path ?? '') ?? [];
+  // An attacker may describe the place in words.
+  const [, file, line] = /^(?:\.\/)?([^\s:]*[./][^\s:,]*\w)(?::(\d+))?/.exec(trial.claim?.path ?? '') ?? [];
   return {
     id,
     kind: kind === 'exploit' ? 'exploit-open' : 'attack',
