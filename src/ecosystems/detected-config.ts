@@ -1,12 +1,10 @@
 // The config of a project that has none: no more than its tests need. Only git is run, and nothing is written.
 import { posix } from 'node:path';
-import { parse } from 'smol-toml';
 import { configSchema, type Config } from '../config/config.ts';
 import type { Project } from '../config/project.ts';
 import { unlessMistaken } from '../core/errors.ts';
 import { isMap, jsonObject } from '../core/json.ts';
-import { isInside, isWithin } from '../core/paths.ts';
-import { shellWord } from '../core/text.ts';
+import { isWithin } from '../core/paths.ts';
 import { gitEntries, isIgnored, LIST_IGNORED, tryGit } from '../git/git.ts';
 import { findProgram } from '../sandbox/programs.ts';
 import { folderAt, LANGUAGES } from './ecosystems.ts';
@@ -14,6 +12,7 @@ import { nodeInstall } from './javascript.ts';
 import type { Ecosystem, Folder } from './language.ts';
 import { pythonEnv } from './python-modules.ts';
 import { pythonInstall } from './python.ts';
+import { versionModules, writeStandIn } from './version-modules.ts';
 
 const VERSION_FILE = /(^|\/)_{0,2}(\w+_)?(version|build_?info)_{0,2}\.(py|[cm]?[jt]s|go)$/;
 const TEST_FILES = ['**/*.test.*', '**/*.spec.*', '**/test*.*', '**/test*/**', '**/__tests__/**', '**/spec/**'];
@@ -25,7 +24,7 @@ export function detectedConfig({ root }: Pick<Project, 'root'>): Config {
   const found = Object.values(LANGUAGES).flatMap(({ detect }) => unlessMistaken(() => detect?.(folder)) ?? []);
   const node = found.find(({ programs }) => programs.includes('node'));
   const share = versionFiles(folder);
-  const builds = [node && nodeBuild(folder, node), versionStandIn(folder)];
+  const builds = [node && nodeBuild(folder, node), ...versionModules(folder).map(writeStandIn)];
   return configSchema.parse({
     setup: node && setupOf(folder, node, found),
     build: builds.filter(Boolean).join(' && ') || undefined,
@@ -57,23 +56,6 @@ function versionFiles(folder: Folder): string[] {
   const stem = (path: string): string => path.replace(/\.\w+$/, '');
   const sources = new Set(folder.paths().map(stem));
   return gitEntries(folder.root, LIST_IGNORED).filter((path) => VERSION_FILE.test(path) && !sources.has(stem(path)));
-}
-
-/** Only an install writes the file that setuptools-scm or hatch-vcs is told of, and the package imports it. */
-function versionStandIn(folder: Folder): string | undefined {
-  let settings: unknown;
-  try {
-    settings = parse(folder.text('pyproject.toml')).tool;
-  } catch {
-    return undefined;
-  }
-  const file = ['setuptools_scm.version_file', 'setuptools_scm.write_to', 'hatch.build.hooks.vcs.version-file']
-    .map((key) => key.split('.').reduce((table, name) => (isMap(table) ? table[name] : undefined), settings))
-    .find((value) => typeof value === 'string');
-  if (!file?.endsWith('.py') || !isInside(posix.normalize(file)) || folder.has(file)) return undefined;
-  const text = '__version__ = version = "0.0.0"; __version_tuple__ = version_tuple = (0, 0, 0)';
-  const [path, dir] = [file, posix.dirname(file)].map((name) => shellWord(`./${name}`));
-  return `{ test -e ${path} || test ! -d ${dir} || echo ${shellWord(text)} > ${path}; }`;
 }
 
 /** The build, where tests reach for what git does not have. One that is not needed could only be slow, or fail. */

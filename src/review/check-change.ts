@@ -38,7 +38,12 @@ export async function checkChange(workspace: Workspace, change: Change, faults: 
   const tested = await checkTests(workspace, change);
   const unread = new Set(ignored);
   const read = paths.filter((path) => !unread.has(path));
-  const findings = [...tested.findings, ...faults.map(ledgerFinding), ...(await questionsOn(workspace, change, read))];
+  // One cause is one finding: a test script that now succeeds regardless is a defect already.
+  const isTold = ({ kind, file, line }: ReviewFinding): boolean =>
+    kind === 'suppressed' &&
+    tested.findings.some((found) => found.level === 'defect' && found.file === file && found.line === line);
+  const questions = (await questionsOn(workspace, change, read)).filter((question) => !isTold(question));
+  const findings = [...tested.findings, ...faults.map(ledgerFinding), ...questions];
   const fingerprint = ({ title, file }: ReviewFinding): string => digestOf([title, file && after.get(file)?.blob.hash]);
   const suites = findSuites(sourcesOf(store, after), config.checks);
   return {

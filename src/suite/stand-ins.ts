@@ -1,27 +1,15 @@
 // What installing a Python project would make, for a run in which it is not installed. Both hold only its version.
-import { posix } from 'node:path';
-import { shellWord } from '../core/text.ts';
+import { versionModules, writeStandIn } from '../ecosystems/version-modules.ts';
 import { tomlOf } from './find/python.ts';
 import { valueAt } from './find/value-at.ts';
 import type { Sources, Suite } from './suite.ts';
 
-const VERSION_MODULE = '__version__ = version = "0.0.0"\n__version_tuple__ = version_tuple = (0, 0, 0)\n';
 const READS_METADATA = /\bimportlib[._]metadata\b|from importlib import .*metadata|\bpkg_resources\b/;
-
-/** The files that the build backend writes the version to, and the version lacks. */
-export function versionModules(sources: Sources): string[] {
-  const settings = ['pyproject.toml', 'setup.py', 'setup.cfg'].map((file) => sources.text(file)).join('\n');
-  return [...settings.matchAll(/\b(?:version[-_]file|write_to)["']?\s*[=:]\s*["']?([\w./-]+\.py)\b/g)]
-    .map(([, path = '']) => posix.normalize(path))
-    .filter((path) => !sources.has(path));
-}
 
 /** Commands for the root of a throwaway copy. Each does nothing where the real thing is there. */
 export function standIns(suite: Suite, sources: Sources): string[] {
   if (suite.runner !== 'pytest' && suite.runner !== 'unittest') return [];
-  const modules = versionModules(sources)
-    .map(shellWord)
-    .map((path) => `[ -e ${path} ] || printf %s ${shellWord(VERSION_MODULE)} >${path}`);
+  const modules = versionModules(sources).map(writeStandIn);
   const project = tomlOf(sources.text('pyproject.toml'));
   const field = (key: string): string | undefined =>
     [

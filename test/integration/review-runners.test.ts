@@ -18,7 +18,6 @@ beforeAll(() => {
 afterAll(() => rmSync(base, { recursive: true, force: true }));
 
 const lend = (from: string) => (repo: Repo) => symlinkSync(join(from, 'node_modules'), repo.path('node_modules'));
-const hasCargo = spawnSync('cargo', ['--version']).status === 0;
 const IGNORE = { '.gitignore': 'node_modules\ntarget\nCargo.lock\n' };
 const PYPROJECT = '[project]\nname = "sample"\nversion = "1.0"\n';
 const CARGO = '[package]\nname = "sample"\nversion = "0.1.0"\nedition = "2021"\n';
@@ -259,23 +258,21 @@ func Example() {
       'failed example.com/sample/b',
     ],
   },
-  ...(hasCargo && {
-    'cargo test': {
-      runner: 'cargo',
-      files: {
-        'Cargo.toml': CARGO,
-        'src/lib.rs':
-          '/// ```\n/// sample::one();\n/// ```\npub fn one() -> i32 { 1 }\n#[cfg(test)]\nmod tests {\n  #[test] fn good() {}\n  #[test] #[ignore] fn off() {}\n}\n',
-        'tests/a.rs': '#[test] fn bad() { assert_eq!(sample::one(), 2); }\n',
-      },
-      results: [
-        'passed tests > good src/lib.rs:7',
-        'skipped tests > off src/lib.rs:8',
-        'failed bad tests/a.rs:1',
-        'passed one src/lib.rs:1',
-      ],
+  'cargo test': {
+    runner: 'cargo',
+    files: {
+      'Cargo.toml': CARGO,
+      'src/lib.rs':
+        '/// ```\n/// sample::one();\n/// ```\npub fn one() -> i32 { 1 }\n#[cfg(test)]\nmod tests {\n  #[test] fn good() {}\n  #[test] #[ignore] fn off() {}\n}\n',
+      'tests/a.rs': '#[test] fn bad() { assert_eq!(sample::one(), 2); }\n',
     },
-  }),
+    results: [
+      'passed tests > good src/lib.rs:7',
+      'skipped tests > off src/lib.rs:8',
+      'failed bad tests/a.rs:1',
+      'passed one src/lib.rs:1',
+    ],
+  },
 };
 
 test.each(Object.entries(CASES))('%s gives a result for each test', async (_name, { files, prepare, ...wanted }) => {
@@ -307,7 +304,7 @@ function withTools(repo: Repo) {
   repo.env.GOCACHE = execFileSync('go', ['env', 'GOCACHE'], { encoding: 'utf8' }).trim();
 }
 
-test.runIf(hasCargo)("Rust's inline tests are crossed apart from the code around them", async () => {
+test("Rust's inline tests are crossed apart from the code around them", async () => {
   const lib = (value: number, mark: string) =>
     `pub fn one() -> i32 { ${value} }\n#[cfg(test)]\nmod tests {\n  #[test] fn runs() {}\n  #[test] ${mark}\n  fn is_one() { assert_eq!(super::one(), 1); }\n}\n`;
   const files = { ...IGNORE, 'Cargo.toml': CARGO, 'src/lib.rs': lib(1, '') };
