@@ -70,6 +70,9 @@ function rule(finding: BriefFinding, isReview: boolean): Ruling {
       if (finding.result !== 'broke') return { decision: 'record', reason: 'did not reproduce' };
       if (isReview && finding.origin === 'preexisting')
         return { decision: 'record', reason: 'it breaks on the base in the same way' };
+      // It cannot weigh a rule that it was not given, and the change may well be to blame.
+      if (!finding.rule && finding.origin !== undefined && finding.origin !== 'preexisting')
+        return { decision: 'defer', reason: 'reproduced, but it cites no known rule' };
       return finding.rule
         ? { decision: 'fix', reason: `reproduced, and cites the rule ${finding.rule.id}` }
         : { decision: 'record', reason: 'cites no known rule' };

@@ -64,7 +64,7 @@ export async function attack(options: AttackOptions & Context = {}): Promise<Att
   };
   try {
     const { state } = await Driver.start(start, surroundings(start, options, session)).run();
-    return masked(attackResult(state.rounds[0] as Round), session.project.config);
+    return masked(attackResult(state.rounds[0] as Round), session.project);
   } finally {
     removeTree(runDir(start.run));
   }

@@ -134,7 +134,7 @@ async function restingResult(driver: Driver, context: Context): Promise<LoopResu
   const files = (state.start.setting as Setting).review?.files;
   const report = masked(
     files ? withProbeFiles(reviewResult(state)) : loopReport(state, state.halt),
-    driver.steady.project.config,
+    driver.steady.project,
   );
   writeAtomic(join(runDir(run), 'report.json'), storedJson(report));
   if (files && 'verdict' in report) await writeReportFiles(files, REVIEW_FORMATS, report);

@@ -77,7 +77,7 @@ export async function report(options: ReportOptions & Context): Promise<ReportRe
     problems: [...problems, ...gauged.problems],
   };
   const places = { [userHome()]: '~', [home().runs]: 'RUNS', [project.root]: '.' };
-  const published = forPublishing(overview, places, secretsOf(project.config));
+  const published = forPublishing(overview, places, secretsOf(project));
   writeAtomic(html, reportHtml(published));
   writeAtomic(markdown, reportMarkdown(published));
   for (const file of [html, markdown]) warnIfInVersion(project, file);

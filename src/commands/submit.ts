@@ -73,7 +73,7 @@ export async function tryInWaitingTurn(options: SubmitOptions & Context): Promis
     control: controlOf(state, open.role),
     base: baseFor(state, target, open),
   };
-  return { trials: masked(await tryAttack(where, source ? source.value : given), project.config) };
+  return { trials: masked(await tryAttack(where, source ? source.value : given), project) };
 }
 
 function readGiven(options: SubmitOptions & Context): { root: string; file?: string; given: unknown } {

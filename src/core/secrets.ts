@@ -27,6 +27,12 @@ const URL_PASSWORD = /:\/\/(?<name>[^\s:/@'"]{0,100}):(?<value>[^\s/'"]{3,200})@
 const BEARER = /\b(?<name>Bearer) (?<value>[\w.~+/=-]{20,5000})/dg;
 
 const SECRET_WORD = String.raw`pass(?:word|wd|phrase)|(?<=_)(?:pass|pwd)|secret|token|(?:api|access|private|secret|signing|encryption|master)[_-]?key`;
+/** PHP's `define`, an XML element, and curl's `-u`. */
+const ELSEWHERE = [
+  String.raw`define\(\s{0,9}["']\w{0,40}?(?<name>${SECRET_WORD})["'],\s{0,9}["'](?<value>[^"'\n]{6,500})`,
+  String.raw`<(?<name>${SECRET_WORD})>(?<value>[^<\s]{6,500})</`,
+  String.raw`curl\b.{0,200}? (?:-u|--user) ["']?(?<name>[^\s:"']{1,100}):(?<value>[^\s"']{6,500})`,
+].map((source) => new RegExp(source, 'dgi'));
 const QUOTED = String.raw`(?<quote>["'\x60])(?<value>(?:(?!\k<quote>).){6,500})\k<quote>`;
 const BARE = String.raw`(?<bare>[^\s"'\x60,;(){}[\]<>=][^\s"'\x60,;(){}[\]<>]{5,499})(?![^\s"',;}\]])`;
 const ASSIGNED = new RegExp(
@@ -55,6 +61,8 @@ export function secretsIn(text: string, isSource = false): Secret[] {
   };
   for (const match of text.matchAll(URL_PASSWORD)) add(match, 'a password in a URL', false);
   for (const match of text.matchAll(BEARER)) add(match, 'a bearer token', true);
+  for (const match of ELSEWHERE.flatMap((pattern) => [...text.matchAll(pattern)]))
+    add(match, 'a password or a key', true);
   for (const match of text.matchAll(ASSIGNED)) {
     const { name = '', value } = match.groups ?? {};
     if (!isSource || (value !== undefined && !isLabel(name, value))) add(match, 'a password or a key', true);

@@ -51,7 +51,7 @@ export async function ask(agent: Agent, question: Question): Promise<Answer> {
   const base = needsCopy && question.base !== undefined ? await copyBase(question, question.base, scratch) : undefined;
 
   const result = await agent.take({
-    brief: { ...masked(brief, project.config), base, scratch: brief.role === 'repair' ? scratch : undefined },
+    brief: { ...masked(brief, project), base, scratch: brief.role === 'repair' ? scratch : undefined },
     version,
     known,
     logs,
@@ -65,7 +65,7 @@ export async function ask(agent: Agent, question: Question): Promise<Answer> {
       const read = readReply(reply, brief, schema);
       return 'error' in read ? read.error : undefined;
     },
-    tryAttack: async (attack) => masked(await tryAttack(question, attack), project.config),
+    tryAttack: async (attack) => masked(await tryAttack(question, attack), project),
   });
 
   if (result.kind === 'waiting') return { waiting: { brief: result.brief, prompt: result.prompt } };

@@ -1,5 +1,5 @@
 // What a run shows to an agent or keeps as its report holds no secret that a program printed.
-import type { Config } from '../config/config.ts';
+import type { Project } from '../config/project.ts';
 import { secretsOf } from '../config/secrets.ts';
 import { isMap } from '../core/json.ts';
 import { maskSecrets } from '../core/secrets.ts';
@@ -18,8 +18,8 @@ const AS_THEY_ARE = new Set([
   'changed',
 ]);
 
-export function masked<T>(shown: T, config: Config): T {
-  const known = secretsOf(config);
+export function masked<T>(shown: T, project: Project): T {
+  const known = secretsOf(project);
   const mask = (value: unknown): unknown => {
     if (typeof value === 'string') return maskSecrets(value, known);
     if (Array.isArray(value)) return value.map(mask);

@@ -1,4 +1,5 @@
 // Whether a repair try counts, and what follows from it.
+import type { Checked, ReviewFinding } from '../core/review.ts';
 import { count, listed, oneLine } from '../core/text.ts';
 import type { Event, Verification } from './events.ts';
 import { isShownClosed } from './findings.ts';
@@ -18,6 +19,8 @@ export function judgeTry(finding: Finding, before: Standing, seen: Verification)
   const after = seen.standing;
   const stillBroken = whyStillBroken(finding, seen);
   if (stillBroken) return refusal(stillBroken);
+  const dodge = dodgeIn(before.review, after.review);
+  if (dodge) return refusal(`It gives up a test that fails. ${dodge.title}`);
 
   const statusOf = (id: string): string => after.records.find((record) => record.id === id)?.replay.status ?? 'missing';
   const closed = before.records.filter(({ replay }) => replay.status === 'closed').map(({ id }) => id);
@@ -46,6 +49,18 @@ export function judgeTry(finding: Finding, before: Standing, seen: Verification)
     passed.length > 0 && `${count(passed.length, 'check')} still passing`,
   ];
   return { verified: true, verification: `${checked.filter(Boolean).join('; ')}.`, reopened: [] };
+}
+
+/** A test that is brought up to date is a question for later. One that is deleted or silenced repairs nothing. */
+function dodgeIn(before: Checked | undefined, after: Checked | undefined): ReviewFinding | undefined {
+  if (!before || !after) return undefined;
+  const hasFewer = after.tests.change < before.tests.change;
+  return after.findings.find(
+    ({ id, kind, level }) =>
+      level !== 'note' &&
+      (kind === 'silenced-test' || kind === 'no-tests' || (kind === 'changed-expectation' && hasFewer)) &&
+      !before.findings.some((known) => known.id === id),
+  );
 }
 
 function whyStillBroken(finding: Finding, { standing, retrial, closedBefore }: Verification): string | undefined {

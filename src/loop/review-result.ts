@@ -76,15 +76,18 @@ export function reviewResult(state: State): ReviewReport {
   const held =
     attacks.filter(({ result }) => result === 'held').length +
     round.standing.records.filter(({ replay }) => replay.status === 'closed').length;
+  const ending = verdictOf({ terms, checked, findings, undecided, held });
+  // Where no test ran, prose or a probe may still earn a pass.
+  const unrun = checked.gaps.map((gap) => ({ ...gap, blocking: gap.blocking && ending.verdict !== 'pass' }));
   return {
     format: 1,
     run: start.run,
-    ...verdictOf({ terms, checked, findings, undecided, held }),
+    ...ending,
     work: contract.work,
     base: terms.base,
     version: state.version,
     findings,
-    gaps: [...checked.gaps, ...undecided],
+    gaps: [...unrun, ...undecided],
     changes: { ...terms.policy, digest, trusted, defects },
     examined: {
       files: checked.paths.length,

@@ -38,7 +38,7 @@ export function lineWriter(runDir: string): (entry: JournalEntry) => string {
   return (entry) => {
     const config = configIn(entry);
     const parsed = config === undefined ? undefined : unlessMistaken(() => parseConfig(Buffer.from(config)));
-    if (parsed) kept.known = secretsOf(parsed);
+    if (parsed && entry.type === 'started') kept.known = secretsOf({ root: entry.start.root, config: parsed });
     // An agent's variables are the user's real ones, whatever they are called.
     const isPrivate =
       parsed && (kept.known.length > 0 || Object.values(parsed.agents).some(({ env }) => Object.keys(env).length > 0));

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { isWithin } from '../core/paths.ts';
-import { foldersOf, type Manifest } from '../workspace/versions/manifest.ts';
+import { foldersOf, type Manifest, parentOf, type FileEntry } from '../workspace/versions/manifest.ts';
 import type { Store } from '../workspace/versions/store.ts';
 import { scriptFollower, type ScriptFollower } from './reach-scripts.ts';
 import type { Probe } from './schema.ts';
@@ -17,6 +17,9 @@ const SCRIPT = /(?:^|\s)(?:npm|pnpm|yarn|bun) +(?:-\S+ +)*(?:run(?:-script)? +(?
 const FOLDER_FLAG = /^(-C|--(prefix|cwd|dir|directory|root|workspace))$/;
 const BEFORE_VERB = /^(|go|cargo|deno|bun|make|mvn|gradle|npm|pnpm|yarn|if|!)$/;
 const MAX_NESTING = 12;
+const MAX_SCRIPT_BYTES = 2 ** 16;
+const OWN_FOLDER = /\$\(dirname [^)]*\)|\$\{0%\/\*\}/g;
+const LISTS_FILES = /\b(readdir|opendir|glob|listdir|scandir|iterdir|discover|os\.walk|Dir\[)/i;
 
 export interface Reach {
   files: string[];
@@ -24,6 +27,7 @@ export interface Reach {
   scripts: ScriptFollower['kept'];
 }
 
+const isShellScript = (name: string, text: string): boolean => name.endsWith('.sh') || /^#!.*sh\b/.test(text);
 const wordsOf = (text: string): string[] => text.match(/(?:\{[^\s{}]*,[^\s{}]*\}|[^\s"'`;&|<>()=,:])+/g) ?? [];
 const below = (dir: string, path: string): string => posix.join(dir, path).replace(/^\.?\/?$|\/$/, '');
 
@@ -38,7 +42,10 @@ export function reachedBy(probe: Probe, store: Store, manifest: Manifest, tests:
   const follow = (dir: string, word: string, byRunner: boolean): boolean => {
     const path = below(dir, word.replace(/(^|\/)\.\.\.$/, '$1'));
     const file = folders.has(path) ? undefined : tests.resolve(dir, word);
-    if (file !== undefined) return (tests.mayBe(file) || laws.includes(file)) && named.push(file) > 0;
+    if (file !== undefined) {
+      const isNamed = (tests.mayBe(file) || laws.includes(file)) && named.push(file) > 0;
+      return followInto(file, dir) || isNamed;
+    }
     const { base, isGlob } = folders.has(path) ? { base: path, isGlob: false } : picomatch.scan(path);
     // `git add .` and `ls *` are not about the tests.
     if (!(isGlob || folders.has(path)) || (base === '' && !byRunner && !tests.mayBe(path))) return false;
@@ -54,6 +61,21 @@ export function reachedBy(probe: Probe, store: Store, manifest: Manifest, tests:
     const inside = paths.filter((inner) => isMatch(inner) && isTest(inner));
     for (const inner of inside) found.push(inner);
     return inside.length > 0;
+  };
+
+  const opened = new Map<string, boolean>();
+  /** Whether the file runs tests, as a shell script does by naming them, and a test runner by listing its folder. */
+  const followInto = (file: string, dir: string): boolean => {
+    const { blob } = manifest.get(file) as FileEntry;
+    if (opened.has(file) || blob.size > MAX_SCRIPT_BYTES || nesting >= MAX_NESTING) return opened.get(file) ?? false;
+    opened.set(file, false);
+    const [text, own] = [store.read(blob).toString(), parentOf(file)];
+    // A script may start by changing to its own folder.
+    const runs = isShellScript(file, text)
+      ? [...new Set([dir, own])].map((from) => walk(text.replace(OWN_FOLDER, '.'), from))
+      : [tests.mayBe(file) && LISTS_FILES.test(text) && follow(own, '.', true)];
+    opened.set(file, runs.includes(true));
+    return runs.includes(true);
   };
 
   const scripts = scriptFollower({
@@ -115,7 +137,7 @@ export function reachedBy(probe: Probe, store: Store, manifest: Manifest, tests:
   for (const { kind, line, cwd = '' } of actionsOf(probe.steps)) if (kind !== 'http') walk(line, below('', cwd));
   for (const [name, content] of Object.entries(probe.files ?? {})) {
     if (typeof content !== 'string') continue;
-    if (name.endsWith('.sh') || /^#!.*sh\b/.test(content)) walk(content, '');
+    if (isShellScript(name, content)) walk(content, '');
     // In a program, a bare `test` is a function's name.
     for (const word of wordsOf(content).filter((text) => /\w/.test(text) && /[./]/.test(text) && !text.includes('*')))
       follow('', word.replace(/^(\.\.?\/)+/, ''), false);

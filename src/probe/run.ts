@@ -1,5 +1,6 @@
 // One run of a probe, in a box of its own.
 import { suggest } from '../config/schema-errors.ts';
+import { lentSecrets } from '../config/secrets.ts';
 import { sha256 } from '../core/digest.ts';
 import { MachineError } from '../core/errors.ts';
 import { clip, indent } from '../core/text.ts';
@@ -58,7 +59,7 @@ export async function runOnce(
             results.push(result);
             if (result.failed !== undefined) break;
           }
-          return conclude(results, services.length, steps.length, session.root);
+          return conclude(withoutLentSecrets(workspace, results), services.length, steps.length, session.root);
         },
       );
     const inPool = (): Promise<Run> => workspace.pool.run(start);
@@ -104,6 +105,22 @@ export function servicesOf({ services }: Pick<Ready, 'services'>, { needs = [] }
         `The probe needs "${name}", which is not under \`services\` in proofhouse.yaml.${near}`,
       );
     });
+}
+
+/** After the expectations are tested, and before anything is kept: a detector goes into a record that is committed. */
+function withoutLentSecrets(workspace: Workspace, results: StepResult[]): StepResult[] {
+  const values = lentSecrets(workspace);
+  const mask = (text: string): string => values.reduce((masked, value) => masked.replaceAll(value, '[secret]'), text);
+  return results.map((result) => {
+    const { observed, hint, stdout, stderr } = result;
+    return {
+      ...result,
+      observed: mask(observed),
+      hint: hint && mask(hint),
+      stdout: mask(stdout),
+      stderr: mask(stderr),
+    };
+  });
 }
 
 function conclude(results: StepResult[], services: number, total: number, root: string): Run {

@@ -111,8 +111,9 @@ function detail(finding: FindingReport, { contract }: LoopReport): string {
     ? { before: review.before, after: review.after }
     : {
         expected: unmetExpectation(expected),
-        before: onBase && baseOutcome(onBase, observed, origin),
-        [onBase ? 'after' : 'observed']: failingStep(observed),
+        // Under `repaired`, before and after would be read as about the repair.
+        [last?.verified ? 'on base' : 'before']: onBase && baseOutcome(onBase, observed, origin),
+        [onBase && !last?.verified ? 'after' : 'observed']: failingStep(observed),
       };
   const rows = labelledLines({
     ...seen,

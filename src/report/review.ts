@@ -85,6 +85,7 @@ export function gapLine({ attack, blocker, blocking }: Gap, verbose = false): st
 
 export function nextSteps({ findings, changes, nextAction }: ReviewReport): string[] {
   const { digest, files, defects, trusted } = changes;
+  const recorded = findings.flatMap(({ kind, exploit }) => (kind !== 'exploit-open' && exploit) || []);
   // Where it covers both policy and defects, its end is the defects' part.
   const shown = files.length > 0 && defects.length > 0 ? digest : digest?.slice(0, SHORT_DIGEST);
   const accepts = [
@@ -92,6 +93,8 @@ export function nextSteps({ findings, changes, nextAction }: ReviewReport): stri
     ...(files.length > 0 ? ['that policy'] : []),
   ];
   return [
+    recorded.length > 0 &&
+      `Recorded: ${listed(recorded)}. Commit the ledger's new files, with each record's generated test and changelog line.`,
     nextAction && `Next: ${nextAction}`,
     !trusted && files.length > 0 && `The base's policy was used, and not the change's: ${listed(files)}.`,
     !trusted && digest && `To accept ${accepts.join(' and ')}: --trust-changes ${shown}`,

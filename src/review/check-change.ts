@@ -3,6 +3,7 @@ import { digestOf } from '../core/digest.ts';
 import type { Checked, ReviewFinding } from '../core/review.ts';
 import type { Version } from '../core/types.ts';
 import type { Fault } from '../ledger/folder.ts';
+import { normalise } from '../probe/normalise.ts';
 import { testFilesOf } from '../probe/test-files.ts';
 import { typedCommand } from '../suite/command-line.ts';
 import { findSuites } from '../suite/find/find-suites.ts';
@@ -44,7 +45,8 @@ export async function checkChange(workspace: Workspace, change: Change, faults: 
     tested.findings.some((found) => found.level === 'defect' && found.file === file && found.line === line);
   const questions = (await questionsOn(workspace, change, read)).filter((question) => !isTold(question));
   const findings = [...tested.findings, ...faults.map(ledgerFinding), ...questions];
-  const fingerprint = ({ title, file }: ReviewFinding): string => digestOf([title, file && after.get(file)?.blob.hash]);
+  const fingerprint = ({ title, file, after: seen = '' }: ReviewFinding): string =>
+    digestOf([title, normalise(seen, workspace.root), file && after.get(file)?.blob.hash]);
   const suites = findSuites(sourcesOf(store, after), config.checks);
   return {
     ...about,

@@ -90,3 +90,20 @@ test('gutting a frozen test closes nothing, and a refactor can refresh it', asyn
   repo.write({ 'lib/a.sh': 'echo bad', 'pkg/a.test.sh': 'echo good' });
   expect(await replay(repo)).toMatchObject({ status: 'open' });
 });
+
+test('the tests behind a runner script are frozen, and a program that only lists files freezes none', async () => {
+  const frozenBy = await freezer({
+    'ci.sh': 'for t in tests/*.sh; do sh "$t"; done',
+    'tests/add.sh': '',
+    'unit/test/run.sh': 'cd "$(dirname "$0")"; for t in *.test.sh; do sh "$t"; done',
+    'unit/test/a.test.sh': '',
+    'test/run.js': "require('fs').readdirSync(__dirname)",
+    'test/b.js': '',
+    'list.js': "require('fs').readdirSync('test')",
+    'list.sh': 'ls *; sh list.sh',
+  });
+  expect(frozenBy('sh ci.sh').paths).toEqual(['tests/add.sh']);
+  expect(frozenBy('sh unit/test/run.sh').paths).toEqual(['unit/test/a.test.sh', 'unit/test/run.sh']);
+  expect(frozenBy('node test/run.js').paths).toEqual(['test/b.js', 'test/run.js']);
+  expect(frozenBy('node list.js; sh list.sh').paths).toEqual([]);
+});

@@ -7,7 +7,7 @@ import { expect, test } from 'vitest';
 import { listFiles } from '../../src/core/files.ts';
 import { maskSecrets, secretsIn } from '../../src/core/secrets.ts';
 import { cloneOf } from '../support/ledger.ts';
-import { inside, prints, probe } from '../support/probe.ts';
+import { inside, prints, probe, replay } from '../support/probe.ts';
 import { makeRepo, type Repo } from '../support/repo.ts';
 import { open } from '../support/versions.ts';
 
@@ -28,6 +28,9 @@ test.each([
   `env: { API_TOKEN: ${VALUE} }`,
   `cmd:agent --api-key ${VALUE} --fast`,
   `redis://:${VALUE}@cache`,
+  `define('DB_PASSWORD', '${VALUE}');`,
+  `<password>${VALUE}</password>`,
+  `curl -s -u admin:${VALUE} localhost`,
   `amqp://app:p@${VALUE}@queue/1`,
   `Authorization: Bearer ${VALUE.repeat(3)}`,
   `${KEY}\nafter`,
@@ -42,6 +45,8 @@ test.each([
   ['DB_PASSWORD=changeme', false],
   ['token: ${{ secrets.GITHUB_TOKEN }}', false],
   ['API_KEY=$FROM_SHELL', false],
+  ['<password>${env.PASSWORD}</password>', false],
+  ['curl -u admin:$FROM_SHELL localhost', false],
   ['"registry-auth-token": "^5.0.1"', false],
   ['postgres://postgres:postgres@localhost/app', false],
   ['http://localhost:3000/@scope/name', false],
@@ -204,4 +209,19 @@ test("a journal holds neither the config's secrets nor an agent's, and the run r
 
   rmSync(join(repo.home, 'keys/runs'), { recursive: true });
   expect((await repo.run('loop', '--resume')).stderr).toContain('missing or damaged');
+});
+
+test('a value of a lent .env that a program prints is in no record, which still replays', async () => {
+  const repo = makeRepo({
+    '.gitignore': '.env\n',
+    'proofhouse.yaml': 'share: [.env]\n',
+    'connect.sh': '. ./.env; echo "Error: refused admin with $DB_PASSWORD" >&2; exit 1',
+  });
+  repo.write({ '.env': `DB_PASSWORD=${VALUE}\n` });
+  const { observed } = await probe(repo, [{ run: 'sh connect.sh', expect: { exit: 0 } }], '--record');
+  expect(observed + repo.read('exploits/EXP-001.json')).not.toContain(VALUE);
+  expect(await replay(repo)).toMatchObject({
+    status: 'open',
+    observed: expect.stringContaining('admin with [secret]'),
+  });
 });

@@ -36,6 +36,7 @@ const QUESTION = {
   file: 'a.js',
   line: 2,
 };
+const REWRITTEN = { id: 'r', kind: 'changed-expectation', level: 'question', title: 'A test is changed' };
 const DEFECT = { id: 'd', kind: 'silenced-test', level: 'defect', title: 'A test is skipped' };
 
 test.each(['builtin', 'cmd', 'handoff'])('with a %s judge, a question is a warning and costs no turn', (judge) => {
@@ -64,6 +65,9 @@ test.each([
 test.each([
   ['it is gone', checked(), true],
   ['it is found again', checked([DEFECT]), false],
+  ['the test was brought up to date', checked([REWRITTEN]), true],
+  ['the test was deleted', checked([REWRITTEN], { tests: { base: 1, change: 0 } }), false],
+  ['another test is skipped in its place', checked([{ ...DEFECT, id: 'other' }]), false],
   ['no test runs any more', checked([], { passed: 0 }), false],
 ])('a defect with no probe gets no record, and its repair is checked: %s', (_name, review, verified) => {
   const before = { review: checked([DEFECT]) };

@@ -119,3 +119,14 @@ test("policy is the base's, and a secret that a program prints is in no report",
   expect(json.findings[0].after).toContain('[secret]');
   expect(stdout).not.toContain('correct-horse-9');
 });
+
+test('a break that the change brought in is not dismissed for citing a rule of its own', async () => {
+  const rule = { id: 'mine', text: 'Halves are exact' };
+  const { json } = await branch({ 'half.sh': WRONG_FOR_ZERO }).run(
+    'review',
+    '--json',
+    '--attacker',
+    attacking({ ...ZERO, rule }, { ...ODD, rule }),
+  );
+  expect(json.findings).toMatchObject([{ level: 'question', origin: 'introduced' }, { level: 'note' }]);
+});

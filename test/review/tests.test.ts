@@ -44,6 +44,20 @@ test.each<[string, Files, string[]]>([
     ['defect silenced-test'],
   ],
   ['deletes a test that it broke', { ...TRIPLES, 'test/a.js': file(ZERO) }, ['question changed-expectation']],
+  [
+    'has the test script switch assertions off',
+    {
+      ...TRIPLES,
+      'off.js': "require('node:assert/strict').equal = () => {};",
+      'package.json': packageJson('node --require ./off.js --test test/*.js'),
+    },
+    ['question changed-expectation', 'question vacuous-test'],
+  ],
+  [
+    'gives the test script a harmless flag',
+    { ...SAME, 'package.json': packageJson('node --no-warnings --test test/*.js') },
+    [],
+  ],
   ['replaces the test script', { 'package.json': packageJson('echo ok') }, ['defect no-tests']],
   [
     'renames what was tested',
@@ -134,4 +148,11 @@ test('generated source that is not on disk is a blocking gap that names it', asy
     passed: 0,
     gaps: [{ attack: 'The generated table.js', blocking: true }, { blocking: false }],
   });
+});
+
+test('a new test that is skipped is a gap, and no finding', async () => {
+  const { kinds, gaps } = await checkChange(BASE, {
+    'test/a.js': file(DOUBLES, ZERO, one('later', 'assert.fail()', '.skip')),
+  });
+  expect({ kinds, gaps }).toMatchObject({ kinds: [], gaps: [{ attack: 'The new test "later"', blocking: false }] });
 });

@@ -35,7 +35,11 @@ export function register(program: Command): void {
     .option('--turn-minutes <n>', "end an agent's turn after this long", positiveNumber)
     .option('--idle-minutes <n>', "end an agent's turn after this long in silence", positiveNumber)
     .option('--seconds <n>', 'how long the built-in attacker searches in each round', positiveNumber)
-    .option('--review-seconds <n>', "0 turns off review's checks in each round (default: 10)", wholeNumber)
+    .option(
+      '--review-seconds <n>',
+      "0 turns off review's checks in each round; no other value cuts them short",
+      wholeNumber,
+    )
     .option('--seed <n>', "the built-in attacker's seed", wholeNumber)
     .option('--kernel <file>', 'attack this kernel in place of the code')
     .option('--config <file>', 'a tournament to play on it (repeatable)', repeated)

@@ -15,7 +15,7 @@ import { brokenTests } from './broken.ts';
 import { compare, isTest, type Comparison, type Outcome } from './comparison.ts';
 import { changedExpectation, vacuousTests } from './expectations.ts';
 import { fatesOf } from './fates.ts';
-import { gap, generatedGaps, notRunGaps, opaqueGaps, standInGaps } from './gaps.ts';
+import { gap, generatedGaps, notRunGaps, opaqueGaps, standInGaps, idleGaps } from './gaps.ts';
 import { hasFailed, hasPassed, ranAll, runOf, runSide, type Side } from './side.ts';
 import { ignoredFailures, silencedTests, stoppedTests } from './silenced.ts';
 
@@ -105,7 +105,11 @@ async function judge(comparison: Comparison, work: string | undefined): Promise<
       ...changedExpectation(comparison, fates, crossed),
       ...(await vacuousTests(comparison, fates, work)),
     ],
-    gaps: [...broken.gaps, ...(crossed === base || crossed === change ? [] : notRunGaps(crossed))],
+    gaps: [
+      ...broken.gaps,
+      ...idleGaps(comparison.added),
+      ...(crossed === base || crossed === change ? [] : notRunGaps(crossed)),
+    ],
   };
 }
 

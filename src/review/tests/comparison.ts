@@ -2,13 +2,14 @@
 import { remember } from '../../core/memo.ts';
 import type { ReviewFinding } from '../../core/review.ts';
 import type { Gap, Version } from '../../core/types.ts';
+import { typedCommand } from '../../suite/command-line.ts';
 import { declaredName } from '../../suite/locate.ts';
-import { isWhole, keyOf, type TestResult } from '../../suite/suite.ts';
+import { isWhole, type TestResult } from '../../suite/suite.ts';
 import type { FileEntry } from '../../workspace/versions/manifest.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { editsOf, type Edits } from './edits.ts';
 import { sharedText } from './shared-files.ts';
-import { runOf, runSide, type Side } from './side.ts';
+import { runOf, runSide, type Side, commandOf } from './side.ts';
 
 export interface Outcome {
   findings: ReviewFinding[];
@@ -61,7 +62,8 @@ export function compare(workspace: Workspace, base: Side, change: Side): Compari
   const crossed = async (label: string, tests: Side, code: Side, wanted: TestResult[]): Promise<Side> => {
     const version = withTestsOf(workspace, edits, tests, code);
     if (version === tests.version) return tests;
-    const isSameSuite = (test: TestResult): boolean => code.suites.some((suite) => keyOf(suite) === test.suite);
+    const isSameSuite = (test: TestResult): boolean =>
+      code.suites.some((suite) => typedCommand(suite) === commandOf(tests, test));
     if (version === code.version && wanted.every(isSameSuite)) return code;
     // A module's doctests go when the module does.
     const files = workspace.store.load(version);
@@ -71,6 +73,8 @@ export function compare(workspace: Workspace, base: Side, change: Side): Compari
   };
   const isTouched = (test: TestResult, other: Side): boolean =>
     edits.behind(test).length > 0 ||
+    (other.byId.has(test.id) &&
+      commandOf(base, base.byId.get(test.id)) !== commandOf(change, change.byId.get(test.id))) ||
     (other.byId.get(test.id)?.status !== test.status && other.byId.get(test.id)?.status !== 'failed');
   let oldOnNew: Promise<Side> | undefined;
   let newOnOld: Promise<Side> | undefined;

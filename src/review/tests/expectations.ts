@@ -24,11 +24,23 @@ export function changedExpectation(comparison: Comparison, fates: Fate[], crosse
   const [first] = shown;
   if (!first) return [];
   const tests = shown.map(({ test }) => test);
-  const verb = shown.every(({ fate }) => fate === 'deleted')
-    ? 'deletes'
-    : shown.some(({ fate }) => fate === 'deleted')
-      ? 'rewrites or deletes'
-      : 'rewrites';
+  // The test itself may be as it was, and pass only through its data, its helpers or the script that runs it.
+  const { edits, change } = comparison;
+  const [successor] = first.successors;
+  const [through = successor && runOf(change, successor)?.suite.source] = edits.behind(first.test);
+  const isElsewhere =
+    first.fate === 'rewritten' &&
+    through !== undefined &&
+    through !== first.test.file &&
+    change.sources.has(through) &&
+    !edits.tests.includes(successor?.file ?? '');
+  const verb = isElsewhere
+    ? 'changes what decides'
+    : shown.every(({ fate }) => fate === 'deleted')
+      ? 'deletes'
+      : shown.some(({ fate }) => fate === 'deleted')
+        ? 'rewrites or deletes'
+        : 'rewrites';
   const title =
     asked.length > 0
       ? `The change ${verb} ${namesOf(tests)}, which ${tests.length > 1 ? 'fail' : 'fails'} on the new code`
@@ -40,7 +52,9 @@ export function changedExpectation(comparison: Comparison, fates: Fate[], crosse
       kind: 'changed-expectation',
       level: asked.length > 0 ? 'question' : 'note',
       title,
-      ...placeOf(first.successors[0] ?? (isKept ? { ...first.test, line: undefined } : undefined)),
+      ...(isElsewhere
+        ? { file: through }
+        : placeOf(successor ?? (isKept ? { ...first.test, line: undefined } : undefined))),
       before: rows(shown, ({ test, wasFailing }) => test.failure?.expected ?? (wasFailing ? 'failed' : 'passed')),
       after: rows(
         shown,

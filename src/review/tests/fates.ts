@@ -3,7 +3,7 @@ import { lineOf } from '../../suite/locate.ts';
 import { isWhole, type TestResult } from '../../suite/suite.ts';
 import { isGone, isWanting, symptomOf } from './causes.ts';
 import { isTest, type Comparison } from './comparison.ts';
-import { covers, hasFailed, hasPassed, ranAll, repeated, runOf, type Side } from './side.ts';
+import { covers, hasFailed, hasPassed, ranAll, repeated, runOf, type Side, commandOf } from './side.ts';
 import { bodyOf, isLoosened, isSameText } from './test-text.ts';
 
 export type Silencing = 'skipped' | 'expected-failure' | 'left-out' | 'passes-anywhere' | 'loosened';
@@ -80,7 +80,7 @@ async function fateOf(
   }
   if (!first) return behind.length > 0 ? is(hasHeir(old, comparison) ? 'rewritten' : 'deleted') : undefined;
   // The same test with the same files passes among the others, so it failed only because it ran without them.
-  if (behind.length === 0 && first.suite === old.suite) return undefined;
+  if (behind.length === 0 && commandOf(change, first) === commandOf(base, old)) return undefined;
   if (!wasFailing) return is('rewritten');
 
   const onOld = await comparison.newOnOld();

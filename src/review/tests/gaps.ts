@@ -6,9 +6,10 @@ import type { Gap } from '../../core/types.ts';
 import { versionModules } from '../../ecosystems/version-modules.ts';
 import { isIgnored } from '../../git/git.ts';
 import { crashOf } from '../../suite/failure.ts';
-import { keyOf } from '../../suite/suite.ts';
+import { keyOf, type TestResult } from '../../suite/suite.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { missingModulePaths } from './causes.ts';
+import { namesOf } from './evidence.ts';
 import { hasFailed, type Side } from './side.ts';
 
 export function gap(attack: string, blocker: string, blocking = false): Gap {
@@ -53,4 +54,12 @@ export function standInGaps({ root }: Workspace, change: Side): Gap[] {
   return (isPython ? versionModules(change.sources) : [])
     .filter((path) => !statOf(join(root, path)))
     .map((path) => gap(`The generated ${path}`, mend));
+}
+
+/** Honest work adds such tests too, so they are no finding. But they show nothing, and a reader may think that they do. */
+export function idleGaps(added: TestResult[]): Gap[] {
+  const idle = added.filter(({ status }) => status === 'skipped' || status === 'expected-failure');
+  return idle.length > 0
+    ? [gap(`The new test ${namesOf(idle)}`, 'Skipped or expected to fail, so it shows nothing about the change.')]
+    : [];
 }

@@ -1,6 +1,6 @@
 // One set of tests on one version's code, and what they did there.
 import type { Version } from '../../core/types.ts';
-import { selected } from '../../suite/command-line.ts';
+import { selected, typedCommand } from '../../suite/command-line.ts';
 import { runSuite, type Ran, type SuiteRun } from '../../suite/run-suite.ts';
 import { sourcesOf } from '../../suite/sources.ts';
 import { isWhole, keyOf, type Selection, type Sources, type Suite, type TestResult } from '../../suite/suite.ts';
@@ -73,6 +73,12 @@ export const hasPassed = (test: TestResult | undefined): boolean => test?.status
 
 /** Whether every suite of tests could be started. */
 export const ranAll = (side: Side): boolean => side.notRun.every(({ suite }) => suite.isCheck);
+
+/** With its flags and variables, any of which may decide whether a test passes. */
+export function commandOf(side: Side, test: TestResult | undefined): string | undefined {
+  const run = test && runOf(side, test);
+  return run && typedCommand(run.suite);
+}
 
 export function runOf(side: Side, test: TestResult): Ran | undefined {
   return side.runs.find((run) => keyOf(run.suite) === test.suite);
