@@ -154,8 +154,8 @@ Note: A try was put back.
 F1 (EXP-001, high, introduced) repaired at half.sh:1
   A word is accepted
   expected: exit 2
-  before:   held: exit 2
-  after:    $ sh half.sh abc  → exit 0
+  on base:  held: exit 2
+  observed: $ sh half.sh abc  → exit 0
             stdout: 0
   repair:   Refuse words (half.sh)
   repeat:   proofhouse replay EXP-001 --at discovery

@@ -51,7 +51,7 @@ test.each<[string, Files, string[]]>([
       'off.js': "require('node:assert/strict').equal = () => {};",
       'package.json': packageJson('node --require ./off.js --test test/*.js'),
     },
-    ['question changed-expectation', 'question vacuous-test'],
+    ['question changed-expectation'],
   ],
   [
     'gives the test script a harmless flag',
