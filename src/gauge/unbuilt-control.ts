@@ -33,7 +33,7 @@ export async function buildPlaysNoPart(
   const [sources, others] = [workspace.store.load(version), workspace.store.load(forgiven)];
   const left = new Set(listFiles(partial));
   return listFiles(whole)
-    .filter((path) => sources.get(path)?.blob.hash === others.get(path)?.blob.hash)
+    .filter((path) => !path.startsWith('.git/') && sources.get(path)?.blob.hash === others.get(path)?.blob.hash)
     .every((path) => left.has(path) && contentOf(join(whole, path)).equals(contentOf(join(partial, path))));
 }
 
