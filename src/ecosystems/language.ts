@@ -13,12 +13,12 @@ export interface Ecosystem {
 
 export interface Folder {
   root: string;
-  has(name: string): boolean;
+  has: (name: string) => boolean;
   /** Whether a clone will have it too. */
-  keeps(name: string): boolean;
-  text(name: string): string;
+  keeps: (name: string) => boolean;
+  text: (name: string) => string;
   /** Every file below it that git does not ignore. */
-  paths(): string[];
+  paths: () => string[];
 }
 
 export interface Language {
@@ -34,7 +34,7 @@ export interface Language {
     /** `isNeeded` runs with no network, for a manifest that `declares` packages, and succeeds if the caches lack one. */
     fetch?: { declares: RegExp; isNeeded: string; command: string };
   };
-  detect?(folder: Folder): Ecosystem | undefined;
+  detect?: (folder: Folder) => Ecosystem | undefined;
 }
 
 const SAMPLE =

@@ -114,7 +114,7 @@ interface Seen {
   held: number;
 }
 
-export function verdictOf({
+function verdictOf({
   terms,
   checked,
   findings,

@@ -63,5 +63,3 @@ export function pruneRuns(root: string, now: Date): void {
     rmSync(withheldFile(runDir(run)), { force: true });
   }
 }
-
-export { versionsInRuns } from '../core/run-versions.ts';

@@ -19,7 +19,7 @@ const outcomeOf = (run: Run): string =>
 
 type Broke = Run & { kind: 'broke' };
 
-export const breaksIn = (runs: Run[]): Broke[] => runs.filter((run) => run.kind === 'broke');
+const breaksIn = (runs: Run[]): Broke[] => runs.filter((run) => run.kind === 'broke');
 
 /** The first run of those that failed in the commonest way. */
 export function commonestBreak(runs: Run[]): Broke | undefined {

@@ -133,7 +133,7 @@ function unpacked(patch: string) {
   const digits = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~';
   return [...patch.matchAll(/^(?:delta|literal) \d+\n(.*?)\n\n/gms)].map(([, lines]) => {
     const words = lines!.replace(/^.|\n/gm, '').match(/.{5}/g)!;
-    const hex = words.map((word) => [...word].reduce((sum, digit) => sum * 85 + digits.indexOf(digit), 0));
+    const hex = words.map((word) => word.split('').reduce((sum, digit) => sum * 85 + digits.indexOf(digit), 0));
     return inflateSync(Buffer.from(hex.map((word) => word.toString(16).padStart(8, '0')).join(''), 'hex')).toString();
   });
 }

@@ -21,7 +21,9 @@ export const packageJson = (test: string, more = {}) => JSON.stringify({ scripts
 export function checkRepo(repo: Repo, work?: string) {
   return withEnvironment(repo.env, async () => {
     const runs: string[] = [];
-    const status = (text?: string) => void (text?.startsWith('Running') && runs.push(text));
+    const status = (text?: string) => {
+      if (text?.startsWith('Running')) runs.push(text);
+    };
     const workspace = openWorkspace({ cwd: repo.root, progress: { ...silent, status } });
     const versions = { base: await workspace.at('HEAD'), version: workspace.snapshot() };
     const checks = await checkTests(workspace, { ...versions, work });

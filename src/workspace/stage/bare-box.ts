@@ -13,6 +13,8 @@ import { sandbox } from '../../sandbox/sandbox.ts';
 import type { Workspace } from '../workspace.ts';
 
 const FIRST_ON_PATH = ['.venv/bin', 'venv/bin', 'node_modules/.bin'];
+/** pnpm downloads the version that `packageManager` names before it runs a script, and a box has no network. */
+export const FETCHES_PNPM = 'npm_config_manage_package_manager_versions';
 
 /** `env` stands in for the config's. */
 export function bareBox(workspace: Workspace, env: Config['env'] = workspace.config.env): Box {
@@ -55,6 +57,7 @@ function machineBox(workspace: Workspace): Box {
     npm_config_node_options: ' ',
     npm_config_if_present: 'false',
     npm_config_update_notifier: 'false',
+    ...(statOf(join(root, 'pnpm-lock.yaml')) && { [FETCHES_PNPM]: 'false' }),
   };
   const readOnly = [...tools.readOnly, ...interpreters];
   return {

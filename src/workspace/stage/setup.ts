@@ -20,7 +20,7 @@ import { remember } from '../../core/memo.ts';
 import { describeOutput } from '../../sandbox/describe-output.ts';
 import { shelf } from '../versions/store.ts';
 import type { Workspace } from '../workspace.ts';
-import { bareBox } from './bare-box.ts';
+import { bareBox, FETCHES_PNPM } from './bare-box.ts';
 import { cachedFolder } from './cached-folder.ts';
 import { installedIn, packageCaches, type Installed } from './installed.ts';
 import type { Lockfiles } from './lockfiles.ts';
@@ -96,7 +96,7 @@ function install(workspace: Workspace, version: Version, command: string, kept: 
     const network = networkAccess();
     // Only the home folder is kept, so the caches are filled at their usual places there.
     const inherited = Object.entries(bare.env).filter(
-      ([name]) => !MOVES_CACHE.test(name) || name in workspace.config.env,
+      ([name]) => (!MOVES_CACHE.test(name) && name !== FETCHES_PNPM) || name in workspace.config.env,
     );
     const box = {
       ...bare,

@@ -11,7 +11,7 @@ import { clearedAmong, howToClear, isSecretFile } from './secrets.ts';
 
 /** GitHub takes no larger file. */
 export const LARGE_BYTES: number = 100 * 2 ** 20;
-export const LARGE: string = `larger than ${LARGE_BYTES / 2 ** 20} MiB`;
+const LARGE = `larger than ${LARGE_BYTES / 2 ** 20} MiB`;
 
 export function sizeOnDisk(root: string, path: string): number {
   try {

@@ -56,7 +56,13 @@ function cargoFile(text: string): Declared {
     const { package: own, paths, lib: _lib, ...tables } = parse(text);
     return {
       own: isMap(own) && typeof own.name === 'string' ? own.name : undefined,
-      paths: [...cratesIn(tables), ...(Array.isArray(paths) ? paths.map((path) => ({ path: String(path) })) : [])],
+      paths: [
+        ...cratesIn(tables),
+        ...[paths]
+          .flat()
+          .filter((path) => typeof path === 'string')
+          .map((path) => ({ path })),
+      ],
     };
   } catch {
     return { paths: [] };
