@@ -14,6 +14,9 @@ const reused = { ...shared, isolate: false, unstubEnvs: true };
 // These make a worker large, and starting a process costs more from a large one, so they get workers of their own.
 const large = ['test/{config,evidence,kernel,review}/**/*.test.ts', 'test/loop/machine.test.ts'];
 
+// Long scenarios, which `npm test` leaves to `npm run test:integration`.
+const e2e = 'test/**/*.e2e.test.ts';
+
 export default defineConfig({
   test: {
     maxWorkers: 2,
@@ -22,11 +25,12 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/integration/**', 'test/fixtures/**', ...large],
+          exclude: ['test/integration/**', 'test/fixtures/**', e2e, ...large],
           ...reused,
         },
       },
-      { test: { name: 'large', include: large, ...reused } },
+      { test: { name: 'large', include: large, exclude: [e2e], ...reused } },
+      { test: { name: 'e2e', include: [e2e], ...reused } },
       { test: { name: 'integration', include: ['test/integration/**/*.test.ts'], ...shared } },
     ],
   },

@@ -57,7 +57,7 @@ test('a discovery version keeps the build of its day, which never builds the wor
   const record = repo.read('exploits/EXP-001.json');
   repo.write({ 'exploits/EXP-001.json': record.replace('cp old.sh app.sh', 'echo echo right > app.sh') });
   const forged = await gate(repo);
-  expect(forged.exploits).toMatchObject([{ discovery: 'closed', current: 'open' }]);
+  expect(forged.exploits).toMatchObject([{ discovery: 'lapsed', current: 'open' }]);
 
   repo.write({ 'exploits/EXP-001.json': record });
   repo.write({ ...config({ build: 'cp new.sh app.sh' }), 'old.sh': null, 'new.sh': 'echo right\n' });
@@ -73,7 +73,8 @@ test('a record from before the project had a build is not built, and one that do
   const record = JSON.parse(repo.read('exploits/EXP-001.json'));
   delete record.version.build;
   repo.write({ 'exploits/EXP-001.json': JSON.stringify(record) });
-  expect(await replay(repo, '--at', 'discovery')).toMatchObject({ status: 'closed' });
+  // Today's build makes the probe hold, which on the version where it broke closes nothing.
+  expect(await replay(repo, '--at', 'discovery')).toMatchObject({ status: 'lapsed' });
 });
 
 test("setup runs only where a version's lockfiles differ from the working tree's, and once for each", async () => {
