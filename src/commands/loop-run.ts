@@ -39,6 +39,8 @@ export interface Setting {
   agentOptions: AgentOptions;
   /** With 0, no round runs the checks of the change. */
   reviewSeconds?: number;
+  /** For compared calls and mutants. A run of an earlier release has none. */
+  checkSeconds?: number;
   /** `tip` is the commit whose policy counts. */
   review?: { tip: string; trust?: string; attackers: string[]; files: ReportFileOptions };
 }
@@ -57,7 +59,11 @@ export function openSession(start: Opening, setting: Setting, context: Context):
   const attackers = setting.review?.attackers ?? [start.agents.attacker];
   const scripts = [...attackers, start.agents.judge].flatMap((name) => agentScript(name, project) ?? []);
   const checkChange: Session['checkChange'] = async (change) =>
-    (await import('../review/check-change.ts')).checkChange(project, change, scope?.faults ?? []);
+    (await import('../review/check-change.ts')).checkChange(
+      project,
+      { ...change, seconds: setting.checkSeconds },
+      scope?.faults ?? [],
+    );
   return {
     project,
     target,

@@ -4,6 +4,7 @@ import type { Context } from '../core/context.ts';
 import { MachineError, UsageError } from '../core/errors.ts';
 import { excludeRunFiles } from '../loop/run-files.ts';
 import { removeTurnFolder } from '../loop/ask.ts';
+import { secondsFrom } from '../core/seconds.ts';
 import { Driver } from '../loop/driver.ts';
 import { withTreeLock } from '../loop/lock.ts';
 import { findRun, newRunId, pruneRuns, runsOf } from '../loop/runs.ts';
@@ -34,7 +35,7 @@ export interface LoopOptions extends ContractOptions, AgentChoice {
   seed?: number;
   /** Have a change that exists attacked and repaired, with no build turn. It starts at its merge base with this revision. */
   base?: string;
-  /** 0 turns off the checks of the change that each round runs. */
+  /** For the compared calls and mutants of each round. 0 turns off all the checks of the change. */
   reviewSeconds?: number;
   /** Go on with this run, or with the latest one. Only limits and agents may be given beside it. */
   resume?: string | true;
@@ -51,6 +52,8 @@ export async function loop(options: LoopOptions & Context): Promise<LoopResult> 
   );
 }
 
+const REVIEW_SECONDS = 10;
+
 const NOTHING_TO_SEARCH =
   'No rule has a law or a command, so the built-in attacker has nothing to attack and this run will be blocked after its build. Add a rule, or name another with --attacker.';
 
@@ -66,6 +69,7 @@ async function startRun(
     choice: { kernel: kernel && resolve(cwd, kernel), config: config?.map((file) => resolve(cwd, file)) },
     agentOptions: { search: { seconds, seed }, turnMinutes, idleMinutes },
     reviewSeconds: options.reviewSeconds,
+    checkSeconds: options.reviewSeconds ?? secondsFrom('PROOFHOUSE_REVIEW_SECONDS', REVIEW_SECONDS),
   };
   const named = options.builder ?? agent;
   const agents = {

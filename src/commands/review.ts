@@ -1,6 +1,7 @@
 import { openProject } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import { UsageError } from '../core/errors.ts';
+import { secondsFrom } from '../core/seconds.ts';
 import type { Changes } from '../gate/changes.ts';
 import { Driver } from '../loop/driver.ts';
 import { withTreeLock } from '../loop/lock.ts';
@@ -29,7 +30,7 @@ export interface ReviewOptions extends ReportFileOptions {
   /** Several attack at once, each blind to the others. */
   attacker?: string | string[];
   judge?: string;
-  /** How long a built-in attacker searches. */
+  /** For compared calls and mutants together. A built-in attacker has as long again. */
   seconds?: number;
   turnMinutes?: number;
   /** A question fails the review too. */
@@ -57,6 +58,7 @@ export async function review(options: ReviewOptions & Context = {}): Promise<Rev
     config: configText(root),
     choice: {},
     agentOptions: { search: { seconds }, turnMinutes },
+    checkSeconds: options.seconds ?? secondsFrom('PROOFHOUSE_REVIEW_SECONDS', DEFAULT_SECONDS),
     review: { tip: base.tip, trust, attackers, files: reportFiles(cwd, options) },
   };
   const agents = { builder: 'builtin', attacker: attackers.join(', '), judge: options.judge ?? agent ?? 'builtin' };

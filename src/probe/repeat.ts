@@ -1,6 +1,5 @@
 // Runs a probe many times, and measures how often it breaks.
-import { environment } from '../core/environment.ts';
-import { UsageError } from '../core/errors.ts';
+import { secondsFrom } from '../core/seconds.ts';
 import type { Rate, Trial, Version } from '../core/types.ts';
 import { stage } from '../workspace/stage/stage.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -36,19 +35,9 @@ export async function repeat(
   return runs;
 }
 
-function secondsToMeasure(): number {
-  const given = environment().PROOFHOUSE_MEASURE_SECONDS || String(DEFAULT_SECONDS);
-  if (/^\d+(\.\d+)?$/.test(given)) return Number(given);
-  throw new UsageError(
-    'usage',
-    'PROOFHOUSE_MEASURE_SECONDS is not a number of seconds.',
-    'Set it like 10, or unset it.',
-  );
-}
-
 /** The trial's own runs count. A slow probe is measured less, and so replayed more. */
 export async function measure(workspace: Workspace, trial: Trial, version: Version): Promise<Rate | undefined> {
-  const seconds = secondsToMeasure();
+  const seconds = secondsFrom('PROOFHOUSE_MEASURE_SECONDS', DEFAULT_SECONDS);
   if (seconds === 0) return trial.rate;
   const probe = fitted(workspace, probeSchema.parse(trial.transcript), version);
   const detector = detectorSchema.parse(trial.detector);

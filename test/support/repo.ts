@@ -26,6 +26,8 @@ export function testEnv(base: string) {
     PROOFHOUSE_HOME: join(base, 'home'),
     // Measuring each new record takes dozens of runs. The tests of measuring turn it on.
     PROOFHOUSE_MEASURE_SECONDS: '0',
+    // Compared calls and mutants use the time that they are given. Their own tests pass --seconds.
+    PROOFHOUSE_REVIEW_SECONDS: '0',
     GIT_CONFIG_NOSYSTEM: '1',
     ...who,
     GIT_COMMITTER_NAME: who.GIT_AUTHOR_NAME,

@@ -37,7 +37,7 @@ export function register(program: Command): void {
     .option('--seconds <n>', 'how long the built-in attacker searches in each round', positiveNumber)
     .option(
       '--review-seconds <n>',
-      "0 turns off review's checks in each round; no other value cuts them short",
+      "the time for compared calls and mutants in each round (default: 10); 0 turns off all review's checks",
       wholeNumber,
     )
     .option('--seed <n>', "the built-in attacker's seed", wholeNumber)

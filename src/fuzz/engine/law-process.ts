@@ -1,7 +1,4 @@
-// Keeps a worker alive for a search. It is a process and not a thread: one allocation too large for V8 aborts every
-// thread of its process, and would take the search with it.
-import { fork, type ChildProcess } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
+// Keeps a worker alive for a search.
 import type { Input } from '../input/value.ts';
 import {
   HANG,
@@ -10,18 +7,15 @@ import {
   type Harvest,
   type ImportCall,
   type CallOutcome,
-  type WorkerMessage,
-  type WorkerSetup,
+  type Site,
 } from '../worker/protocol.ts';
+import type { Answer, Channel, Launch } from './launch.ts';
 
-const HEAP_MEGABYTES = 512;
 const LOAD_MS = 60_000;
 /** Past the worker's own limits, which cannot stop everything. */
 const PATIENCE_MS = 3000;
 /** What a call that killed its worker is charged. */
 const RESTART_STEPS = 20_000_000;
-
-type Answer = WorkerMessage | { kind: 'died'; signature: string };
 
 interface RunOptions {
   until?: string;
@@ -36,14 +30,18 @@ export class LawProcess {
   hasTarget = false;
   /** By callee, over all workers so far. */
   readonly importCalls = new Map<string, ImportCall>();
+  /** By id, where the worker observes. */
+  readonly sites = new Map<number, Site>();
+  #focus: number[] = [];
+  #isFocused = false;
   #interrupted = false;
-  #setup: WorkerSetup;
+  #launch: Launch;
   #onHarvest: (harvest: Harvest) => void;
-  #child: ChildProcess | undefined;
+  #child: Channel | undefined;
   #listener: ((answer: Answer) => void) | undefined;
 
-  constructor(setup: WorkerSetup, limits: LawProcess['limits'], onHarvest: (harvest: Harvest) => void) {
-    this.#setup = setup;
+  constructor(launch: Launch, limits: LawProcess['limits'], onHarvest: (harvest: Harvest) => void) {
+    this.#launch = launch;
     this.limits = limits;
     this.#onHarvest = onHarvest;
   }
@@ -53,11 +51,14 @@ export class LawProcess {
     if (!this.#child) await this.start();
     const steps = Math.min(MAX_STEPS, this.limits.steps * patience);
     const milliseconds = this.limits.milliseconds * Math.sqrt(patience);
-    this.#child?.send({ inputs, deadline, until, steps, milliseconds } satisfies Batch);
+    const focus = this.#isFocused ? undefined : this.#focus;
+    this.#isFocused = true;
+    this.#child?.send({ inputs, deadline, until, steps, milliseconds, focus });
     const longest = Math.min(4 * inputs.length * milliseconds, Math.max(0, deadline - Date.now()) + 4 * milliseconds);
     const answer = await this.#answer(longest + PATIENCE_MS);
     if (answer.kind === 'done') {
       for (const harvest of answer.harvests) this.#onHarvest(harvest);
+      for (const site of answer.sites ?? []) this.sites.set(site[0], site);
       for (const { callee, isCertain, wasMade } of answer.importCalls) {
         const known = this.importCalls.get(callee);
         this.importCalls.set(callee, {
@@ -91,22 +92,20 @@ export class LawProcess {
     return outcomes;
   }
 
+  /** Each later outcome says which of these sites it ran. */
+  focusOn(sites: number[]): void {
+    this.#focus = sites;
+    this.#isFocused = false;
+  }
+
   async start(): Promise<void> {
-    const child = fork(fileURLToPath(new URL('law-worker.js', import.meta.url)), [JSON.stringify(this.#setup)], {
-      execArgv: [`--max-old-space-size=${HEAP_MEGABYTES}`, '--min-semi-space-size=16'],
-      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    const child: Channel = this.#launch((answer) => {
+      if (this.#child !== child) return;
+      if (answer.kind === 'died') this.#child = undefined;
+      this.#listener?.(answer);
     });
     this.#child = child;
-    this.#interrupted = false;
-    child.on('error', () => {});
-    child.on('message', (message: WorkerMessage | null) => {
-      if (this.#child === child && message?.kind) this.#listener?.(message);
-    });
-    child.on('close', (code, signal) => {
-      if (this.#child !== child) return;
-      this.#child = undefined;
-      this.#listener?.({ kind: 'died', signature: signal ? HANG : `exit ${code}` });
-    });
+    this.#interrupted = this.#isFocused = false;
     const answer = await this.#answer(LOAD_MS);
     if (answer.kind === 'ready') {
       this.hasTarget = answer.hasTarget;
@@ -119,7 +118,7 @@ export class LawProcess {
   }
 
   stop(): void {
-    this.#child?.kill('SIGKILL');
+    this.#child?.kill();
     this.#child = undefined;
   }
 

@@ -9,6 +9,7 @@ import { Campaign } from './campaign.ts';
 import type { Cause } from './causes.ts';
 import { confirm } from './confirm.ts';
 import { stopped, type LawFinding, type LawJob, type Report } from './job.ts';
+import { childLaunch, workerArgv } from './launch.ts';
 import { LawProcess, Unloadable } from './law-process.ts';
 import { LawReview } from './law-review.ts';
 import { rank } from './ranking.ts';
@@ -31,7 +32,8 @@ export async function searchLaw(job: LawJob, scratch: string): Promise<LawReport
   writeFileSync(file, job.source, 'base64');
   const dictionary = new Dictionary();
   const generous = { steps: MAX_STEPS, milliseconds: Math.max(10, job.timeout) * 1000 };
-  const worker = new LawProcess({ file, name: job.name, cache: scratch }, generous, (words) => dictionary.add(words));
+  const argv = workerArgv({ file, name: job.name, cache: scratch }, import.meta.dirname);
+  const worker = new LawProcess(childLaunch(argv), generous, (words) => dictionary.add(words));
   try {
     await worker.start();
     return await searchLoaded(job, worker, dictionary, scratch);

@@ -1,4 +1,6 @@
 // The process in which a law and its target run during a search.
+import { Socket } from 'node:net';
+import { createInterface } from 'node:readline';
 import { setFlagsFromString } from 'node:v8';
 import { explain } from '../../core/errors.ts';
 import { lawCaller } from './calls.ts';
@@ -11,17 +13,19 @@ import { SENSORS } from './sites.ts';
 setFlagsFromString('--max-inlined-bytecode-size-cumulative=200');
 
 const setup = JSON.parse(process.argv.splice(2)[0] ?? '') as WorkerSetup;
-const send: (message: WorkerMessage) => void = process.send!.bind(process);
 const exit = process.exit.bind(process);
-process.on('disconnect', () => exit());
+const { parse, stringify } = JSON;
+const messages = new Socket({ fd: 4, readable: false }).on('error', () => exit());
+const send = (message: WorkerMessage): unknown => messages.write(`${stringify(message)}\n`);
+const batches = createInterface({ input: new Socket({ fd: 3, writable: false }) }).on('close', () => exit());
 Object.defineProperty(globalThis, SENSORS, { value: sensors });
 
 try {
   const call = lawCaller(await loadLaw(setup), setup.file);
   // Errors are most of what a parser costs, and a signature needs only the first frame outside Node.
   Error.stackTraceLimit = 6;
-  process.on('message', (batch: Batch) => {
-    call(batch).then(
+  batches.on('line', (line) => {
+    call(parse(line) as Batch).then(
       (outcomes) => send({ kind: 'done', outcomes, harvests: takeHarvests(), importCalls: importCallsSoFar() }),
       // The target broke this process itself, and the search starts another.
       () => exit(1),

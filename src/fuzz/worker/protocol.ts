@@ -55,7 +55,16 @@ export interface CallOutcome {
   /** An error that shows a slip in the law's own code. It is no failure of the target. */
   mistake?: string;
   returnedFalse?: boolean;
+  /** Where the worker observes: the text that the law returned, and the sites of the batch's `focus` that it ran. */
+  result?: string;
+  focused?: number[];
 }
+
+/**
+ * A branch of the project's own code. `digest` is of its own text, without the branches inside it, so that two versions
+ * show which of their sites differ. `file` is root-relative.
+ */
+export type Site = [id: number, digest: string, file: string, line: number];
 
 /** A place where a function of the law's file calls something that the file imports. */
 export interface ImportCall {
@@ -71,6 +80,8 @@ export interface WorkerSetup {
   name: string;
   /** A folder for instrumented sources, which makes a restart quick. */
   cache: string;
+  /** The law returns a text that describes a call. Each outcome then has it, and the worker tells of the sites that it loads. */
+  observes?: boolean;
 }
 
 export interface Batch {
@@ -82,6 +93,8 @@ export interface Batch {
   deadline: number;
   /** Stop after the first failure with this signature. */
   until?: string;
+  /** Sites of interest, for this batch and those after it. */
+  focus?: number[];
 }
 
 export type WorkerMessage =
@@ -89,4 +102,10 @@ export type WorkerMessage =
   | { kind: 'ready'; hasTarget: boolean }
   | { kind: 'unloadable'; reason: string }
   /** A bare number is the steps of a pass with nothing new, and -1 a call that did not reach the target. */
-  | { kind: 'done'; outcomes: (CallOutcome | number)[]; harvests: Harvest[]; importCalls: ImportCall[] };
+  | {
+      kind: 'done';
+      outcomes: (CallOutcome | number)[];
+      harvests: Harvest[];
+      importCalls: ImportCall[];
+      sites?: Site[];
+    };

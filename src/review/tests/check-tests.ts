@@ -28,6 +28,8 @@ export interface Change {
   version: Version;
   /** What the change was meant to do. New tests of a refactoring are not expected to fail on the base. */
   work?: string;
+  /** For compared calls and mutants together. The tests are never cut short. */
+  seconds?: number;
 }
 
 export async function checkTests(workspace: Workspace, change: Change): Promise<ChangeChecks> {
