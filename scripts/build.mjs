@@ -1,6 +1,6 @@
 // Bundles the CLI, the library and each helper program (src/**/NAME.entry.ts) into dist/.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -34,6 +34,7 @@ await Promise.all([
   // Helper programs run inside sandboxes, so each is one file that needs no chunk and no package beside it.
   build({ ...shared, entryPoints: programs, external: [] }),
 ]);
+cpSync('src/fuzz/python', 'dist/python', { recursive: true, filter: (path) => !path.endsWith('__pycache__') });
 chmodSync('dist/proofhouse.js', 0o755);
 
 if (process.argv.includes('--types')) {

@@ -19,7 +19,10 @@ const value: z.ZodType<Value> = z.lazy(() =>
     z.null(),
     z.strictObject({ kind: z.literal('atom'), source: z.string() }),
     z
-      .strictObject({ kind: z.enum(['array', 'set', 'object', 'bare', 'map', 'shared']), items: z.array(value) })
+      .strictObject({
+        kind: z.enum(['array', 'set', 'object', 'bare', 'map', 'shared', 'tuple', 'frozenset']),
+        items: z.array(value),
+      })
       .refine(isWhole),
   ]),
 );

@@ -23,6 +23,11 @@ export type Launch = (hear: (answer: Answer) => void) => Channel;
 
 /** `tools` is the folder of proofhouse's own programs. */
 export function workerArgv(setup: WorkerSetup, tools: string): string[] {
+  if (setup.file.endsWith('.py')) {
+    // A fixed seed gives each set the same order in every process.
+    const python = ['env', 'PYTHONHASHSEED=0', 'python3', '-B'];
+    return [...python, `${tools}/python/proofhouse_worker.py`, JSON.stringify(setup)];
+  }
   const flags = [`--max-old-space-size=${HEAP_MEGABYTES}`, '--min-semi-space-size=16'];
   return [process.execPath, ...flags, `${tools}/law-worker.js`, JSON.stringify(setup)];
 }

@@ -1,4 +1,4 @@
-// The atoms that have an inside to vary and to shrink: big integers, dates and bytes.
+// The atoms that have an inside to vary and to shrink: big integers, dates, bytes, and the numbers of Python.
 import { atom, type Atom } from './value.ts';
 
 export type BytesKind = 'Buffer.from' | 'new Uint8Array';
@@ -20,4 +20,29 @@ export function timeOf({ source }: Atom): number | undefined {
 export function bytesOf({ source }: Atom): { kind: BytesKind; bytes: number[] } | undefined {
   const [, kind, list = ''] = /^(Buffer\.from|new Uint8Array)\(\[([\d, ]*)\]\)$/.exec(source) ?? [];
   return kind ? { kind: kind as BytesKind, bytes: list ? list.split(',').map(Number) : [] } : undefined;
+}
+
+/** In Python, a float that is whole. A plain number would be an int there. */
+export const floatAtom = (number: number): Atom => atom(`new Number(${number})`);
+
+export function floatOf({ source }: Atom): number | undefined {
+  const digits = /^new Number\(([\d.e+-]+)\)$/.exec(source)?.[1];
+  return digits === undefined ? undefined : Number(digits);
+}
+
+/** Only Python has these. */
+export const decimalAtom = (digits: string): Atom => atom(`Decimal('${digits}')`);
+export const decimalOf = ({ source }: Atom): string | undefined => /^Decimal\('([\w.+-]+)'\)$/.exec(source)?.[1];
+
+/** A type of Python's `datetime`. A date is days since 1970. The others are seconds, microseconds and any offset. */
+export interface Moment {
+  type: string;
+  numbers: number[];
+}
+
+export const momentAtom = ({ type, numbers }: Moment): Atom => atom(`${type}(${numbers.join(', ')})`);
+
+export function momentOf({ source }: Atom): Moment | undefined {
+  const [, type, list = ''] = /^(date|datetime|time|timedelta)\((-?\d+(?:, -?\d+)*)\)$/.exec(source) ?? [];
+  return type ? { type, numbers: list.split(',').map(Number) } : undefined;
 }

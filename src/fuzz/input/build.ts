@@ -23,12 +23,14 @@ export function buildInput(input: Input): unknown[] {
   };
   const buildGroup = ({ kind, items }: Group): unknown => {
     switch (kind) {
+      case 'tuple':
       case 'array': {
         const array = items.map(build);
         // oxlint-disable-next-line typescript/no-array-delete -- the hole is the point
         for (const [index, item] of items.entries()) if (isAtom(item) && item.source === '') delete array[index];
         return array;
       }
+      case 'frozenset':
       case 'set':
         return new Set(items.map(build));
       case 'map':

@@ -54,7 +54,7 @@ export function familyOf(source: string): string {
 
 /** Whether an ingredient is only the type of a value or of its container. */
 export function isAboutShape(ingredient: string): boolean {
-  return /^\d+ (\S* value|null|boolean|(empty )?(array|set|object|bare|map|shared))$/.test(ingredient);
+  return /^\d+ (\S* value|null|boolean|(empty )?(array|set|object|bare|map|shared|tuple|frozenset))$/.test(ingredient);
 }
 
 export function ingredientsOf(input: Input): Set<string> {

@@ -3,7 +3,7 @@ import { isAtom, type Group, type Input, type Value } from './value.ts';
 
 const SHORT_ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t', '\\': '\\\\', "'": "\\'" };
 /** A run of one short piece is written with `repeat` from this many copies on. */
-const MIN_REPEATS = 16;
+export const MIN_REPEATS = 16;
 const RUN = new RegExp(`(.{1,8}?)\\1{${MIN_REPEATS - 1},}`, 'gsu');
 
 /** ASCII only, so that no character hides or is changed by an editor. */
@@ -15,16 +15,25 @@ function quote(text: string): string {
   return `'${escaped}'`;
 }
 
-export function printText(text: string): string {
+/** A text as a sum of literals, in which each long run is a repeat. */
+export function joinRuns(
+  text: string,
+  literal: (piece: string) => string,
+  repeat: (literal: string, times: number) => string,
+): string {
   const parts: string[] = [];
   let done = 0;
   for (const { 0: run, 1: piece = '', index } of text.matchAll(RUN)) {
-    if (index > done) parts.push(quote(text.slice(done, index)));
-    parts.push(`${quote(piece)}.repeat(${run.length / piece.length})`);
+    if (index > done) parts.push(literal(text.slice(done, index)));
+    parts.push(repeat(literal(piece), run.length / piece.length));
     done = index + run.length;
   }
-  if (done < text.length || parts.length === 0) parts.push(quote(text.slice(done)));
+  if (done < text.length || parts.length === 0) parts.push(literal(text.slice(done)));
   return parts.join(' + ');
+}
+
+export function printText(text: string): string {
+  return joinRuns(text, quote, (quoted, times) => `${quoted}.repeat(${times})`);
 }
 
 function printKey(key: string): string {
@@ -45,8 +54,10 @@ function printInput(input: Input): { constants: string[]; args: string } {
     const pairs = (join: (key: Value, value: string) => string): string[] =>
       items.flatMap((key, at) => (at % 2 === 0 ? [join(key, print(items[at + 1] ?? null))] : []));
     switch (kind) {
+      case 'tuple':
       case 'array':
         return printArray(items.map((item) => (isAtom(item) ? item.source : print(item))));
+      case 'frozenset':
       case 'set':
         return `new Set([${items.map(print).join(', ')}])`;
       case 'map':

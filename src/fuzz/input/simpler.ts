@@ -2,7 +2,18 @@
 //
 // Simpler is a lower `complexity`: fewer members and characters, then more ordinary ones. Shrinking moves toward
 // 'a' and 1, not toward '', [] and 0: those are edge cases with bugs of their own, and a failure would drift to them.
-import { bigintAtom, bigintOf, bytesAtom, bytesOf } from './atoms.ts';
+import {
+  bigintAtom,
+  bigintOf,
+  bytesAtom,
+  bytesOf,
+  decimalAtom,
+  decimalOf,
+  floatAtom,
+  floatOf,
+  momentAtom,
+  momentOf,
+} from './atoms.ts';
 import { familyOf } from './ingredients.ts';
 import { atom, isAtom, isGroup, replaceAt, slotsOf, strideOf } from './value.ts';
 import type { Atom, Group, Input, Slot, Value } from './value.ts';
@@ -114,7 +125,7 @@ function* simplerGroups(group: Group, isArgument: boolean): Generator<Value> {
   for (const [start, end] of cuts(items.length / stride)) {
     yield { kind, items: items.toSpliced(start * stride, (end - start) * stride) };
   }
-  if (kind === 'set') yield { kind: 'array', items };
+  if (kind === 'set' || kind === 'tuple' || kind === 'frozenset') yield { kind: 'array', items };
   if (kind === 'bare') yield { kind: 'object', items };
   if (stride === 1 && items.length > 3) for (const plain of ['a', 1]) yield { kind, items: items.map(() => plain) };
 }
@@ -122,6 +133,14 @@ function* simplerGroups(group: Group, isArgument: boolean): Generator<Value> {
 function* simplerAtoms(value: Atom): Generator<Atom> {
   const [big, binary] = [bigintOf(value), bytesOf(value)];
   if (big !== undefined) yield* [-big, 2n ** 53n + 1n, big / 10n ** 10n, big / 10n].map(bigintAtom);
+  const [float, decimal, moment] = [floatOf(value), Number(decimalOf(value)), momentOf(value)];
+  if (float !== undefined) yield* [...simplerNumbers(float)].map(floatAtom);
+  if (Number.isFinite(decimal)) yield* [...simplerNumbers(decimal)].map((number) => decimalAtom(String(number)));
+  for (const [at, number] of moment?.numbers.entries() ?? []) {
+    for (const simpler of [0, ...simplerNumbers(number)].filter(Number.isSafeInteger)) {
+      yield momentAtom({ type: moment!.type, numbers: moment!.numbers.with(at, simpler) });
+    }
+  }
   if (!binary) return;
   const { kind, bytes } = binary;
   for (const [start, end] of cuts(bytes.length)) yield bytesAtom(kind, bytes.toSpliced(start, end - start));

@@ -6,8 +6,12 @@ export type Atom = { kind: 'atom'; source: string };
 /**
  * `object`, `bare` (an object with no prototype) and `map` list each key before its value.
  * `shared` has one item, which is built once however often it appears in an input.
+ * Only Python tells a `tuple` from an `array`, and a `frozenset` from a `set`.
  */
-export type Group = { kind: 'array' | 'set' | 'object' | 'bare' | 'map' | 'shared'; items: Value[] };
+export type Group = {
+  kind: 'array' | 'set' | 'object' | 'bare' | 'map' | 'shared' | 'tuple' | 'frozenset';
+  items: Value[];
+};
 
 export type Value = string | number | boolean | null | Atom | Group;
 

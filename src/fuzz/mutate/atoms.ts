@@ -1,5 +1,6 @@
-// Changes inside big integers, dates and bytes, which keep their type.
+// Changes inside big integers, dates, bytes and the numbers of Python, which keep their type.
 import { bigintAtom, bigintOf, bytesAtom, bytesOf, dateAtom, timeOf, type BytesKind } from '../input/atoms.ts';
+import { decimalAtom, decimalOf, floatAtom, floatOf, momentAtom, momentOf, type Moment } from '../input/atoms.ts';
 import { familyOf } from '../input/ingredients.ts';
 import { atom, type Atom } from '../input/value.ts';
 import { ATOMS, BYTES, TIMES } from './awkward.ts';
@@ -33,6 +34,15 @@ function changeTime(time: number, source: Source): Atom {
   return dateAtom(whole(random.chance(0.7) ? time + step : changeNumber(time, source)));
 }
 
+function changeMoment({ type, numbers }: Moment, source: Source): Atom {
+  const { random } = source;
+  const at = random.chance(0.6) ? 0 : random.below(numbers.length);
+  const [old, unit] = [numbers[at]!, type === 'date' ? DAY : 1000];
+  const asTime = at === 0 && random.chance(0.5);
+  const changed = asTime ? timeOf(changeTime(old * unit, source))! / unit : changeNumber(old, source);
+  return momentAtom({ type, numbers: numbers.with(at, whole(changed) % 2 ** 53) });
+}
+
 function changeBytes(kind: BytesKind, bytes: number[], source: Source): Atom {
   const { random } = source;
   if (random.chance(0.4)) {
@@ -57,5 +67,12 @@ export function changeAtom(value: Atom, source: Source): Atom | undefined {
   const [big, time, binary] = [bigintOf(value), timeOf(value), bytesOf(value)];
   if (big !== undefined) return changeBigint(big, source);
   if (time !== undefined) return changeTime(time, source);
+  const [float, decimal, moment] = [floatOf(value), decimalOf(value), momentOf(value)];
+  if (moment) return changeMoment(moment, source);
+  if (decimal !== undefined) return decimalAtom(String(changeNumber(Number(decimal) || 0, source)));
+  if (float !== undefined) {
+    const changed = changeNumber(float, source);
+    return Number.isFinite(changed) ? floatAtom(changed) : atom(String(changed));
+  }
   return binary && changeBytes(binary.kind, binary.bytes, source);
 }
