@@ -6,8 +6,10 @@ import { ownImports } from '../workspace/stage/stage.ts';
 import type { Output } from '../sandbox/session.ts';
 import { codeTarget } from '../code/target.ts';
 import { detectEcosystems } from '../ecosystems/ecosystems.ts';
+import { splitLaw } from '../config/sections/rules.ts';
+import { isPython, PYTHON_CHECK } from '../fuzz/engine/language.ts';
 import { MachineError } from '../core/errors.ts';
-import { clip, oneLine, shellWord, versionNumberIn } from '../core/text.ts';
+import { clip, count, oneLine, shellWord, versionNumberIn } from '../core/text.ts';
 import { runProcess } from '../sandbox/process.ts';
 import type { Diagnosis } from '../report/doctor.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -42,7 +44,7 @@ export async function copyChecks(workspace: Workspace, runChecks = false): Promi
   const ecosystems = detectEcosystems(workspace.root);
   for (const program of new Set(ecosystems.flatMap(({ programs }) => programs)))
     checks.push(await toolCheck(workspace, ask, program));
-  checks.push(await importsCheck(workspace, ask, imports));
+  checks.push(await importsCheck(workspace, ask, imports), ...(await pythonLawChecks(workspace, ask)));
 
   if (runChecks) workspace.progress.status("Running the config's checks");
   for (const { name, status, observed } of runChecks ? await target.guard(version) : []) {
@@ -62,6 +64,16 @@ async function importsCheck({ root }: Workspace, ask: Ask, imports: OwnImport[])
     return { name, status: 'ok', detail: `They resolve into the copy: ${oneLine([...shown].join(', '), 300)}` };
   const here = (await ask('pwd -P')).stdout.trim() === root ? "the project's own path" : 'a path of its own';
   return { name, status: 'ok', detail: `The copy is at ${here}. No package of the project is imported by name.` };
+}
+
+async function pythonLawChecks({ config }: Workspace, ask: Ask): Promise<Diagnosis[]> {
+  const laws = Object.values(config.rules).filter(
+    (rule) => typeof rule !== 'string' && rule.law !== undefined && isPython(splitLaw(rule.law).file),
+  );
+  if (laws.length === 0) return [];
+  const { command, problem, fix } = PYTHON_CHECK;
+  if ((await ask(command)).exit !== 0) return [{ name: 'laws', status: 'failed', detail: problem, fix }];
+  return [{ name: 'laws', status: 'ok', detail: `The sandbox's python3 can run ${count(laws.length, 'Python law')}.` }];
 }
 
 /** A probe must get the program that the user gets, and not silently another. */

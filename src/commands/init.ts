@@ -39,8 +39,6 @@ export interface InitResult {
   next: string[];
 }
 
-const LAWS_FILE = 'laws.mjs';
-
 /** Overwrites nothing, so it can be run again. Whatever can refuse does so before the first write. */
 export async function init(options: InitOptions & Context = {}): Promise<InitResult> {
   const project = openProject(options);
@@ -51,8 +49,8 @@ export async function init(options: InitOptions & Context = {}): Promise<InitRes
   const key = keyStatus(project.config);
   const workflow = options.ci ? githubWorkflow(root) : undefined;
   const existing = readIfPresent(join(root, CONFIG_FILE));
-  const wantsLaws = options.laws !== false && !existing && inGit && existsSync(join(root, 'package.json'));
-  const draft = wantsLaws ? await draftFor(project, ecosystems) : undefined;
+  const wantsLaws = options.laws !== false && !existing && inGit;
+  const draft = wantsLaws ? await firstDraft(project, ecosystems) : undefined;
   const config = existing ?? starterConfig(ecosystems, draft?.kind === 'drafted' ? draft.rules : {});
   const schema = storedJson(configJsonSchema());
 
@@ -62,7 +60,7 @@ export async function init(options: InitOptions & Context = {}): Promise<InitRes
     (createAtomic(join(root, path), content) ? written : kept).push(path);
   };
   create(CONFIG_FILE, config);
-  if (draft?.kind === 'drafted') create(LAWS_FILE, draft.text);
+  if (draft?.kind === 'drafted') create(draft.file, draft.text);
   if (config.includes(SCHEMA_FILE)) create(SCHEMA_FILE, schema);
   if (workflow) create(workflow.path, workflow.text);
   if (options.skill) {
@@ -80,7 +78,7 @@ export async function init(options: InitOptions & Context = {}): Promise<InitRes
     !inGit && 'Run `git init`: the code that proofhouse attacks is a git working tree.',
     !existing && subfolder,
     !existing && `Read ${CONFIG_FILE}, and add the rules that your project must keep.`,
-    draft?.kind === 'drafted' && `Review ${LAWS_FILE}, whose laws are guesses. Then run \`proofhouse attack\`.`,
+    draft?.kind === 'drafted' && `Review ${draft.file}, whose laws are guesses. Then run \`proofhouse attack\`.`,
     draft?.kind === 'none' && `No laws were drafted. ${draft.reason}`,
     draft?.kind === 'none' && `Once that is mended, \`proofhouse init\` tries again if you delete ${CONFIG_FILE}.`,
     outdated && `${SCHEMA_FILE} differs from this proofhouse's. To renew it, delete it and run \`proofhouse init\`.`,
@@ -109,13 +107,28 @@ function subfolderHint({ root, cwd }: Project): string | undefined {
   );
 }
 
+/** Laws for the npm package, or else for the Python one. Where neither gives any, the first says why. */
+async function firstDraft(project: Project, ecosystems: Ecosystem[]): Promise<(Draft & { file: string }) | undefined> {
+  const files = [
+    ...(existsSync(join(project.root, 'package.json')) ? ['laws.mjs'] : []),
+    ...(ecosystems.some(({ name }) => name === 'python') ? ['laws.py'] : []),
+  ];
+  let first: (Draft & { file: string }) | undefined;
+  for (const file of files) {
+    const draft = { ...(await draftFor(project, ecosystems, file)), file };
+    if (draft.kind === 'drafted') return draft;
+    first ??= draft;
+  }
+  return first;
+}
+
 /** The package is built as the new config will build it. A draft that fails is no reason to write no config. */
-async function draftFor(project: Project, ecosystems: Ecosystem[]): Promise<Draft> {
-  if (existsSync(join(project.root, LAWS_FILE))) return { kind: 'none', reason: `${LAWS_FILE} is there already.` };
+async function draftFor(project: Project, ecosystems: Ecosystem[], file: string): Promise<Draft> {
+  if (existsSync(join(project.root, file))) return { kind: 'none', reason: `${file} is there already.` };
   const configured = new Workspace({ ...project, config: parseConfig(Buffer.from(starterConfig(ecosystems, {}))) });
   project.progress.status("Trying the package's exports, to draft laws");
   try {
-    return await draftLaws(configured, configured.snapshot(), LAWS_FILE);
+    return await draftLaws(configured, configured.snapshot(), file);
   } catch (error) {
     if (!(error instanceof ProofhouseError)) throw error;
     return { kind: 'none', reason: explain(error) };

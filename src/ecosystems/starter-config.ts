@@ -27,8 +27,13 @@ function yamlOf(value: object): string {
     Pair(_at, pair) {
       if (String(pair.key) === 'examples' && isSeq(pair.value)) pair.value.flow = true;
     },
+    Scalar(_at, scalar) {
+      if (String(scalar.value).includes('\n')) scalar.type = 'QUOTE_DOUBLE';
+    },
   });
-  return document.toString({ lineWidth: 0, flowCollectionPadding: false }).trimEnd();
+  return document
+    .toString({ lineWidth: 0, doubleQuotedMinMultiLineLength: Infinity, flowCollectionPadding: false })
+    .trimEnd();
 }
 
 /** What was not detected is shown as a comment. */
@@ -58,7 +63,9 @@ export function starterConfig(ecosystems: Ecosystem[], rules: Record<string, unk
         : 'What must always hold. Findings cite these, and `proofhouse attack` searches those that have a law.',
       'rules',
       drafted && rules,
-      EXAMPLE_RULES,
+      ecosystems[0]?.name === 'python'
+        ? EXAMPLE_RULES.replace('laws.mjs#roundTrip', 'laws.py#round_trip')
+        : EXAMPLE_RULES,
     ),
   ];
   return `${blocks.join('\n\n')}\n`;

@@ -8,15 +8,15 @@ import { oneLine, shellWord } from '../core/text.ts';
 import { probeContent, type Probe } from '../probe/schema.ts';
 import { readCorpus, storeCorpus } from './corpus-store.ts';
 import type { LawFinding } from './engine/job.ts';
-import { fromJson } from './input/example.ts';
-import { printCall, printModule } from './input/print.ts';
+import { isPython, languageOf } from './engine/language.ts';
+import { fromJson, fromPythonJson } from './input/example.ts';
 import type { Input } from './input/value.ts';
 import type { Plan } from './plan.ts';
 
 const DEFAULT_TIMEOUT = 1;
 /** A probe that is not about a hang must not fail on a busy machine. */
 const PATIENT_SECONDS = 20;
-/** For starting Node and compiling TypeScript. */
+/** For starting the interpreter and compiling TypeScript. */
 const LOAD_SECONDS = 60;
 
 interface LawRule {
@@ -32,19 +32,20 @@ export function lawPlan(project: Project, id: string, rule: LawRule): Plan<LawFi
   if (!source) return `Its law's file, ${file}, does not exist. The path starts at the repository's root.`;
   if (!rule.examples?.length)
     return 'Its law has no examples. Add one list of arguments, as in examples: [[ARGUMENT]].';
-  const examples = rule.examples.map((args) => (args as Json[]).map(fromJson));
-  const caller = readFileSync(packageFile('templates/call-law.mjs'), 'utf8');
+  const examples = rule.examples.map((args) => (args as Json[]).map(isPython(file) ? fromPythonJson : fromJson));
+  const language = languageOf(file);
+  const caller = readFileSync(packageFile(`templates/${language.caller}`), 'utf8');
   const timeout = rule.timeout ?? DEFAULT_TIMEOUT;
 
   const probe = (hypothesis: string, category: Probe['category'], calls: Input[], seconds: number): Probe => ({
     hypothesis,
     category,
     rule: id,
-    files: { 'input.mjs': printModule(name, calls), 'call-law.mjs': caller },
+    files: { [language.input]: language.printModule(name, calls), [language.caller]: caller },
     frozen: { [file]: probeContent(source) },
     steps: [
       {
-        run: `node .probe/call-law.mjs ${shellWord(`${file}#${name}`)} ${seconds}`,
+        run: `${language.program.join(' ')} .probe/${language.caller} ${shellWord(`${file}#${name}`)} ${seconds}`,
         timeout: seconds + LOAD_SECONDS,
         expect: { exit: 0, stdout: { contains: 'The law returned.' } },
       },
@@ -68,8 +69,8 @@ export function lawPlan(project: Project, id: string, rule: LawRule): Plan<LawFi
       corpus: limits.tries === undefined ? readCorpus(project, rule.law) : [],
     }),
     probeFor({ calls, outlasts }) {
-      const call = oneLine(printCall(name, calls.at(-1) ?? []), 160);
-      const hypothesis = `${call} ${outlasts ? 'does not return' : 'throws'}${calls.length > 1 ? ' after an earlier call' : ''}`;
+      const call = oneLine(language.printCall(name, calls.at(-1) ?? []), 160);
+      const hypothesis = `${call} ${outlasts ? 'does not return' : language.throws}${calls.length > 1 ? ' after an earlier call' : ''}`;
       return probe(hypothesis, calls.length > 1 ? 'state-order' : 'invariant', calls, outlasts ?? patience);
     },
     keep: ({ corpus }) => corpus && storeCorpus(project, rule.law, corpus),

@@ -37,7 +37,7 @@ rules:
     command: python3 import.py {}
     examples: [samples/people.csv]
 
-In an npm package, "proofhouse init" drafts laws from its exports.`,
+In an npm or Python package, "proofhouse init" drafts laws from its exports.`,
   blocking: true,
 };
 

@@ -9,7 +9,7 @@ export function register(program: Command): void {
     .description('Writes a first proofhouse.yaml for this project, and shows your public key. Overwrites nothing.')
     .option('--skill', 'also install the attack-loop skill for Claude Code and Codex')
     .option('--ci', 'also write a GitHub workflow that runs the gate')
-    .option('--no-laws', "draft no laws from an npm package's exports, and so run none of its code")
+    .option('--no-laws', "draft no laws from an npm or Python package's exports, and so run none of its code")
     .action((options: InitOptions, command: Command) =>
       respond(command, async (context) => {
         const { init } = await import('../../commands/init.ts');

@@ -13,13 +13,16 @@ export function splitLaw(law: string): { file: string; name: string } {
 
 const law = text.refine((value) => {
   const { file, name } = splitLaw(value);
-  return /\.[cm]?[jt]sx?$/.test(file) && /^[\p{ID_Continue}$]+$/u.test(name);
-}, 'should be FILE#EXPORT, with a JavaScript or TypeScript file inside the repository, such as laws.mjs#roundTrip.');
+  const isKnown = /\.[cm]?[jt]sx?$/.test(file) || (file.endsWith('.py') && value.includes('#'));
+  return isKnown && /^[\p{ID_Continue}$]+$/u.test(name);
+}, 'should be FILE#EXPORT, with a JavaScript, TypeScript or Python file inside the repository, such as laws.mjs#roundTrip or laws.py#round_trip.');
 
 const rule = z
   .strictObject({
     text,
-    law: law.optional().describe('FILE#EXPORT: a function that throws when the rule is broken.'),
+    law: law
+      .optional()
+      .describe('FILE#EXPORT: a JavaScript, TypeScript or Python function that throws when the rule is broken.'),
     command: text
       .optional()
       .describe('A shell command that must not crash or hang on any file. {} is the file; without it, stdin is.'),

@@ -4,7 +4,7 @@ import { printText } from '../input/print.ts';
 import { capital, type Callable, type Kind, type RoundTrip, type Survey } from './survey.ts';
 
 /** Enough to start from, and few enough to review. */
-const MAX_LAWS = 12;
+export const MAX_LAWS = 12;
 
 export interface DraftedRule {
   text: string;
@@ -12,7 +12,7 @@ export interface DraftedRule {
   examples: Json[][];
 }
 
-interface Law {
+export interface Law {
   name: string;
   text: string;
   example: Json[];
@@ -105,8 +105,9 @@ function unchangedLaw(callable: Callable): Law {
   ]);
 }
 
-function definitionsFor(source: string): string[] {
-  const all = Object.entries(DEFINITIONS);
+/** Those that the source uses, directly or through another. */
+export function definitionsFor(source: string, definitions: Record<string, string>): string[] {
+  const all = Object.entries(definitions);
   let used: typeof all = [];
   for (let before = -1; used.length > before;) {
     before = used.length;
@@ -114,6 +115,14 @@ function definitionsFor(source: string): string[] {
     used = all.filter(([name]) => new RegExp(`\\b${name}\\b`).test(text));
   }
   return used.map(([, definition]) => definition);
+}
+
+export function rulesFor(laws: Law[], file: string): Record<string, DraftedRule> {
+  const rules = laws.map(({ name, text, example }): [string, DraftedRule] => [
+    name.replace(/(?<=[a-z\d])(?=[A-Z])|[_$]+/g, '-').toLowerCase(),
+    { text, law: `${file}#${name}`, examples: [example] },
+  ]);
+  return Object.fromEntries(rules);
 }
 
 export function writeLaws(survey: Survey, file: string): { text: string; rules: Record<string, DraftedRule> } {
@@ -132,10 +141,6 @@ export function writeLaws(survey: Survey, file: string): { text: string; rules: 
     ...(sources.some((source) => source.includes('assert.')) ? ["import assert from 'node:assert/strict';"] : []),
     `import ${survey.onDefault ? 'lib' : '* as lib'} from ${printText(survey.specifier)};`,
   ];
-  const rules = laws.map(({ name, text, example }): [string, DraftedRule] => [
-    name.replace(/(?<=[a-z\d])(?=[A-Z])|[_$]+/g, '-').toLowerCase(),
-    { text, law: `${file}#${name}`, examples: [example] },
-  ]);
-  const text = `${[head.join('\n'), definitionsFor(sources.join('')).join('\n'), ...sources].join('\n\n')}\n`;
-  return { text, rules: Object.fromEntries(rules) };
+  const text = `${[head.join('\n'), definitionsFor(sources.join(''), DEFINITIONS).join('\n'), ...sources].join('\n\n')}\n`;
+  return { text, rules: rulesFor(laws, file) };
 }

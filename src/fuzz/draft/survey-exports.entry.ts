@@ -6,17 +6,21 @@ import { runInNewContext } from 'node:vm';
 import type { Json } from '../../core/digest.ts';
 import { explain } from '../../core/errors.ts';
 import { importModule } from '../worker/load-law.ts';
-import { capital, SAMPLES, SURVEY_MARK, type Callable, type Kind, type RoundTrip, type Survey } from './survey.ts';
+import {
+  capital,
+  INVERSES,
+  SAMPLES,
+  SURVEY_MARK,
+  type Callable,
+  type Kind,
+  type RoundTrip,
+  type Survey,
+} from './survey.ts';
 
 type Exported = (...args: unknown[]) => unknown;
 
 const CALL_MS = 1000;
 const MAX_FUNCTIONS = 60;
-const INVERSES = [
-  ...'stringify parse,serialize deserialize,serialize parse,encode decode,dump load,save load,format parse'.split(','),
-  ...'escape unescape,quote unquote,compress decompress,deflate inflate,pack unpack,marshal unmarshal'.split(','),
-  ...'flatten unflatten,to from'.split(','),
-].map((pair) => pair.split(' ') as [string, string]);
 const KIND_BY_NAME: [RegExp, Kind][] = [
   [/^(opts?|options?|config|settings)$/i, 'options'],
   [/^(n|i|ms|num\w*|count|size|width|index|limit|max\w*|min\w*|bytes|columns|\w*seconds|\w*length)$/i, 'number'],

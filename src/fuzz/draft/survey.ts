@@ -12,30 +12,40 @@ export const SAMPLES = {
 
 export type Kind = keyof typeof SAMPLES;
 
-export interface Callable {
-  /** `default` is the module itself, where that is a function. */
+/** How the names of a writer and its reader start, or end. */
+export const INVERSES = [
+  ...'stringify parse,serialize deserialize,serialize parse,encode decode,dump load,save load,format parse'.split(','),
+  ...'escape unescape,quote unquote,compress decompress,deflate inflate,pack unpack,marshal unmarshal'.split(','),
+  ...'flatten unflatten,to from'.split(','),
+].map((pair) => pair.split(' ') as [string, string]);
+
+export interface Callable<Of = Kind> {
+  /** `default` is the module itself, where that is a function. In Python, a name starts with its module's. */
   name: string;
-  kinds: Kind[];
+  kinds: Of[];
   /** Arguments that it accepted. */
   example: Json[];
   keepsArguments: boolean;
   isAsync: boolean;
 }
 
-export interface RoundTrip {
+export interface RoundTrip<Of = Kind> {
   write: string;
   read: string;
-  kind: Kind;
+  kind: Of;
   example: Json;
   isAsync: boolean;
 }
 
-export interface Survey {
+export interface Tried<Of = Kind> {
+  callables: Callable<Of>[];
+  roundTrips: RoundTrip<Of>[];
+}
+
+export interface Survey extends Tried {
   /** How a file at the root imports the package, and whether the functions are on its default export. */
   specifier: string;
   onDefault: boolean;
-  callables: Callable[];
-  roundTrips: RoundTrip[];
 }
 
 /** Starts the one line of output that is the survey's own, since the package may print too. */

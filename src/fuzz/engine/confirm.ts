@@ -3,10 +3,10 @@ import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runProcess } from '../../sandbox/process.ts';
 import type { Input } from '../input/value.ts';
-import { printModule } from '../input/print.ts';
 import { HANG } from '../worker/protocol.ts';
 import type { Cause } from './causes.ts';
 import { HANG_MARGIN, type LawFinding, type LawJob } from './job.ts';
+import { isPython, languageOf } from './language.ts';
 
 /** `undefined` where it does not fail there. */
 export async function confirm(
@@ -15,11 +15,13 @@ export async function confirm(
   timeout: number,
   scratch: string,
 ): Promise<LawFinding | undefined> {
+  const language = languageOf(job.file);
+  const program = isPython(job.file) ? language.program : [process.execPath];
   const attempt = async (calls: Input[]): Promise<LawFinding | undefined> => {
     const dir = mkdtempSync(join(scratch, 'probe-'));
-    writeFileSync(join(dir, 'input.mjs'), printModule(job.name, calls));
-    writeFileSync(join(dir, 'call-law.mjs'), job.caller);
-    const argv = [process.execPath, join(dir, 'call-law.mjs'), `${job.file}#${job.name}`, `${timeout * HANG_MARGIN}`];
+    writeFileSync(join(dir, language.input), language.printModule(job.name, calls));
+    writeFileSync(join(dir, language.caller), job.caller);
+    const argv = [...program, join(dir, language.caller), `${job.file}#${job.name}`, `${timeout * HANG_MARGIN}`];
     const { exit, stderr } = await runProcess({ argv, env: process.env, timeoutMs: 60_000 + timeout * 2000 });
     if (exit !== 1) return undefined;
     return { calls, outlasts: stderr.includes('The law ran out of time') ? timeout : undefined };

@@ -21,7 +21,7 @@ export interface LawJob extends Limits {
   name: string;
   /** The law as policy has it, in base64. */
   source: string;
-  /** The text of templates/call-law.mjs. */
+  /** The text of templates/call-law.mjs, or of call-law.py. */
   caller: string;
   examples: Input[];
   corpus: Input[];

@@ -8,6 +8,7 @@ import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import { parseJson } from '../../core/json.ts';
 import { HANG, type Batch, type WorkerMessage, type WorkerSetup } from '../worker/protocol.ts';
+import { isPython } from './language.ts';
 
 const HEAP_MEGABYTES = 512;
 
@@ -23,7 +24,7 @@ export type Launch = (hear: (answer: Answer) => void) => Channel;
 
 /** `tools` is the folder of proofhouse's own programs. */
 export function workerArgv(setup: WorkerSetup, tools: string): string[] {
-  if (setup.file.endsWith('.py')) {
+  if (isPython(setup.file)) {
     // A fixed seed gives each set the same order in every process.
     const python = ['env', 'PYTHONHASHSEED=0', 'python3', '-B'];
     return [...python, `${tools}/python/proofhouse_worker.py`, JSON.stringify(setup)];

@@ -1,9 +1,9 @@
 // What a search shows about the law itself: that it has a slip, gives no verdict, or never gets to its target.
 import { count, listed, oneLine } from '../../core/text.ts';
-import { printCall } from '../input/print.ts';
 import { sizeOf, type Input } from '../input/value.ts';
 import type { CallOutcome } from '../worker/protocol.ts';
 import type { LawJob, Report } from './job.ts';
+import { languageOf, type LawLanguage } from './language.ts';
 import type { LawProcess } from './law-process.ts';
 
 type Shortfalls = Report<never>['shortfalls'];
@@ -17,6 +17,7 @@ export class LawReview {
   /** An input on which the law itself threw, before it called the target. */
   misfit: Input | undefined;
   #job: LawJob;
+  #language: LawLanguage;
   #examplesReach = false;
   #mistake: { input: Input; error: string } | undefined;
   /** Inputs that gave `false`. Before the target is called, that only turns the input away. */
@@ -25,6 +26,7 @@ export class LawReview {
 
   constructor(job: LawJob) {
     this.#job = job;
+    this.#language = languageOf(job.file);
   }
 
   see(input: Input, { reached, mistake, returnedFalse }: CallOutcome, isExample = false): void {
@@ -40,13 +42,13 @@ export class LawReview {
   get fault(): string | undefined {
     if (this.#mistake) {
       const { input, error } = this.#mistake;
-      return `The law has a mistake of its own. ${this.#show(input)} throws in ${this.#job.file}: ${oneLine(error)}`;
+      return `The law has a mistake of its own. ${this.#show(input)} ${this.#language.throws} in ${this.#job.file}: ${oneLine(error)}`;
     }
     const input = this.#falseAfter ?? (this.reachesTarget ? undefined : this.#falseBefore);
     return (
       input &&
       `${this.#show(input)} returns false, which could mean a broken rule or input outside its domain. ` +
-        'Throw for the first, as with assert.ok(...), and return nothing for the second.'
+        this.#language.falseAdvice
     );
   }
 
@@ -56,7 +58,9 @@ export class LawReview {
     if (this.fault) note(this.fault, true);
     if (this.misfit) {
       const call = this.#show(this.misfit);
-      note(`The law throws before it calls the target on ${call}. Such inputs were skipped: return early on them.`);
+      note(
+        `The law ${this.#language.throws} before it calls the target on ${call}. Such inputs were skipped: return early on them.`,
+      );
     }
     const calls = [...worker.importCalls.values()];
     const unmade = calls.filter(({ wasMade }) => !wasMade);
@@ -71,7 +75,7 @@ export class LawReview {
         unmade.some(({ isCertain }) => isCertain),
       );
     } else if (!this.reachesTarget) {
-      note(`The law calls no JavaScript outside ${this.#job.file}, so the search had no guidance.`);
+      note(`The law calls no ${this.#language.name} outside ${this.#job.file}, so the search had no guidance.`);
     } else if (!this.#examplesReach) {
       note(
         'The law turns away every example, so the search had to find its domain by chance. Give one that it accepts. ' +
@@ -82,6 +86,6 @@ export class LawReview {
   }
 
   #show(input: Input): string {
-    return oneLine(printCall(this.#job.name, input));
+    return oneLine(this.#language.printCall(this.#job.name, input));
   }
 }

@@ -1,7 +1,7 @@
+import { spawnSync } from 'node:child_process';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { oneLine } from '../../core/text.ts';
-import { printCall } from '../input/print.ts';
 import { Dictionary } from '../mutate/dictionary.ts';
 import { HANG, MAX_STEPS } from '../worker/protocol.ts';
 import { Budget } from './budget.ts';
@@ -9,6 +9,7 @@ import { Campaign } from './campaign.ts';
 import type { Cause } from './causes.ts';
 import { confirm } from './confirm.ts';
 import { stopped, type LawFinding, type LawJob, type Report } from './job.ts';
+import { isPython, languageOf, PYTHON_CHECK } from './language.ts';
 import { childLaunch, workerArgv } from './launch.ts';
 import { LawProcess, Unloadable } from './law-process.ts';
 import { LawReview } from './law-review.ts';
@@ -39,6 +40,9 @@ export async function searchLaw(job: LawJob, scratch: string): Promise<LawReport
     return await searchLoaded(job, worker, dictionary, scratch);
   } catch (error) {
     if (!(error instanceof Unloadable)) throw error;
+    if (isPython(job.file) && spawnSync(PYTHON_CHECK.command, { shell: true }).status !== 0) {
+      return stopped(`${PYTHON_CHECK.problem} ${PYTHON_CHECK.fix}`, 'unusable');
+    }
     return stopped(`${job.file} does not load. ${oneLine(error.message, 400)}`, 'unusable');
   } finally {
     worker.stop();
@@ -51,6 +55,7 @@ async function searchLoaded(
   dictionary: Dictionary,
   scratch: string,
 ): Promise<LawReport> {
+  const { printCall } = languageOf(job.file);
   const outcomes = await worker.run(job.examples, Number.MAX_SAFE_INTEGER);
   const review = new LawReview(job);
   for (const [at, outcome] of outcomes.entries()) review.see(job.examples[at]!, outcome, true);

@@ -4,6 +4,7 @@ import contextlib
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Awaitable
 
 import proofhouse_sensors as sensors
@@ -13,19 +14,12 @@ from proofhouse_values import build_input, size_of
 # What a call that ran out of time is charged, so that the search learns to avoid its like.
 TIMEOUT_STEPS = 5_000_000
 TICK_SECONDS = 0.02
+# How long a task that the law left behind may still fail.
+SETTLE_SECONDS = 0.05
 
 
 class OutOfTime(BaseException):
     """Raised at every tick once a call is past its limits, so that one `except` cannot keep a loop alive."""
-
-
-def _wait_for(awaitable):
-    import asyncio
-
-    async def wait():
-        return await awaitable
-
-    return asyncio.run(wait())
 
 
 class Caller:
@@ -38,12 +32,33 @@ class Caller:
         # When the call that is running began, and the processor's time at its first tick.
         self._began = self._processor = None
         self._is_late = False
-        self._thread_error = None
-        threading.excepthook = self._on_thread_error
+        # One that comes between two calls is charged to the next. No probe will confirm it, and that is reported.
+        self._stray_error = None
+        self._mistake = None
+        threading.excepthook = lambda failure: self._on_stray_error(failure.exc_value)
+        warnings.filterwarnings("always", "coroutine .* was never awaited")
+        warnings.showwarning = self._on_warning
 
-    def _on_thread_error(self, failure):
-        if not isinstance(failure.exc_value, SystemExit):
-            self._thread_error = failure.exc_value
+    def _on_stray_error(self, error):
+        if not isinstance(error, SystemExit):
+            self._stray_error = self._stray_error or error
+
+    def _on_warning(self, message, category, filename, *_):
+        if filename == self._file and str(message).endswith("was never awaited"):
+            self._mistake = f"{category.__name__}: {message}"
+
+    def _wait_for(self, awaitable):
+        import asyncio
+
+        async def wait():
+            loop = asyncio.get_running_loop()
+            loop.set_exception_handler(lambda _, context: self._on_stray_error(context.get("exception")))
+            result = await awaitable
+            if asyncio.all_tasks() - {asyncio.current_task()}:
+                await asyncio.wait(asyncio.all_tasks() - {asyncio.current_task()}, timeout=SETTLE_SECONDS)
+            return result
+
+        return asyncio.run(wait())
 
     @contextlib.contextmanager
     def unhurried(self):
@@ -72,19 +87,20 @@ class Caller:
         """Returns what the law returned, and what it raised."""
         arguments = build_input(values)
         self._coverage.begin()
-        self._is_late, self._processor, self._thread_error = False, None, None
+        self._is_late, self._processor, self._mistake = False, None, None
         try:
             try:
                 self._began = time.monotonic()
                 result = law(*arguments)
                 if result is not None and isinstance(result, Awaitable):
-                    result = _wait_for(result)
+                    result = self._wait_for(result)
             finally:
                 self._began = None
         except BaseException as error:
-            self._began = None
+            self._began = self._stray_error = None
             return None, error
-        return result, self._thread_error
+        stray, self._stray_error = self._stray_error, None
+        return result, stray
 
     def _judge(self, law, values):
         result, error = self._call(law, values)
@@ -99,6 +115,8 @@ class Caller:
         elif self._is_late:
             outcome["steps"] = TIMEOUT_STEPS
             signature, in_law = HANG, True
+        elif self._mistake:
+            return {**outcome, "mistake": self._mistake}
         elif error is not None:
             signature, in_law, mistake = describe_failure(error, self._file, sensors.equated)
             if mistake:

@@ -14,6 +14,8 @@ from proofhouse_loader import Importer
 BATCHES, MESSAGES = 3, 4
 # On top of what loading took, as in templates/call-law.py.
 MEMORY_BYTES = 512 * 2**20
+# So that whatever overflows the stack here does so in a probe too, which has fewer frames of its own.
+SPARE_FRAMES = 50
 
 
 def limit_memory():
@@ -48,6 +50,7 @@ def serve(setup):
         return
     sensors.is_loading = False
     limit_memory()
+    sys.setrecursionlimit(sys.getrecursionlimit() + SPARE_FRAMES)
     send(kind="ready", hasTarget=coverage.has_target)
     for line in batches:
         outcomes = caller.run(law, decode(line.decode()))
