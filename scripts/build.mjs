@@ -24,15 +24,18 @@ const shared = {
 };
 // `cli` is the command line as a function, which the tests call without starting a process.
 const entryPoints = { proofhouse: 'src/cli/main.ts', index: 'src/index.ts', cli: 'src/cli/run.ts' };
-const programs = readdirSync('src', { recursive: true })
-  .filter((file) => file.endsWith('.entry.ts'))
-  .map((file) => ({ in: join('src', file), out: basename(file, '.entry.ts') }));
+const named = (ending) =>
+  readdirSync('src', { recursive: true })
+    .filter((file) => file.endsWith(ending))
+    .map((file) => ({ in: join('src', file), out: basename(file, ending) }));
 
 rmSync('dist', { recursive: true, force: true });
 await Promise.all([
   build({ ...shared, splitting: true, entryPoints }),
   // Helper programs run inside sandboxes, so each is one file that needs no chunk and no package beside it.
-  build({ ...shared, entryPoints: programs, external: [] }),
+  build({ ...shared, entryPoints: named('.entry.ts'), external: [] }),
+  // A script is evaluated inside a project's test runner, which may load no module of ours.
+  build({ ...shared, entryPoints: named('.script.ts'), format: 'iife', banner: {} }),
 ]);
 cpSync('src/fuzz/python', 'dist/python', { recursive: true, filter: (path) => !path.endsWith('__pycache__') });
 chmodSync('dist/proofhouse.js', 0o755);

@@ -19,6 +19,8 @@ export type FindingKind =
   | 'suppressed'
   | 'swallowed-error'
   | 'unused-code'
+  | 'new-crash'
+  | 'changed-behaviour'
   | 'attack';
 
 export interface ReviewFinding {
@@ -53,11 +55,19 @@ export interface ChangeChecks {
   passed: number;
 }
 
+export interface ComparedCalls {
+  /** The functions whose calls meet the change. */
+  functions: number;
+  /** How many calls were run on both sides. */
+  compared: number;
+}
+
 /** All that the checks of one change found, with no model. */
 export interface Checked extends ChangeChecks {
   /** Every path that differs from the base, and those of them that the config ignores. */
   paths: string[];
   ignored: string[];
+  calls?: ComparedCalls;
   /** Whether nothing changed but documents. */
   onlyProse: boolean;
   /** How the project is built and tested. */

@@ -1,6 +1,6 @@
 // A review, as its result. `verdictOf` is the only place where it can pass.
 import { digestOf } from '../core/digest.ts';
-import type { Checked, FindingLevel, ReviewFinding, Severity } from '../core/review.ts';
+import type { Checked, ComparedCalls, FindingLevel, ReviewFinding, Severity } from '../core/review.ts';
 import { count, listed, oneLine } from '../core/text.ts';
 import type { Usage } from '../core/turn.ts';
 import type { Gap, Trial, Version } from '../core/types.ts';
@@ -35,7 +35,7 @@ export interface ReviewReport {
   gaps: Gap[];
   /** What `--trust-changes` accepts: edits to policy, new events, and the ids of the defects. */
   changes: Changes & { defects: string[] };
-  examined: { files: number; tests: Checked['tests']; probes: number; records: number };
+  examined: { files: number; tests: Checked['tests']; probes: number; records: number; calls: ComparedCalls };
   /** Every probe that an attacker handed in. */
   attacks: Trial[];
   notes: string[];
@@ -94,6 +94,7 @@ export function reviewResult(state: State): ReviewReport {
       tests: checked.tests,
       probes: attacks.length,
       records: round.standing.records.length,
+      calls: checked.calls ?? { functions: 0, compared: 0 },
     },
     attacks,
     notes: [

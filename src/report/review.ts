@@ -38,12 +38,14 @@ export function reviewHeadline({ verdict, reason }: ReviewReport): string {
 
 export function reviewScope({
   base,
-  examined: { files, tests, probes, records },
+  examined: { files, tests, probes, records, calls },
 }: Pick<ReviewReport, 'base' | 'examined'>): string {
   const ran = [
     ...(tests.base + tests.change > 0
       ? [`${count(tests.base, 'test')} on the base and ${tests.change} on the change`]
       : []),
+    // A review that an earlier release stored has no calls.
+    ...(calls?.compared ? [`${count(calls.compared, 'call')} of ${count(calls.functions, 'function')} on both`] : []),
     ...(probes > 0 ? [count(probes, 'probe')] : []),
     ...(records > 0 ? [count(records, 'record')] : []),
   ];

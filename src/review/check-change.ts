@@ -11,10 +11,14 @@ import { sourcesOf } from '../suite/sources.ts';
 import { changedPaths, matching, only } from '../workspace/versions/manifest.ts';
 import { makePatch } from '../workspace/versions/patch.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { checkCalls, NO_CALLS } from './calls/check-calls.ts';
 import { diffQuestions } from './diff/questions.ts';
 import { findingId } from './finding-id.ts';
 import { isProse } from './prose.ts';
 import { checkTests, type Change } from './tests/check-tests.ts';
+
+/** Of the seconds. Mutants get what is left. */
+const CALLS_SHARE = 2 / 3;
 
 /** `faults` are what the change does to the base's ledger. */
 export async function checkChange(workspace: Workspace, change: Change, faults: Fault[]): Promise<Checked> {
@@ -36,7 +40,7 @@ export async function checkChange(workspace: Workspace, change: Change, faults: 
       fingerprints: {},
     };
 
-  const tested = await checkTests(workspace, change);
+  const { side, baseSide, ...tested } = await checkTests(workspace, change);
   const unread = new Set(ignored);
   const read = paths.filter((path) => !unread.has(path));
   // One cause is one finding: a test script that now succeeds regardless is a defect already.
@@ -44,7 +48,18 @@ export async function checkChange(workspace: Workspace, change: Change, faults: 
     kind === 'suppressed' &&
     tested.findings.some((found) => found.level === 'defect' && found.file === file && found.line === line);
   const questions = (await questionsOn(workspace, change, read)).filter((question) => !isTold(question));
-  const findings = [...tested.findings, ...faults.map(ledgerFinding), ...questions];
+  const deadline = performance.now() + (change.seconds ?? 0) * 1000;
+  const compared =
+    side && baseSide && change.seconds
+      ? await checkCalls(workspace, {
+          base: baseSide,
+          change: side,
+          paths: read,
+          known: tested.findings,
+          deadline: Date.now() + (deadline - performance.now()) * CALLS_SHARE,
+        })
+      : NO_CALLS;
+  const findings = [...tested.findings, ...faults.map(ledgerFinding), ...questions, ...compared.findings];
   const fingerprint = ({ title, file, after: seen = '' }: ReviewFinding): string =>
     digestOf([title, normalise(seen, workspace.root), file && after.get(file)?.blob.hash]);
   const suites = findSuites(sourcesOf(store, after), config.checks);
@@ -52,6 +67,8 @@ export async function checkChange(workspace: Workspace, change: Change, faults: 
     ...about,
     ...tested,
     findings,
+    gaps: [...tested.gaps, ...compared.gaps],
+    calls: compared.calls,
     commands: [...new Set([config.build ?? [], suites.map(typedCommand)].flat())],
     fingerprints: Object.fromEntries(findings.map((finding) => [finding.id, fingerprint(finding)])),
   };

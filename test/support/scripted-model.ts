@@ -116,7 +116,9 @@ export function scriptedModel(socket: string, script: (asked: Asked) => Step) {
     }).find(([end]) => url.split('?')[0]!.endsWith(end))?.[1];
     if (!format || request.method !== 'POST') return void response.writeHead(404).end('{}');
     const { model = /models\/([^:]+)/.exec(url)?.[1], tools } = JSON.parse(body);
-    const role = tools?.length ? ROLES[/You are the (\w+) in a proofhouse loop/.exec(body)?.[1] ?? ''] : undefined;
+    const role = tools?.length
+      ? ROLES[/You are (?:the|an) (\w+) (?:in a|for) proofhouse/.exec(body)?.[1] ?? '']
+      : undefined;
     // Each turn's prompt names a brief file of its own.
     if (role) briefs.add(/turn-\w+\/scratch\/brief\.json/.exec(body)![0]);
     const asked = { role, turn: briefs.size - 1, step: body.match(RESULT)?.length ?? 0, model, body };

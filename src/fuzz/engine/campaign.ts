@@ -10,6 +10,7 @@ import { Corpus } from './corpus.ts';
 import type { LawProcess } from './law-process.ts';
 import type { LawReview } from './law-review.ts';
 import { shrink, type Failing } from './shrink.ts';
+import { SMALLEST, type Simplicity } from './simplicity.ts';
 
 const BATCH = 256;
 /** Work on shrinking, as a share of the work on new inputs: for unexplained failures, and for doubted ones. */
@@ -28,24 +29,38 @@ function workOf(input: Input, { steps, failure }: CallOutcome): number {
   return 1500 + 30 * sizeOf(input) + steps + (failure ? 10_000 : 0);
 }
 
+export type Runner = Pick<LawProcess, 'run'>;
+export type Review = Pick<LawReview, 'see' | 'reachesTarget' | 'misfit'>;
+
 export class Campaign {
+  /** Tries since an input last showed something new. */
+  stale = 0;
   readonly corpus: Corpus;
   readonly causes: Causes;
-  #review: LawReview;
+  #review: Review;
+  #simplicity: Simplicity;
   #random: Random;
-  #worker: LawProcess;
+  #worker: Runner;
   #budget: Budget;
   #mutator: Mutator;
   #work = { exploring: 0, shrinking: 0 };
 
-  constructor(worker: LawProcess, dictionary: Dictionary, budget: Budget, review: LawReview, seed: number) {
+  constructor(
+    worker: Runner,
+    dictionary: Dictionary,
+    budget: Budget,
+    review: Review,
+    seed: number,
+    simplicity: Simplicity = SMALLEST,
+  ) {
+    this.#simplicity = simplicity;
     const random = new Random(seed);
     this.#random = random;
     this.#worker = worker;
     this.#budget = budget;
     this.#review = review;
     this.corpus = new Corpus(random);
-    this.causes = new Causes(random);
+    this.causes = new Causes(random, simplicity);
     this.#mutator = new Mutator(random, dictionary, this.corpus);
   }
 
@@ -54,6 +69,12 @@ export class Campaign {
   }
 
   async search(stored: Input[]): Promise<void> {
+    await this.explore(stored);
+    await this.conclude();
+  }
+
+  /** Until the budget is spent, or for a number of batches. It can be taken up again. */
+  async explore(stored: Input[], batches = Infinity): Promise<void> {
     const budget = this.#budget;
     const isStored = new Set(stored);
     const backlog = stored.map((input): Mutant => ({ input, habits: [] }));
@@ -64,18 +85,22 @@ export class Campaign {
         ? backlog.splice(0, BATCH)
         : Array.from({ length: BATCH }, () => this.#mutator.mutate(this.corpus.pick())).filter(isAffordable);
     let batch = draw();
-    while (!budget.isSpent) {
+    for (let left = batches; left > 0 && !budget.isSpent; left--) {
       const mutants = batch.slice(0, budget.triesLeft);
       const inputs = mutants.map(({ input }) => input);
       const running = this.#worker.run(inputs, budget.batchDeadline);
       // The next batch is made while the worker runs this one.
-      batch = draw();
+      if (left > 1) batch = draw();
       const outcomes = await running;
       for (const [at, outcome] of outcomes.entries()) this.#absorb(mutants[at]!, outcome);
       // A slow batch is cut short. New inputs can be made again, and stored ones cannot.
       backlog.unshift(...mutants.slice(outcomes.length).filter(({ input }) => isStored.has(input)));
       await this.#triage();
     }
+  }
+
+  /** Shrinks the kinds of failure that have had no turn yet. */
+  async conclude(): Promise<void> {
     for (let late = 0; late < MAX_LATE_SHRINKS; late++) {
       const failing = this.causes.unheard() ?? (late < 3 ? this.causes.next(false) : undefined);
       if (failing) await this.#shrink(failing);
@@ -93,7 +118,9 @@ export class Campaign {
     this.#mutator.learn(mutant, fits, work);
     if (failure && fits) this.causes.offer({ input, failure });
     else if (failure) this.#review.misfit ??= input;
-    else if (features) this.corpus.add(input, outcome, false, fits);
+    // Only a compared call can both fail and have features.
+    if (features) this.corpus.add(input, outcome, false, fits);
+    this.stale = features ? 0 : this.stale + 1;
   }
 
   async #triage(): Promise<void> {
@@ -126,13 +153,14 @@ export class Campaign {
           const { features, failure, reached } = outcome;
           this.#review.see(input, outcome);
           if (features) this.corpus.add(input, outcome, false, reached || !this.#review.reachesTarget);
-          else if (failure && reached && failure.signature !== start.failure.signature)
-            causes.offer({ input, failure });
+          if (failure && reached && failure.signature !== start.failure.signature) causes.offer({ input, failure });
         }
         return outcomes;
       },
       drifts: (from, to) => causes.drifts(from, to),
       isKnown: (input) => causes.isKnown(input),
+      candidates: (input) => this.#simplicity.candidates(input),
+      complexity: (input) => this.#simplicity.complexity(input),
     });
     causes.settle(steps);
   }

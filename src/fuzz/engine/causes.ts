@@ -2,11 +2,10 @@
 //
 // A cause is a shrunk failure. It explains another failure that has its signature and all of its ingredients.
 import type { Random } from '../../core/random.ts';
-import { ingredientsOf } from '../input/ingredients.ts';
-import { complexity } from '../input/simpler.ts';
 import { sizeOf, type Input } from '../input/value.ts';
 import { HANG } from '../worker/protocol.ts';
 import type { Failing } from './shrink.ts';
+import { SMALLEST, type Simplicity } from './simplicity.ts';
 
 export interface Cause extends Failing {
   ingredients: Set<string>;
@@ -51,10 +50,12 @@ class Family {
 
 export class Causes {
   #random: Random;
+  #simplicity: Simplicity;
   #families = new Map<string, Family>();
   #visited = new Set<string>();
 
-  constructor(random: Random) {
+  constructor(random: Random, simplicity: Simplicity = SMALLEST) {
+    this.#simplicity = simplicity;
     this.#random = random;
   }
 
@@ -64,7 +65,11 @@ export class Causes {
 
   offer(failing: Failing): void {
     const family = this.#family(failing);
-    const waiting = { ...failing, ingredients: ingredientsOf(failing.input), size: sizeOf(failing.input) };
+    const waiting = {
+      ...failing,
+      ingredients: this.#simplicity.ingredients(failing.input),
+      size: sizeOf(failing.input),
+    };
     const isNovel = !isSubset(failing.failure.path, family.branches);
     if (isNovel) for (const site of failing.failure.path) family.branches.add(site);
     if (failing.failure.signature === HANG && (waiting.size > SMALL_INPUT || family.causes.size > 0)) {
@@ -102,7 +107,7 @@ export class Causes {
   wouldHang(input: Input): boolean {
     const hangs = this.#families.get(HANG);
     if (!hangs?.causes.size) return false;
-    return hangs.explanations(ingredientsOf(input)).some(({ ingredients }) => ingredients.size > 0);
+    return hangs.explanations(this.#simplicity.ingredients(input)).some(({ ingredients }) => ingredients.size > 0);
   }
 
   isKnown(input: Input): boolean {
@@ -114,9 +119,9 @@ export class Causes {
     const path = new Set(from.failure.path);
     if (path.size > 0 && !isSubset(to.failure.suspects, path)) return true;
     if (to.failure.path.length === path.size && isSubset(to.failure.path, path)) return false;
-    const had = ingredientsOf(from.input);
+    const had = this.#simplicity.ingredients(from.input);
     return this.#family(to)
-      .explanations(ingredientsOf(to.input))
+      .explanations(this.#simplicity.ingredients(to.input))
       .some((cause) => !isSubset(cause.ingredients, had));
   }
 
@@ -128,14 +133,14 @@ export class Causes {
     const wasKnown = this.isKnown(end.input);
     for (const { input } of steps) if (sizeOf(input) < 200) this.#visited.add(JSON.stringify(input));
     if (wasKnown) return;
-    const ingredients = ingredientsOf(end.input);
+    const ingredients = this.#simplicity.ingredients(end.input);
     const key = JSON.stringify([[...ingredients].toSorted(), end.failure.path.toSorted((a, b) => a - b)]);
     const rival = family.causes.get(key);
-    if (rival && complexity(rival.input) <= complexity(end.input)) return;
+    if (rival && this.#simplicity.complexity(rival.input) <= this.#simplicity.complexity(end.input)) return;
     const before = steps.slice(0, -1).map(({ input }) => input);
     family.causes.set(key, { ...end, ingredients, before: before.toReversed() });
     // If it gained an ingredient on the way it may have drifted, and the start deserves another look.
-    if (!rival && !isSubset(ingredients, ingredientsOf(start.input))) this.offer(start);
+    if (!rival && !isSubset(ingredients, this.#simplicity.ingredients(start.input))) this.offer(start);
   }
 
   #family({ failure }: Failing): Family {

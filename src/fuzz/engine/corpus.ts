@@ -34,7 +34,7 @@ export class Corpus {
   /** An input that the law turned away is kept too, since it may be one step from fitting, but is seldom picked. */
   add(input: Input, outcome: CallOutcome, isExample: boolean, fits = true): void {
     const trace = outcome.trace ?? { pairs: [], texts: [] };
-    const cost = (fits ? 1 : 20) + outcome.steps / 2000 + sizeOf(input) / 100;
+    const cost = ((fits ? 1 : 20) + outcome.steps / 2000 + sizeOf(input) / 100) / (outcome.worth ?? 1);
     const entry: CorpusEntry = { input, slots: slotsOf(input), trace, branches: 0, features: 0, fits, cost, picks: 0 };
     for (const feature of outcome.features ?? []) {
       const kind = isBranch(feature) ? 'branches' : 'features';
@@ -46,6 +46,10 @@ export class Corpus {
     if (isExample) this.#examples.push(entry);
     this.#entries.push(entry);
     this.#untilReweigh = Math.min(this.#untilReweigh, 64);
+  }
+
+  get size(): number {
+    return this.#entries.length;
   }
 
   pick(): Parent {

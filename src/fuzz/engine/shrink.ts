@@ -15,6 +15,7 @@ export interface Shrinking {
   /** Whether an earlier shrink has been here, so that going on would only repeat it. */
   isKnown(input: Input): boolean;
   candidates?(input: Input): Iterable<Input>;
+  complexity?(input: Input): number;
 }
 
 const CHUNK = 24;
@@ -22,12 +23,13 @@ const CHUNK = 24;
 /** Every step from the start to the simplest input that still fails in the same way. */
 export async function shrink(start: Failing, shrinking: Shrinking): Promise<Failing[]> {
   const steps = [start];
+  const costOf = (input: Input): number => shrinking.complexity?.(input) ?? complexity(input);
   const tried = new Set<string>();
   // After a success the pass goes on from the same position: the candidates before it have just failed.
   let resume = 0;
   for (;;) {
     const current = steps.at(-1)!;
-    const limit = complexity(current.input) - 1e-9;
+    const limit = costOf(current.input) - 1e-9;
     const candidates = (shrinking.candidates ?? candidatesFor)(current.input)[Symbol.iterator]();
     const chunk: { input: Input; key: string; position: number }[] = [];
     let position = 0;
@@ -36,7 +38,7 @@ export async function shrink(start: Failing, shrinking: Shrinking): Promise<Fail
       while (chunk.length < CHUNK) {
         const next = candidates.next();
         if (next.done) break;
-        if (position++ < resume || complexity(next.value) >= limit) continue;
+        if (position++ < resume || costOf(next.value) >= limit) continue;
         const key = JSON.stringify(next.value);
         if (!tried.has(key)) chunk.push({ input: next.value, key, position: position - 1 });
         tried.add(key);

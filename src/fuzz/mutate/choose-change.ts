@@ -5,7 +5,7 @@ import { MAX_LENGTH } from './dictionary.ts';
 import { changeNumber } from './numbers.ts';
 import type { Source } from './source.ts';
 import { addOption, GROUP_CHANGES, settingFor, VALUE_CHANGES } from './structure.ts';
-import { TEXT_CHANGES } from './text.ts';
+import { TEXT_CHANGES, token } from './text.ts';
 
 type Change = [name: string, make: () => Value | undefined];
 
@@ -20,6 +20,8 @@ export function anyChange(slot: Slot, source: Source): Change {
   const { random } = source;
   const { value, parent, path, isKey } = slot;
   if (source.trace.pairs.length > 0 && random.chance(0.12)) return ['compared', () => asCompared(value, source)];
+  if (source.dictionary.positions.length > 0 && random.chance(0.06))
+    return ['position', () => atPosition(value, source)];
   if (!isKey) {
     const name = parent && isRecord(parent) ? (parent.items[path.at(-1)! - 1] as string) : undefined;
     if (name && (source.dictionary.valuesOf.has(name) || source.dictionary.typesOf.has(name)) && random.chance(0.2)) {
@@ -70,4 +72,26 @@ function asCompared(value: Value, { random, trace }: Source): Value | undefined 
     }
   }
   return undefined;
+}
+
+/** Makes a text or a list long enough to have something of its own at an index that the change names. */
+function atPosition(value: Value, source: Source): Value | undefined {
+  const { random, dictionary } = source;
+  const at = random.pick(dictionary.positions) - random.below(2);
+  if (typeof value === 'string')
+    return (
+      value.padEnd(at, value.at(-1) ?? 'a').slice(0, at) +
+      token(source) +
+      (value.slice(at + 1) || random.pick(['', 'a']))
+    );
+  if (!isGroup(value) || value.kind !== 'array' || value.items.length === 0) return undefined;
+  const filler = random.pick(value.items);
+  const items = Array.from(
+    { length: Math.max(at + 1, value.items.length) },
+    (_, index) => value.items[index] ?? filler,
+  );
+  return {
+    kind: 'array',
+    items: items.with(at, anyChange({ path: [0, at], value: filler, isKey: false }, source)[1]() ?? filler),
+  };
 }

@@ -3,8 +3,11 @@ import { samplerFor, type Sampler } from './pattern.ts';
 
 /** Sizes past this are not built, whatever number the source holds. */
 export const MAX_LENGTH = 70_000;
+const MAX_POSITION = 5000;
 /** How many times likelier a word is drawn once a call has run the code around it. */
 const ACTIVE_COPIES = 6;
+/** The same, for a word that a change adds or removes. */
+const CHANGED_COPIES = 30;
 
 /** The words of the target, from the code that has run so far. */
 export class Dictionary {
@@ -20,10 +23,14 @@ export class Dictionary {
   readonly valuesOf = new Map<string, (string | number | boolean)[]>();
   /** Types that JSON lacks, which the source expects of a property. */
   readonly typesOf = new Map<string, string[]>();
+  /** What a change adds or removes. Any small number among them may be an index. */
+  readonly changedTexts: string[] = [];
+  readonly changedNumbers: number[] = [];
+  readonly positions: number[] = [];
   #known = new Set<string>();
 
-  add(harvest: Harvest): void {
-    const copies = harvest.isIdle ? 1 : ACTIVE_COPIES;
+  add(harvest: Harvest, isChanged = false): void {
+    const copies = isChanged ? CHANGED_COPIES : harvest.isIdle ? 1 : ACTIVE_COPIES;
     const fresh = <T>(kind: string, items: T[] = []): T[] =>
       items.filter((item) => {
         const key = `${kind} ${copies} ${JSON.stringify(item)}`;
@@ -35,7 +42,13 @@ export class Dictionary {
     const numbers = fresh('number', harvest.numbers);
     const sizes = numbers.filter((number) => Number.isInteger(number) && number > 2 && number < MAX_LENGTH);
     const samplers = fresh('pattern', harvest.patterns).flatMap((literal) => samplerFor(literal) ?? []);
-    addTo(this.texts, fresh('text', harvest.texts));
+    const texts = fresh('text', harvest.texts);
+    if (isChanged) {
+      this.changedTexts.push(...texts);
+      this.changedNumbers.push(...numbers);
+      this.positions.push(...sizes.filter((size) => size <= MAX_POSITION));
+    }
+    addTo(this.texts, texts);
     addTo(this.names, fresh('name', harvest.names));
     addTo(this.options, fresh('option', harvest.options));
     addTo(this.numbers, numbers);

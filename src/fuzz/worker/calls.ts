@@ -4,8 +4,8 @@ import { buildInput } from '../input/build.ts';
 import { sizeOf, type Input } from '../input/value.ts';
 import { Leftovers } from './leftovers.ts';
 import type { Law } from './load-law.ts';
-import { HANG, type Batch, type CallOutcome } from './protocol.ts';
-import { beginCall, claimFeatures, endCall, failedPath } from './sensors.ts';
+import { HANG, type Batch, type CallOutcome, type WorkerSetup } from './protocol.ts';
+import { beginCall, claimFeatures, endCall, failedPath, focusedPath, focusOn } from './sensors.ts';
 import { mistakeOf, signatureOf } from './signature.ts';
 
 /** How a call ended, unless it returned. */
@@ -32,11 +32,14 @@ function endsWithin(milliseconds: number, task: () => void): boolean {
   }
 }
 
-export function lawCaller(law: Law, lawFile: string): (batch: Batch) => Promise<(CallOutcome | number)[]> {
+export function lawCaller(
+  law: Law,
+  { file: lawFile, observes }: WorkerSetup,
+): (batch: Batch) => Promise<(CallOutcome | number)[]> {
   const inherited = PROTOTYPES.map((prototype) => new Set(Object.keys(prototype)));
   let interruption: Ending | undefined;
   let interrupt: ((ending: Ending) => void) | undefined;
-  let returnedFalse = false;
+  let returned: unknown;
   const leftovers = new Leftovers();
   const stop = (ending: Ending): void => {
     interruption ??= ending;
@@ -54,14 +57,15 @@ export function lawCaller(law: Law, lawFile: string): (batch: Batch) => Promise<
 
   const start = (input: Input, batch: Batch, traced: boolean): Ending | PromiseLike<unknown> | undefined => {
     const args = buildInput(input);
-    returnedFalse = leftovers.isPossible = false;
+    returned = undefined;
+    leftovers.isPossible = false;
     beginCall(batch.steps, traced);
     try {
       const result = law(...args);
       if (typeof (result as PromiseLike<unknown> | undefined)?.then === 'function' || leftovers.isPossible) {
         return Promise.resolve(result);
       }
-      returnedFalse = result === false;
+      returned = result;
       return undefined;
     } catch (thrown) {
       return leftovers.isPossible ? Promise.reject(thrown) : { thrown };
@@ -75,7 +79,7 @@ export function lawCaller(law: Law, lawFile: string): (batch: Batch) => Promise<
       timer = setTimeout(resolve, milliseconds, { signature: HANG });
       pending.then(
         (result) => {
-          returnedFalse = result === false;
+          returned = result;
           resolve(undefined);
         },
         (thrown: unknown) => resolve({ thrown }),
@@ -101,7 +105,12 @@ export function lawCaller(law: Law, lawFile: string): (batch: Batch) => Promise<
     interruption = undefined;
     // Tracing is slow, so running out of time shows nothing. Any other failure of a second call does.
     if (trace && (!ending || ('signature' in ending && ending.signature === HANG))) return { reached, steps, trace };
-    if (!ending) return { reached, steps, features: claimFeatures(sizeOf(input)), returnedFalse };
+    if (!ending) {
+      const passed = { reached, steps, features: claimFeatures(sizeOf(input)) };
+      return observes
+        ? { ...passed, result: String(returned), focused: focusedPath() }
+        : { ...passed, returnedFalse: returned === false };
+    }
     const { signature, inLaw } =
       'thrown' in ending ? signatureOf(ending.thrown, lawFile, import.meta.url) : { ...ending, inLaw: true };
     const mistake = inLaw && 'thrown' in ending ? mistakeOf(ending.thrown) : undefined;
@@ -112,6 +121,7 @@ export function lawCaller(law: Law, lawFile: string): (batch: Batch) => Promise<
 
   return async (batch) => {
     const outcomes: CallOutcome[] = [];
+    if (batch.focus) focusOn(batch.focus);
     leftovers.disown();
     // An input with new features is called once more, to trace it.
     const owesTrace = (): boolean => outcomes.at(-1)?.features !== undefined && !outcomes.at(-1)?.trace;
@@ -149,7 +159,7 @@ export function lawCaller(law: Law, lawFile: string): (batch: Batch) => Promise<
       else if (input && pending) finish(input, await settle(pending, batch.milliseconds));
     }
     return outcomes.map((outcome) =>
-      outcome.features || outcome.failure || outcome.mistake || outcome.returnedFalse
+      observes || outcome.features || outcome.failure || outcome.mistake || outcome.returnedFalse
         ? outcome
         : outcome.reached
           ? outcome.steps

@@ -1,12 +1,13 @@
 // Adds sensors to JavaScript. Text is only ever inserted, and never a line break, so the code means what it meant.
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import type { AnyNode, BinaryExpression, CallExpression, Program } from 'acorn';
 import { constantOf, harvestNode, isProse, trimHarvest } from './harvest.ts';
 import { findImportCalls } from './import-calls.ts';
 import type { Harvest, ImportCall, WorkerSetup } from './protocol.ts';
 import { LAW_SITES, SENSORS, SITES } from './sites.ts';
+import { describeSites, type Branch } from './site-digests.ts';
 import { childrenOf, nameOf, parseProgram } from './syntax.ts';
 
 const COMPARISONS = new Set(['===', '!==', '==', '!=', '<', '<=', '>', '>=']);
@@ -26,11 +27,14 @@ export function instrument(source: string, file: string, setup: WorkerSetup): st
     .update(`${file === setup.file}${source}`)
     .digest();
   const cached = join(setup.cache, digest.toString('hex'));
-  if (existsSync(cached)) return readFileSync(cached, 'utf8');
+  if (setup.cache && existsSync(cached)) return readFileSync(cached, 'utf8');
   const program = parseProgram(source);
   if (!program) return source;
-  const result = addSensors(source, program, digest.readUInt32LE(), file === setup.file ? setup.name : undefined);
-  writeFileSync(cached, result);
+  const law = file === setup.file ? setup.name : undefined;
+  const path = relative('.', file);
+  const isOwn = setup.observes && !law && !/^\.\.|(^|\/)node_modules\//.test(path);
+  const result = addSensors(source, program, digest.readUInt32LE(), { law, path: isOwn ? path : undefined });
+  if (setup.cache) writeFileSync(cached, result);
   return result;
 }
 
@@ -50,7 +54,13 @@ function isTelling(comparison: BinaryExpression, parent: AnyNode | undefined): b
   return !countsRounds && !isProse(comparison) && !isBlank(comparison.left) && !isBlank(comparison.right);
 }
 
-function addSensors(source: string, program: Program, firstSite: number, law: string | undefined): string {
+/** `law` is set for the law's own file, and `path` for a file whose sites are to be told. */
+function addSensors(
+  source: string,
+  program: Program,
+  firstSite: number,
+  { law, path }: { law?: string; path?: string },
+): string {
   const isLaw = law !== undefined;
   const importCalls = isLaw ? findImportCalls(program, law) : undefined;
   const announced: [within: number, call: ImportCall][] = [];
@@ -61,13 +71,18 @@ function addSensors(source: string, program: Program, firstSite: number, law: st
   let sites = firstSite;
 
   const site = (): number => (isLaw ? sites++ % LAW_SITES : LAW_SITES + (sites++ % (SITES - LAW_SITES)));
-  const hit = (id = site()): string => ` ${SENSORS}.hit(${id})`;
+  const branches: Branch[] = [];
+  const hit = (body: AnyNode | undefined, test: AnyNode | null | undefined, id = site()): string => {
+    if (path) branches.push({ id, body, test });
+    return ` ${SENSORS}.hit(${id})`;
+  };
   const wrap = (node: AnyNode, open: string, close: string): void => {
     wrappers.set(node, [...(wrappers.get(node) ?? []), [open, close]]);
   };
   const watch = (node: AnyNode, sensor: string, id: number): void => wrap(node, ` ${SENSORS}.${sensor}(${id},(`, '))');
-  const countValue = (node: AnyNode, id?: number): void => wrap(node, `(${hit(id)},`, ')');
-  const countStatement = (node: AnyNode, after = ''): void => wrap(node, `{${hit()};`, `}${after}`);
+  const countValue = (node: AnyNode, test: AnyNode, id?: number): void => wrap(node, `(${hit(node, test, id)},`, ')');
+  const countStatement = (node: AnyNode, test?: AnyNode, after = ''): void =>
+    wrap(node, `{${hit(node, test)};`, `}${after}`);
   /** After the directives, which count only at the start. */
   const prepend = (body: AnyNode[], start: number, text: string): void => {
     const directive = body.findLast((node) => node.type === 'ExpressionStatement' && node.directive !== undefined);
@@ -93,13 +108,13 @@ function addSensors(source: string, program: Program, firstSite: number, law: st
       case 'FunctionExpression':
       case 'ArrowFunctionExpression': {
         const id = site();
-        if (node.body.type === 'BlockStatement') prepend(node.body.body, node.body.start + 1, hit(id));
-        else countValue(node.body, id);
+        if (node.body.type === 'BlockStatement') prepend(node.body.body, node.body.start + 1, hit(node, null, id));
+        else countValue(node.body, node, id);
         return id;
       }
       case 'IfStatement':
-        countStatement(node.consequent, node.alternate ? '' : `else${hit()};`);
-        if (node.alternate) countStatement(node.alternate);
+        countStatement(node.consequent, node.test, node.alternate ? '' : `else${hit(undefined, node.test)};`);
+        if (node.alternate) countStatement(node.alternate, node.test);
         break;
       case 'ForStatement':
       case 'ForInStatement':
@@ -109,7 +124,7 @@ function addSensors(source: string, program: Program, firstSite: number, law: st
         countStatement(node.body);
         break;
       case 'CatchClause':
-        prepend([], node.body.start + 1, hit());
+        prepend([], node.body.start + 1, hit(node, null));
         break;
       case 'SwitchStatement': {
         const id = site();
@@ -118,18 +133,19 @@ function addSensors(source: string, program: Program, firstSite: number, law: st
         const isConstant = !labels.includes(undefined);
         if (isConstant) wrap(node.discriminant, ` ${SENSORS}.among(${id},(`, `),${oneLineLiteral(labels)})`);
         else watch(node.discriminant, 'left', id);
-        for (const { test, consequent, end } of node.cases) {
+        for (const branch of node.cases) {
+          const { test, consequent, end } = branch;
           if (test && !isConstant) watch(test, 'right', id);
-          prepend([], consequent[0]?.start ?? end, hit());
+          prepend([], consequent[0]?.start ?? end, hit(branch, null));
         }
         break;
       }
       case 'ConditionalExpression':
-        countValue(node.consequent);
-        countValue(node.alternate);
+        countValue(node.consequent, node.test);
+        countValue(node.alternate, node.test);
         break;
       case 'LogicalExpression':
-        countValue(node.right);
+        countValue(node.right, node.left);
         break;
       case 'BinaryExpression':
         if (COMPARISONS.has(node.operator) && isTelling(node, parent)) {
@@ -175,7 +191,8 @@ function addSensors(source: string, program: Program, firstSite: number, law: st
   const outside: Harvest = {};
   visit(program, undefined, outside, false);
   const inside = [...harvests].map(([id, harvest]) => [id, trimHarvest(harvest)]);
-  const words = oneLineLiteral([trimHarvest(outside), inside, announced]);
+  const told = path ? describeSites(source, path, branches, site()) : [];
+  const words = oneLineLiteral([trimHarvest(outside), inside, announced, told]);
 
   let result = '';
   let done = 0;

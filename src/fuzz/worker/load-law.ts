@@ -2,6 +2,7 @@ import Module, { register } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import { instrument } from './instrument.ts';
 import type { WorkerSetup } from './protocol.ts';
+import { REWRITE } from './sites.ts';
 
 export type Law = (...args: unknown[]) => unknown;
 
@@ -31,7 +32,10 @@ export async function loadLaw(setup: WorkerSetup): Promise<Law> {
   commonJs._compile = function (source, file, ...rest) {
     return compile.call(this, instrument(source, file, setup), file, ...rest);
   };
-  const exports = await importModule(setup.file, (code, file) => instrument(code, file, setup));
+  const rewrite = (code: string, file: string): string => instrument(code, file, setup);
+  // For a law that loads TypeScript by itself, as that of compared calls does.
+  Object.defineProperty(globalThis, REWRITE, { value: rewrite });
+  const exports = await importModule(setup.file, rewrite);
   const law = exports[setup.name] ?? exports.default?.[setup.name];
   if (typeof law !== 'function') throw new Error(`It exports no function named ${setup.name}.`);
   return law as Law;

@@ -58,10 +58,12 @@ export interface CallOutcome {
   /** Where the worker observes: the text that the law returned, and the sites of the batch's `focus` that it ran. */
   result?: string;
   focused?: number[];
+  /** How much likelier than usual the input is to be varied. */
+  worth?: number;
 }
 
 /**
- * A branch of the project's own code. `digest` is of its own text, without the branches inside it, so that two versions
+ * A branch of the project's own code. `digest` is of its text and not of its place, so that two versions
  * show which of their sites differ. `file` is root-relative.
  */
 export type Site = [id: number, digest: string, file: string, line: number];
@@ -75,10 +77,10 @@ export interface ImportCall {
 }
 
 export interface WorkerSetup {
-  /** The law's file, absolute, and its export. */
+  /** The law's file, and its export. */
   file: string;
   name: string;
-  /** A folder for instrumented sources, which makes a restart quick. */
+  /** A folder for instrumented sources, which makes a restart quick. Empty for none. */
   cache: string;
   /** The law returns a text that describes a call. Each outcome then has it, and the worker tells of the sites that it loads. */
   observes?: boolean;

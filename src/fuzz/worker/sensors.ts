@@ -1,6 +1,6 @@
 // What instrumented code calls. Each sensor returns the value it was given, and reads nothing that could run code.
 import { types } from 'node:util';
-import { MAX_STEPS, type Harvest, type ImportCall, type Trace } from './protocol.ts';
+import { MAX_STEPS, type Harvest, type ImportCall, type Site, type Trace } from './protocol.ts';
 import { BUCKETS, LAW_SITES, SITES } from './sites.ts';
 
 /** Branches, and above them as many counters for what was seen of values. */
@@ -25,6 +25,8 @@ const entered = new Uint8Array(SITES);
 const importCalls: [within: number, call: ImportCall][] = [];
 const made = new Set<number>();
 const unchanged = (value: unknown): unknown => value;
+const focus = new Uint8Array(SITES);
+const untold: Site[] = [];
 let harvests: Harvest[] = [];
 let touchedCount = 0;
 let allowed = 0;
@@ -179,7 +181,13 @@ export const sensors = {
 
   /** A module's words. They count in full only once a call has run their code, which keeps the rest of a large library out of the way. */
   words(json: string): void {
-    const [outside, inside, calls] = JSON.parse(json) as [Harvest, [number, Harvest][], typeof importCalls];
+    const [outside, inside, calls, sites] = JSON.parse(json) as [
+      Harvest,
+      [number, Harvest][],
+      typeof importCalls,
+      Site[],
+    ];
+    for (const site of sites) untold.push(site);
     importCalls.push(...calls);
     const loaded = [outside, ...inside.flatMap(([site, harvest]) => (counts[site] ? [harvest] : []))];
     harvests.push(...loaded.map((harvest) => ({ ...harvest, isIdle: true })));
@@ -230,6 +238,22 @@ export function claimFeatures(size: number): number[] | undefined {
 export function failedPath(): { path: number[]; suspects: number[] } {
   const path = Array.from(touched.subarray(0, touchedCount)).filter((site) => site >= LAW_SITES && site < SITES);
   return { path, suspects: path.filter((site) => !passed[site]) };
+}
+
+export function focusOn(sites: number[]): void {
+  focus.fill(0);
+  for (const site of sites) focus[site] = 1;
+}
+
+/** The sites in focus that the last call ran. */
+export function focusedPath(): number[] {
+  const path: number[] = [];
+  for (let at = 0; at < touchedCount; at++) if (touched[at]! < SITES && focus[touched[at]!]) path.push(touched[at]!);
+  return path;
+}
+
+export function takeSites(): Site[] {
+  return untold.splice(0);
 }
 
 export function hasTarget(): boolean {

@@ -3,6 +3,9 @@
 /** The global through which instrumented code reports. */
 export const SENSORS = '__proofhouse';
 
+/** The global that adds sensors to a file's JavaScript. */
+export const REWRITE = '__proofhouse_rewrite';
+
 /** Sites below this are in the law's own file. */
 export const LAW_SITES = 2 ** 12;
 /** Sites from there up to this are in the target. Two may share a number, which only blurs the feedback. */

@@ -32,7 +32,10 @@ export interface Change {
   seconds?: number;
 }
 
-export async function checkTests(workspace: Workspace, change: Change): Promise<ChangeChecks> {
+/** `side` is the change's tests on its own code, where it builds, and `baseSide` the base's. */
+type Tested = ChangeChecks & { side?: Side; baseSide?: Side };
+
+export async function checkTests(workspace: Workspace, change: Change): Promise<Tested> {
   try {
     return await bothSides(workspace, change);
   } finally {
@@ -40,7 +43,7 @@ export async function checkTests(workspace: Workspace, change: Change): Promise<
   }
 }
 
-async function bothSides(workspace: Workspace, { work, ...given }: Change): Promise<ChangeChecks> {
+async function bothSides(workspace: Workspace, { work, ...given }: Change): Promise<Tested> {
   const built = await buildBoth(workspace, given);
   if ('finding' in built) return { findings: [built.finding], gaps: [], tests: { base: 0, change: 0 }, passed: 0 };
 
@@ -84,6 +87,8 @@ async function bothSides(workspace: Workspace, { work, ...given }: Change): Prom
     ],
     tests: { base: ran.base.length, change: ran.change.length },
     passed: ran.change.filter(hasPassed).length,
+    side: change,
+    baseSide: base,
   };
 }
 
