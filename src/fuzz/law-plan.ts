@@ -73,6 +73,7 @@ export function lawPlan(project: Project, id: string, rule: LawRule): Plan<LawFi
       const hypothesis = `${call} ${outlasts ? 'does not return' : language.throws}${calls.length > 1 ? ' after an earlier call' : ''}`;
       return probe(hypothesis, calls.length > 1 ? 'state-order' : 'invariant', calls, outlasts ?? patience);
     },
+    causeOf: ({ cause }) => cause,
     keep: ({ corpus }) => corpus && storeCorpus(project, rule.law, corpus),
   };
 }

@@ -6,6 +6,8 @@ export interface Plan<Finding = unknown> {
   smoke(fails: boolean): Probe;
   job(limits: Omit<Limits, 'timeout'>): Job;
   probeFor(finding: Finding): Probe;
+  /** A name that the findings of other rules share where their cause is the same. */
+  causeOf?(finding: Finding): string | undefined;
   /** Keeps what a later search can start from. */
   keep?(report: Report<Finding>): void;
 }

@@ -1,8 +1,9 @@
 // The built-in attacker for code: a search in the sandbox for each rule that can be attacked, turned into probes.
 import type { Json } from '../core/digest.ts';
 import type { SearchOptions } from '../core/target.ts';
-import { count, oneLine, shellWord } from '../core/text.ts';
+import { count, listed, oneLine, shellWord } from '../core/text.ts';
 import type { Gap, Version } from '../core/types.ts';
+import type { Probe } from '../probe/schema.ts';
 import { runCommand } from '../workspace/command.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { commandPlan } from './command-plan.ts';
@@ -41,6 +42,23 @@ In an npm or Python package, "proofhouse init" drafts laws from its exports.`,
   blocking: true,
 };
 
+interface Attack {
+  rule: string;
+  probe: Probe;
+  cause?: string;
+}
+
+/** One error from one place in the target often breaks several rules. The first keeps its probe, which names the rest. */
+function onePerCause(attacks: Attack[]): Probe[] {
+  return attacks.flatMap(({ rule, probe, cause }) => {
+    const [first, ...others] = cause === undefined ? [] : attacks.filter((other) => other.cause === cause);
+    if (first && first.rule !== rule) return [];
+    const rules = [...new Set(others.map((other) => other.rule))].filter((other) => other !== rule);
+    if (rules.length === 0) return [probe];
+    return [{ ...probe, hypothesis: `${probe.hypothesis}, and the same error breaks ${listed(rules, 5)}` }];
+  });
+}
+
 function plansOf(workspace: Workspace): [id: string, plan: Plan | string][] {
   return Object.entries(workspace.config.rules).flatMap(([id, rule]): [string, Plan | string][] => {
     if (typeof rule === 'string') return [];
@@ -67,7 +85,7 @@ export async function searchCode(
     maxFindings: Math.max(1, Math.min(MAX_FINDINGS, Math.floor(MAX_ATTACKS / plans.length) - 1)),
   };
 
-  const attackRule = async (id: string, plan: Plan | string): Promise<{ attacks: Json[]; gaps: Gap[] }> => {
+  const attackRule = async (id: string, plan: Plan | string): Promise<{ attacks: Attack[]; gaps: Gap[] }> => {
     const attack = `The search of ${id}`;
     if (typeof plan === 'string') return { attacks: [], gaps: [{ attack, blocker: plan, blocking: true }] };
     workspace.progress.status(`Searching ${id}`);
@@ -83,12 +101,14 @@ export async function searchCode(
         `${id}: ${count(report.tries, 'try', 'tries')}, ${count(report.findings.length, 'distinct failure')}`,
       );
     }
-    const smoke = report.smoke === 'unusable' ? [] : [plan.smoke(report.smoke === 'fails')];
-    return { attacks: [...smoke, ...report.findings.map((finding) => plan.probeFor(finding))] as Json[], gaps };
+    const smoke = report.smoke === 'unusable' ? [] : [{ rule: id, probe: plan.smoke(report.smoke === 'fails') }];
+    const found = report.findings.map((one) => ({ rule: id, probe: plan.probeFor(one), cause: plan.causeOf?.(one) }));
+    return { attacks: [...smoke, ...found], gaps };
   };
 
   const results = await workspace.pool.map(plans, ([id, plan]) => attackRule(id, plan), CORES_EACH);
-  return { attacks: results.flatMap(({ attacks }) => attacks), gaps: results.flatMap(({ gaps }) => gaps) };
+  const attacks = onePerCause(results.flatMap((result) => result.attacks)) as Json[];
+  return { attacks, gaps: results.flatMap(({ gaps }) => gaps) };
 }
 
 async function runJob(workspace: Workspace, version: Version, job: Job): Promise<Report<unknown>> {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { makeRepo } from '../support/repo.ts';
 import { planted, titlesFound } from './project.ts';
 
 test('a noisy bug is reported once, and hides no other behind the same assertion', async () => {
@@ -28,4 +29,21 @@ test('shrinking does not drift to a simpler bug', async () => {
   const body = `if (a.length < 3) throw new Error('short');\nif (a.includes('|')) throw new Error('bar');`;
   const titles = await titlesFound(planted({ body }), 1500);
   expect(titles).toEqual(["law('a') throws", expect.stringMatching(/^law\('(\|aa|a\|a|aa\|)'\) throws$/)]);
+});
+
+test('one mistake that breaks two laws on many inputs is one finding, and hides no other', async () => {
+  const law = (name: string) => ({ text: 'It does not fail', law: `laws.mjs#${name}`, examples: [['a=b']] });
+  const repo = makeRepo({
+    'target.mjs': `const valueOf = (line) => line.split('=')[1].trim();
+      export const read = (text) => (text.startsWith('#') ? valueOf(text.slice(1)) : valueOf(text));
+      export const size = (text) => (valueOf(text) === '%' ? null : text).length;`,
+    'laws.mjs': `import { read, size } from './target.mjs';
+      export function reads(text) { if (typeof text === 'string') read(text); }
+      export function sizes(text) { if (typeof text === 'string') size(text); }`,
+    'proofhouse.yaml': JSON.stringify({ rules: { reads: law('reads'), sizes: law('sizes') } }),
+  });
+  expect(await titlesFound(repo, 2500)).toEqual([
+    "reads('a') throws, and the same error breaks sizes",
+    "sizes('=%') throws",
+  ]);
 });

@@ -41,6 +41,8 @@ export interface LawFinding {
   calls: Input[];
   /** For a hang: the seconds that it was shown to outlast. */
   outlasts?: number;
+  /** Findings of any law that share this have one cause. */
+  cause?: string;
 }
 
 export interface CommandFinding {

@@ -9,6 +9,7 @@ import { Campaign } from './campaign.ts';
 import type { Cause } from './causes.ts';
 import { confirm } from './confirm.ts';
 import { stopped, type LawFinding, type LawJob, type Report } from './job.ts';
+import { causeKey } from './kinship.ts';
 import { isPython, languageOf, PYTHON_CHECK } from './language.ts';
 import { childLaunch, workerArgv } from './launch.ts';
 import { LawProcess, Unloadable } from './law-process.ts';
@@ -76,10 +77,11 @@ async function searchLoaded(
   const campaign = new Campaign(worker, dictionary, budget, review, job.seed);
   for (const [at, outcome] of outcomes.entries()) campaign.addExample(job.examples[at]!, outcome);
   await campaign.search(job.corpus);
+  const causes = campaign.causes.all;
+  await clearSuspects(causes, worker, budget.shrinkDeadline);
   worker.stop();
 
-  const ranked = rank(campaign.causes.all);
-  const { findings, unconfirmed, unreported } = await confirmBest(ranked, job, timeout, scratch);
+  const { findings, unconfirmed, unreported } = await confirmBest(causes, job, timeout, scratch);
   const shortfalls: LawReport['shortfalls'] = [];
   const note = (blocker: string, blocking = false): number => shortfalls.push({ blocker, blocking });
   const lost = unconfirmed.find(({ failure }) => !failure.afterInterruption) ?? unconfirmed[0];
@@ -95,8 +97,19 @@ async function searchLoaded(
   return { findings, tries: budget.tries, unreported, shortfalls, corpus: corpus.slice(0, MAX_STORED) };
 }
 
+/** A branch that a passing input has run since a cause was found is no longer suspect. */
+async function clearSuspects(causes: Cause[], worker: LawProcess, deadline: number): Promise<void> {
+  const thrown = causes.filter(({ failure }) => failure.suspects.length > 0 && !/^(hang|exit)/.test(failure.signature));
+  const inputs = thrown.map(({ input }) => input);
+  for (const [at, outcome] of (inputs.length > 0 ? await worker.run(inputs, deadline) : []).entries()) {
+    const { failure } = thrown[at]!;
+    const still = new Set(outcome.failure?.suspects);
+    failure.suspects = failure.suspects.filter((site) => still.has(site));
+  }
+}
+
 async function confirmBest(
-  ranked: Cause[],
+  causes: Cause[],
   job: LawJob,
   timeout: number,
   scratch: string,
@@ -104,18 +117,19 @@ async function confirmBest(
   const findings = new Map<string, LawFinding>();
   const unconfirmed: Cause[] = [];
   let [hangs, merelySlow, unreported] = [0, 0, 0];
-  for (const cause of ranked) {
+  await rank(causes, async (cause) => {
     const isHang = cause.failure.signature === HANG;
-    if (isHang && (hangs >= MAX_HANGS || merelySlow >= MAX_UNCONFIRMED)) continue;
+    if (isHang && (hangs >= MAX_HANGS || merelySlow >= MAX_UNCONFIRMED)) return false;
     if (findings.size >= job.maxFindings || (!isHang && unconfirmed.length >= MAX_UNCONFIRMED)) {
       if (!isHang) unreported++;
-      continue;
+      return !isHang;
     }
     const finding = await confirm(cause, job, timeout, scratch);
-    if (finding) findings.set(JSON.stringify(finding.calls), finding);
+    if (finding) findings.set(JSON.stringify(finding.calls), { ...finding, cause: causeKey(cause) });
     if (isHang && finding) hangs++;
     else if (isHang) merelySlow++;
     else if (!finding) unconfirmed.push(cause);
-  }
+    return finding !== undefined;
+  });
   return { findings: [...findings.values()], unconfirmed, unreported };
 }
