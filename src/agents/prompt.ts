@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { storedJson, writeAtomic } from '../core/files.ts';
 import { packageFile } from '../core/home.ts';
+import { survivorText } from '../core/mutants.ts';
 import type { Briefing } from '../core/target.ts';
 import { clip, markdownBlock } from '../core/text.ts';
 import type { Brief, Turn } from '../core/turn.ts';
@@ -67,6 +68,7 @@ function fieldsOf(brief: Brief): Fields {
       .map((runtime) => runtime.join(' '))
       .join(', '),
     leads: brief.leads?.map(data).join('\n\n'),
+    survivors: quote(brief.survivors?.map((one) => `${one.file}:${one.line}: ${survivorText(one)}`).join('\n')),
     returned: brief.returned?.map(data).join('\n\n'),
     failedTries: failedTries?.map(data).join('\n\n'),
     stopCheck: quote(brief.stopCheck, 'sh'),

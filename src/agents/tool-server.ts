@@ -8,6 +8,7 @@ import * as z from 'zod';
 import { writeAtomic } from '../core/files.ts';
 import { packageFile } from '../core/home.ts';
 import { blockedReply, disputeReply, replySchema } from '../core/replies.ts';
+import { unreachedLine, type FileLines } from '../core/mutants.ts';
 import { clip } from '../core/text.ts';
 import type { Turn } from '../core/turn.ts';
 import type { Trial } from '../core/types.ts';
@@ -98,7 +99,20 @@ async function listen(listener: Listener, address: string): Promise<void> {
   }
 }
 
-function showTrial({ title, result, cites, rule, expected, observed }: Trial): string {
+function showTrial({
+  title,
+  result,
+  cites,
+  rule,
+  expected,
+  observed,
+  unreached,
+}: Trial & { unreached?: FileLines[] }): string {
   const warning = cites !== undefined && !rule ? `"${cites}" is not the id of a rule in your brief.` : undefined;
-  return JSON.stringify({ title, result, expected, observed: clip(observed, MAX_OBSERVED), warning }, null, 2);
+  const coverage = unreached && unreachedLine(unreached);
+  return JSON.stringify(
+    { title, result, expected, observed: clip(observed, MAX_OBSERVED), warning, coverage },
+    null,
+    2,
+  );
 }

@@ -21,6 +21,8 @@ export interface ContractOptions {
   maxUsd?: number;
   /** A confirmed defect below this is recorded and left open. */
   minSeverity?: Severity;
+  /** A changed function that no test or probe guards keeps the run from `clean`. */
+  strict?: boolean;
 }
 
 const EXAMPLE = 'For example: proofhouse loop "Add CSV validation" --rounds 3 --stop "Malformed rows fail loudly"';
@@ -46,8 +48,9 @@ export function contractOf(options: ContractOptions): Contract {
     );
   if (minSeverity !== undefined && !SEVERITIES.includes(minSeverity))
     throw new UsageError('bad-contract', `A severity is one of ${SEVERITIES.join(', ')}.`);
+  const strict = options.strict ? { strict: true } : {};
   const { maxAuthority = authority, ...limits } = limitsOf(options, authority);
-  return { work, rounds, stop, stopCheck, constraints, authority, maxAuthority, minSeverity, ...limits };
+  return { work, rounds, stop, stopCheck, constraints, authority, maxAuthority, minSeverity, ...strict, ...limits };
 }
 
 /** The limits that were given, checked. */

@@ -64,6 +64,8 @@ export function openSession(start: Opening, setting: Setting, context: Context):
       { ...change, seconds: setting.checkSeconds },
       scope?.faults ?? [],
     );
+  const mutants = () => import('../review/mutants/check-mutants.ts');
+  const deadline = (): number => performance.now() + (setting.checkSeconds ?? 0) * 1000;
   return {
     project,
     target,
@@ -71,6 +73,13 @@ export function openSession(start: Opening, setting: Setting, context: Context):
     agents: { builder: pick(start.agents.builder), attackers: attackers.map(pick), judge: pick(start.agents.judge) },
     policyFiles: () => [...new Set([...policyFiles(project), ...target.policyFiles(), ...scripts])],
     checkChange: target.code && setting.reviewSeconds !== 0 ? checkChange : undefined,
+    mutants:
+      target.code && setting.checkSeconds
+        ? {
+            withProbes: async (...given) => (await mutants()).withProbes(project, ...given, deadline()),
+            linesUnreached: async (...given) => (await mutants()).linesUnreached(project, ...given, deadline()),
+          }
+        : undefined,
     map: (items, job) => project.pool.map(items, job),
     runDir: runDir(start.run),
     runFiles,

@@ -80,6 +80,12 @@ async function startRun(
   const run = newRunId(new Date());
   const session = openSession({ run, root, agents }, setting, options);
   const { target } = session;
+  if (contract.strict && !session.mutants)
+    throw new UsageError(
+      'usage',
+      '--strict rests on mutants of changed code, and this run would try none.',
+      target.code ? 'Give --review-seconds above 0.' : 'Leave it out for a kernel.',
+    );
   // A bad policy file or a corrupt record is named now, before any agent is paid.
   session.policyFiles();
   session.ledger.live(target);

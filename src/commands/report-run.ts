@@ -4,18 +4,21 @@ import type { Project } from '../config/project.ts';
 import { sha256 } from '../core/digest.ts';
 import { ProofhouseError } from '../core/errors.ts';
 import { readIfPresent } from '../core/files.ts';
+import type { ReviewFinding } from '../core/review.ts';
+import type { Target } from '../core/target.ts';
 import { publicName } from '../core/turn.ts';
 import { trustedKeys } from '../evidence/keys.ts';
 import { verifyReceipt } from '../evidence/verify.ts';
 import { readRunFiles } from '../loop/run-files.ts';
 import { journalFile } from '../loop/journal.ts';
 import { loopIsRunning } from '../loop/lock.ts';
-import { reviewResult } from '../loop/review-result.ts';
+import { diffWithout } from '../loop/changes.ts';
+import { reviewed, reviewResult } from '../loop/review-result.ts';
 import { findRun, runDir, runsOf } from '../loop/runs.ts';
 import { totalUsage, type ReviewTerms, type State } from '../loop/state.ts';
 import { resumeCommand } from '../loop/stop-rules.ts';
 import { loopReport } from '../loop/summary.ts';
-import type { Overview, ReviewOverview, RunOverview } from '../report/page/overview.ts';
+import type { ChangeOverview, Overview, ReviewOverview, RunOverview } from '../report/page/overview.ts';
 import { nextSteps } from '../report/review.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { openSession, type Setting } from './loop-run.ts';
@@ -54,7 +57,7 @@ async function reviewOverview(project: Project, state: State, { base }: ReviewTe
   return {
     run: start.run,
     ...ending,
-    ...(await standingOf(project, state)),
+    ...(await standingOf(project, state, result?.findings)),
     work: contract.work,
     base,
     version,
@@ -72,10 +75,15 @@ async function reviewOverview(project: Project, state: State, { base }: ReviewTe
   };
 }
 
-async function standingOf(project: Project, state: State): Promise<Pick<RunOverview, 'level' | 'current' | 'turns'>> {
+async function standingOf(
+  project: Project,
+  state: State,
+  findings?: ReviewFinding[],
+): Promise<Pick<RunOverview, 'level' | 'current' | 'turns' | 'change'>> {
   return {
     level: isSigned(project, state) ? 'recorded' : 'unsigned',
-    current: await isCurrent(project, state),
+    current: await withTarget(project, state, async (target) => (await target.snapshot()) === state.version),
+    change: await withTarget(project, state, (target) => changeOf(target, state, findings)),
     turns: state.turns.map((turn) => ({ ...turn, agent: publicName(turn.agent) })),
   };
 }
@@ -107,7 +115,30 @@ function isSigned({ config }: Project, { start, finished }: State): boolean {
   return receipt.predicate.journal === sha256(journal.subarray(0, journal.lastIndexOf('\n', -2) + 1));
 }
 
-async function isCurrent(project: Project, { start, version }: State): Promise<boolean | undefined> {
+/** `findings` are a review's, as judged. A loop has those of its last round. */
+async function changeOf(target: Target, state: State, findings?: ReviewFinding[]): Promise<ChangeOverview | undefined> {
+  const round = state.rounds.at(-1);
+  const { version, review } = round?.standing ?? {};
+  if (!round || version === undefined || !review?.paths.length) return undefined;
+  const { text } = await target.diff(state.start.version, version);
+  const attacks = round.findings.filter(({ kind }) => kind === 'attack').map((finding) => reviewed(finding, []));
+  return {
+    diff: diffWithout(text, review.ignored),
+    marks: review.mutants?.marks ?? [],
+    survivors: review.mutants?.figure.survivors ?? [],
+    // A note on survivors would only repeat them.
+    findings: (findings ?? [...review.findings, ...attacks])
+      .filter(({ kind, level }) => kind !== 'untested-change' || level !== 'note')
+      .map(({ level, title, file, line }) => ({ level, title, file, line })),
+  };
+}
+
+/** `undefined` where the target cannot be read. */
+async function withTarget<T>(
+  project: Project,
+  { start }: State,
+  use: (target: Target) => Promise<T>,
+): Promise<T | undefined> {
   const dir = runDir(start.run);
   try {
     const setting = start.setting as Setting;
@@ -115,7 +146,7 @@ async function isCurrent(project: Project, { start, version }: State): Promise<b
     const target = start.review
       ? openSession(start, setting, { signal: project.signal }).target
       : pickTarget(new Workspace({ ...project, runFiles: readRunFiles(dir) }), setting.choice, dir);
-    return (await target.snapshot()) === version;
+    return await use(target);
   } catch (error) {
     if (!(error instanceof ProofhouseError)) throw error;
     return undefined;

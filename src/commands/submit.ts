@@ -18,6 +18,7 @@ import { findRun, runsOf, runDir } from '../loop/runs.ts';
 import { trialOptions } from '../loop/session.ts';
 import type { Attack } from '../loop/state.ts';
 import { closeTurn, controlOf, worksInTree, type OpenTurn, baseFor } from '../loop/turns.ts';
+import { unreachedIn } from '../loop/unreached.ts';
 import { runToRest, surroundings, type LoopResult, type ReviewResult } from './loop-run.ts';
 
 export interface SubmitOptions {
@@ -61,7 +62,8 @@ export async function tryInWaitingTurn(options: SubmitOptions & Context): Promis
   const { position, open } = waitingTurn(answeredRun(root, options.run, file));
   const { state } = position;
   const { open: openSession, interrupt } = surroundings(state.start, options);
-  const { target, project } = openSession(interrupt);
+  const session = openSession(interrupt);
+  const { target, project } = session;
   const source =
     typeof given === 'string' || given instanceof Uint8Array ? parseSource(given, options.file ?? 'probe') : undefined;
   if (source) checkSource(source, target.briefing().attack);
@@ -72,6 +74,7 @@ export async function tryInWaitingTurn(options: SubmitOptions & Context): Promis
     trialOptions: trialOptions(state),
     control: controlOf(state, open.role),
     base: baseFor(state, target, open),
+    unreached: unreachedIn(session, state, open),
   };
   return { trials: masked(await tryAttack(where, source ? source.value : given), project) };
 }

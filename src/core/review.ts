@@ -1,5 +1,6 @@
 // What the checks of a change say. The loop knows them only by these types.
 import type { Json } from './digest.ts';
+import type { MutantCheck, Place } from './mutants.ts';
 import type { Gap } from './types.ts';
 
 /** A defect is wrong whatever was intended. Only someone who knows the intent can say whether a question is. */
@@ -21,6 +22,7 @@ export type FindingKind =
   | 'unused-code'
   | 'new-crash'
   | 'changed-behaviour'
+  | 'untested-change'
   | 'attack';
 
 export interface ReviewFinding {
@@ -43,6 +45,8 @@ export interface ReviewFinding {
   reproduce?: string;
   /** An ordinary probe that breaks on the change. */
   probe?: Json;
+  /** For `untested-change`: every function and statement that it is about. */
+  places?: Place[];
 }
 
 export interface ChangeChecks {
@@ -74,6 +78,8 @@ export interface Checked extends ChangeChecks {
   commands: string[];
   /** By a finding's id: a digest of what it says and of the file that it is in. A later edit voids its acceptance. */
   fingerprints: Record<string, string>;
+  /** Absent where they were given no time. */
+  mutants?: MutantCheck;
 }
 
 /** From the least. */

@@ -1,5 +1,6 @@
 // The one interface between the loop and every agent.
 import type { Json } from './digest.ts';
+import type { Survivor } from './mutants.ts';
 import type { Origin, ReviewFinding } from './review.ts';
 import type { LentFolder } from './target.ts';
 import type { Authority, Reproduction, Rule, Trial, Version } from './types.ts';
@@ -54,6 +55,8 @@ export interface Brief {
   toolchain?: Record<string, string>;
   /** For an attack: what the checks of the change found. */
   leads?: ReviewFinding[];
+  /** For an attack: the mutants of the changed lines that nothing noticed. */
+  survivors?: Survivor[];
   /** For a build or a repair: a folder for its own files, which lasts for the whole run. */
   scratch?: string;
   /** For a repair: the round's other confirmed findings that are still open. */

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { Project } from '../config/project.ts';
 import { checkData } from '../config/schema-errors.ts';
 import type { Json } from '../core/digest.ts';
+import type { FileLines } from '../core/mutants.ts';
 import { MAX_SENT_BACK } from '../core/replies.ts';
 import type { Target, TrialOptions } from '../core/target.ts';
 import type { Agent, Turn, Usage } from '../core/turn.ts';
@@ -28,6 +29,8 @@ export interface Question extends Pick<Turn, 'brief' | 'version' | 'known' | 'lo
   control?: Version;
   /** What the work is compared with. An agent that works in a copy finds it beside that. */
   base?: Version;
+  /** For an attacker: the changed lines that neither this probe nor its earlier tries have run. */
+  unreached?: (probe: Json) => Promise<FileLines[] | undefined>;
 }
 
 export type Answer = { end: TurnEnd; usage?: Usage } | { waiting: { brief: string; prompt: string } };
@@ -106,7 +109,8 @@ export async function tryAttack(
     trialOptions,
     control,
     base,
-  }: Pick<Question, 'target' | 'inTree' | 'version' | 'trialOptions' | 'control' | 'base'>,
+    unreached,
+  }: Pick<Question, 'target' | 'inTree' | 'version' | 'trialOptions' | 'control' | 'base' | 'unreached'>,
   attack: unknown,
 ): Promise<Attack[]> {
   checkData(attack, target.briefing().attack);
@@ -121,8 +125,11 @@ export async function tryAttack(
         }
       : trial,
   );
-  if (control === undefined || control === now)
-    return Promise.all(trials.map((trial) => withOrigin(target, trial, base, now)));
+  if (control === undefined || control === now) {
+    const lines = await unreached?.(transcript);
+    const told = lines ? trials.map((trial) => ({ ...trial, unreached: lines })) : trials;
+    return Promise.all(told.map((trial) => withOrigin(target, trial, base, now)));
+  }
   const title = 'The same on the starting version. A stopProbe that holds there is refused.';
   const sides = (await target.compare(transcript, [now, control], trialOptions)).slice(1);
   return [...trials, ...sides.map(({ trial }) => ({ ...trial, title }))];

@@ -7,6 +7,8 @@ import { authorityOf, type Finding, type State } from './state.ts';
 import { STOP_PROBE_ID } from './turn-ends.ts';
 import { returnedTo } from './unsettled.ts';
 
+const MAX_SURVIVORS = 60;
+
 export function contractRules({ start, contract: { work, stop } }: State): Rule[] {
   // A lone attack is on the project's own rules.
   if (start.purpose === 'attack') return [];
@@ -35,13 +37,20 @@ export function briefFor(
     replyError: state.turn.replyError,
   };
   const round = state.rounds.at(-1);
-  const { commands, findings = [] } = round?.standing.review ?? {};
+  const { commands, findings = [], mutants } = round?.standing.review ?? {};
   switch (step.role) {
     case 'attack': {
       // Leads are facts about the version, so they tell nothing of the builder or of an earlier report.
       const leads = findings.filter(({ level }) => level !== 'note').map((lead) => ({ ...lead, probe: undefined }));
       const returned = round?.trials && returnedTo(round, attacker).map(shown);
-      return { ...brief, commands, leads: leads.length > 0 ? leads : undefined, returned };
+      const survivors = mutants?.figure.survivors.slice(0, MAX_SURVIVORS);
+      return {
+        ...brief,
+        commands,
+        leads: leads.length > 0 ? leads : undefined,
+        survivors: survivors?.length ? survivors : undefined,
+        returned,
+      };
     }
     case 'build':
       return {

@@ -1,5 +1,6 @@
 // The steps that the state machine asks for, and the events that answer them. Events are the journal's format.
 import type { Json } from '../core/digest.ts';
+import type { Checked } from '../core/review.ts';
 import type { StopSource } from '../core/target.ts';
 import type { Role, Usage } from '../core/turn.ts';
 import type { Gap, Trial, Version } from '../core/types.ts';
@@ -88,7 +89,8 @@ export type Event =
   | { type: 'controlled'; control: Trial; vacuous: boolean; built?: Trial; uncontrolled?: boolean }
   /** `variants`: what the stop search finds on this version, and the round has not seen. */
   | { type: 'surveyed'; standing: Standing; passedAtStart: string[]; variants?: Trial[] }
-  | { type: 'tried'; trials: Attack[] }
+  /** `review`: the checks of the change, once the attacks that held have been run against its mutants. */
+  | { type: 'tried'; trials: Attack[]; review?: Checked }
   | { type: 'recorded'; exploit?: string; refused?: string }
   | { type: 'superseded' }
   | { type: 'verified'; verification: Verification }

@@ -13,6 +13,7 @@ import {
   type Attack,
   judgeKind,
 } from './state.ts';
+import { areGuarded } from './guarded.ts';
 import { isSettledBy, isUnsettled } from './unsettled.ts';
 
 type Draft = Pick<Finding, 'kind' | 'trial' | 'exploit' | 'review'>;
@@ -203,7 +204,8 @@ export function isShownClosed({ kind, exploit, trial, review }: Finding, standin
 }
 
 /** A defect that the tests showed is gone only where they ran again. */
-function isGone({ id, level }: ReviewFinding, now: Checked | undefined): boolean {
+function isGone({ id, level, places }: ReviewFinding, now: Checked | undefined): boolean {
+  if (places) return areGuarded(places, now);
   if (!now || now.findings.some((other) => other.level !== 'note' && other.id === id)) return false;
   return level !== 'defect' || now.passed > 0 || now.paths.length === 0;
 }

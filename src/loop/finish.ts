@@ -1,7 +1,8 @@
 // The last step of a run: the changelog, and the signed receipt.
 import { join } from 'node:path';
-import { digestOf, sha256 } from '../core/digest.ts';
+import { digestOf, sha256, type Json } from '../core/digest.ts';
 import { writeAtomic } from '../core/files.ts';
+import { mutantsLine } from '../core/mutants.ts';
 import { signReceipt } from '../evidence/receipt.ts';
 import { removeTurnFolder } from './ask.ts';
 import type { Event } from './events.ts';
@@ -9,6 +10,7 @@ import { journalFile } from './journal.ts';
 import { reviewResult } from './review-result.ts';
 import type { Session } from './session.ts';
 import { authorityOf, findingsOf, type State } from './state.ts';
+import { examinedIn } from './summary.ts';
 import { readFileSync } from 'node:fs';
 
 export function finish(session: Session, state: State): Event {
@@ -27,6 +29,7 @@ export function finish(session: Session, state: State): Event {
     policy: digestOf(policy),
     journal: sha256(readFileSync(journalFile(runDir))),
     stopEvidence: { result: state.standing?.evidence?.result, control: state.stop.control?.result },
+    examined: examinedFor(state),
     rounds: state.rounds.map(({ standing, trials = [] }) => ({
       version: standing.version,
       probes: digestOf(trials.map(({ transcript }) => transcript)),
@@ -40,6 +43,15 @@ export function finish(session: Session, state: State): Event {
     signReceipt({ kind: 'loop', subject: { name: `run ${state.start.run}`, version: state.version }, predicate }),
   );
   return { type: 'finished', receipt, extra: target.kernel?.result() ?? {} };
+}
+
+/** A receipt may be published, so it places the survivors and quotes no code. */
+function examinedFor(state: State): Json | undefined {
+  const examined = examinedIn(state);
+  const figure = examined?.mutants;
+  if (!figure) return examined && { unattacked: examined.unattacked };
+  const survivors = figure.survivors.map(({ file, line }) => ({ file, line }));
+  return { unattacked: examined.unattacked, mutants: { ...figure, survivors }, summary: mutantsLine(figure) };
 }
 
 function noteChangelog({ ledger }: Session, state: State): void {

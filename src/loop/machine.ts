@@ -110,8 +110,9 @@ function apply(state: State, event: Event & { seconds: number }): void {
       else if (!step.finding.closed) state.attempt = { finding: step.finding.id, refused: false };
       return;
     case 'tried':
-      if (step.do === 'trial' && round) takeTrials(state, round, event.trials);
-      return;
+      if (step.do !== 'trial' || !round) return;
+      if (event.review) round.standing = { ...round.standing, review: event.review };
+      return takeTrials(state, round, event.trials);
     case 'recorded':
       if (step.do === 'record')
         Object.assign(step.finding, event.exploit ? { exploit: event.exploit } : { notRecorded: event.refused });

@@ -66,6 +66,8 @@ function dodgeIn(before: Checked | undefined, after: Checked | undefined): Revie
 function whyStillBroken(finding: Finding, { standing, retrial, closedBefore }: Verification): string | undefined {
   if (finding.review && !isShownClosed({ ...finding, exploit: undefined }, standing)) {
     const again = standing.review?.findings.find(({ id }) => id === finding.review?.id);
+    if (!again && finding.review.places)
+      return 'Nothing shows that a test guards it now: its mutants survived, or there was no time to try them.';
     return again
       ? `It is found again: ${again.title}\n${again.after ?? ''}`
       : 'No test ran and passed, so nothing shows that it is gone.';

@@ -1,5 +1,6 @@
 // A review, as its result. `verdictOf` is the only place where it can pass.
 import { digestOf } from '../core/digest.ts';
+import type { MutantFigure } from '../core/mutants.ts';
 import type { Checked, ComparedCalls, FindingLevel, ReviewFinding, Severity } from '../core/review.ts';
 import { count, listed, oneLine } from '../core/text.ts';
 import type { Usage } from '../core/turn.ts';
@@ -35,7 +36,14 @@ export interface ReviewReport {
   gaps: Gap[];
   /** What `--trust-changes` accepts: edits to policy, new events, and the ids of the defects. */
   changes: Changes & { defects: string[] };
-  examined: { files: number; tests: Checked['tests']; probes: number; records: number; calls: ComparedCalls };
+  examined: {
+    files: number;
+    tests: Checked['tests'];
+    probes: number;
+    records: number;
+    calls: ComparedCalls;
+    mutants?: MutantFigure;
+  };
   /** Every probe that an attacker handed in. */
   attacks: Trial[];
   notes: string[];
@@ -52,7 +60,7 @@ export function reviewResult(state: State): ReviewReport {
   const checked = round.standing.review as Checked;
   const judged = round.findings
     .filter(({ kind, trial }) => kind !== 'gap' || hasFailed(trial))
-    .map((one) => reviewed(one, terms));
+    .map((one) => reviewed(one, terms.dismiss));
   const defects = judged
     .filter(({ level }) => level === 'defect')
     .map(({ id }) => id)
@@ -95,6 +103,7 @@ export function reviewResult(state: State): ReviewReport {
       probes: attacks.length,
       records: round.standing.records.length,
       calls: checked.calls ?? { functions: 0, compared: 0 },
+      mutants: checked.mutants?.figure,
     },
     attacks,
     notes: [
@@ -157,11 +166,11 @@ function verdictOf({
 }
 
 /** What nobody has ruled on is a question. */
-function reviewed(finding: Finding, terms: ReviewTerms): ReviewedFinding {
+export function reviewed(finding: Finding, dismissed: string[]): ReviewedFinding {
   const { review, trial, decision, exploit, kind } = finding;
   const id = stableId(finding);
   const ruled = ({ fix: 'defect', record: 'note', defer: 'question' } as const)[decision?.decision ?? 'defer'];
-  const isDismissed = ruled === 'question' && terms.dismiss.includes(id);
+  const isDismissed = ruled === 'question' && dismissed.includes(id);
   const ruling = {
     level: isDismissed ? 'note' : ruled,
     reason: isDismissed ? 'dismissed with --dismiss' : decision?.reason || undefined,

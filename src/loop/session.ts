@@ -1,4 +1,6 @@
 import type { Project } from '../config/project.ts';
+import type { Json } from '../core/digest.ts';
+import type { FileLines } from '../core/mutants.ts';
 import type { Checked } from '../core/review.ts';
 import type { Target, TrialOptions, Targets } from '../core/target.ts';
 import type { Agent } from '../core/turn.ts';
@@ -6,6 +8,11 @@ import type { Version } from '../core/types.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { contractRules } from './briefs.ts';
 import { authorityOf, type State } from './state.ts';
+
+interface Sides {
+  base: Version;
+  version: Version;
+}
 
 /** The parts that the driver acts through. */
 export interface Session {
@@ -16,7 +23,13 @@ export interface Session {
   /** Every file that judges, root-relative. */
   policyFiles: () => string[];
   /** The checks of a change that need no model. A kernel has none. */
-  checkChange?: (change: { base: Version; version: Version; work: string }) => Promise<Checked>;
+  checkChange?: (change: Sides & { work: string; probes: Json[] }) => Promise<Checked>;
+  /** Absent where mutants get no time. */
+  mutants?: {
+    /** Runs probes that held against the mutants that are left. */
+    withProbes(change: Sides, checked: Checked, probes: Json[]): Promise<Checked>;
+    linesUnreached(change: Sides, checked: Checked, probe: Json): Promise<FileLines[] | undefined>;
+  };
   map: Targets['map'];
   runDir: string;
   /** The same set as the project's. */

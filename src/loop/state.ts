@@ -1,5 +1,6 @@
 // Everything that a run knows. It is plain data, rebuilt from the journal by `advance`.
 import type { Json } from '../core/digest.ts';
+import type { FileLines } from '../core/mutants.ts';
 import type { Checked, Origin, ReviewFinding, Severity } from '../core/review.ts';
 import type { StopSource } from '../core/target.ts';
 import type { Role, Usage, AgentKind } from '../core/turn.ts';
@@ -18,6 +19,8 @@ export interface Contract {
   maxUsd?: number;
   /** A confirmed defect below this is recorded, and not repaired. */
   minSeverity?: Severity;
+  /** A changed function that no test or probe guards keeps the run from `clean`. */
+  strict?: boolean;
 }
 
 export interface Attacker {
@@ -125,6 +128,8 @@ export interface Attack extends Trial {
   /** Where it failed: what it did on the starting version, and what was seen there. */
   origin?: Origin;
   onBase?: string;
+  /** Only where an attacker tries it: the changed lines that none of its tries has run yet. */
+  unreached?: FileLines[];
 }
 
 /** One attacker's reply. */

@@ -16,7 +16,7 @@ import { keepCopy } from './seal.ts';
 import { trialOptions, type Session } from './session.ts';
 import type { State, Finding } from './state.ts';
 import { survey, verify, hasNewRecords } from './survey.ts';
-import { runAttacks, searchedTrials } from './trials.ts';
+import { againstMutants, runAttacks, searchedTrials } from './trials.ts';
 
 export type OwnStep = Exclude<Step, TurnStep | { do: 'wait' } | { do: 'nothing' }>;
 
@@ -40,8 +40,10 @@ export async function perform(session: Session, state: State, step: OwnStep): Pr
       const seen = (round?.findings ?? []).map(({ trial }) => trial);
       return { ...surveyed, variants: await searchedTrials(session, state, surveyed.standing, seen) };
     }
-    case 'trial':
-      return { type: 'tried', trials: await runAttacks(session, state, step) };
+    case 'trial': {
+      const trials = await runAttacks(session, state, step);
+      return { type: 'tried', trials, review: await againstMutants(session, state, trials) };
+    }
     case 'record':
       return record(session, state, step.finding, step.finding.version ?? attacked);
     case 'supersede':

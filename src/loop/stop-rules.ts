@@ -3,6 +3,7 @@ import { count, oneLine } from '../core/text.ts';
 import { AUTHORITIES, type Authority, type Trial } from '../core/types.ts';
 import { caveatsOf } from './caveats.ts';
 import { gapsOf, isMinor, isShownClosed, toRepair } from './findings.ts';
+import { whyNotGuarded } from './guarded.ts';
 import { authorityOf, spentUsd, type Halt, type Round, type State, findingsOf, type Finding } from './state.ts';
 
 /** How a single round ends. Its verdict is read from its findings. */
@@ -129,6 +130,8 @@ export function concludeRound(state: State, round: Round, moved: boolean): Halt 
       'Correct the work or the check, then run the loop again.',
     );
   }
+  const unguarded = state.contract.strict ? whyNotGuarded(round.standing.review) : undefined;
+  if (unguarded) return blocked(unguarded.reason, unguarded.nextAction);
   const caveats = caveatsOf(state, round);
   if (minor.length > 0) {
     return {

@@ -1,7 +1,9 @@
 // A run as its final report: the JSON that `loop` prints, and that every other rendering starts from.
+import type { MutantFigure } from '../core/mutants.ts';
 import type { Checked } from '../core/review.ts';
 import type { Role, Usage } from '../core/turn.ts';
 import type { Authority, Gap, GuardResult, Trial, Version } from '../core/types.ts';
+import { CATEGORIES } from '../probe/schema.ts';
 import { gapsOf } from './findings.ts';
 import {
   findingsOf,
@@ -45,6 +47,13 @@ export interface StopEvidence extends Partial<Pick<Trial, 'result' | 'expected' 
   note?: string;
 }
 
+/** How much the verdict on code rests on, in the last round that was attacked. */
+export interface Examined {
+  mutants?: MutantFigure;
+  /** The categories in which no attack gave a result. */
+  unattacked: string[];
+}
+
 export interface LoopReport {
   format: 1;
   run: string;
@@ -59,6 +68,7 @@ export interface LoopReport {
   authority: { round: number; level: Authority; reason: string }[];
   build?: { summary: string; paths: string[]; testEdits: string[]; deleted?: string[]; diff: string };
   rounds: RoundReport[];
+  examined?: Examined;
   checks: GuardResult[];
   exploits: string[];
   gaps: (Gap & { round: number })[];
@@ -121,6 +131,7 @@ export function loopReport(state: State, halt: Halt): LoopReport {
     authority: state.authority,
     build: state.build,
     rounds,
+    examined: examinedIn(state),
     checks: state.standing?.checks ?? [],
     exploits: [...new Set(findingsOf(state).flatMap(({ exploit }) => exploit ?? []))].toSorted(),
     gaps: rounds.flatMap(({ round, gaps }) => gaps.map((gap) => ({ ...gap, round }))),
@@ -130,6 +141,17 @@ export function loopReport(state: State, halt: Halt): LoopReport {
     nextAction: halt.nextAction,
     receipt: state.finished?.receipt,
     ...state.finished?.extra,
+  };
+}
+
+export function examinedIn({ start, rounds }: State): Examined | undefined {
+  const round = rounds.findLast(({ trials }) => trials);
+  // A journal that names no kinds of agent is from an earlier release, and its report stays as it was.
+  if (!round || !start.kinds || start.searchIsEvidence) return undefined;
+  const ran = (round.trials ?? []).filter(({ result }) => result === 'held' || result === 'broke');
+  return {
+    mutants: round.standing.review?.mutants?.figure,
+    unattacked: CATEGORIES.filter((category) => !ran.some((trial) => trial.category === category)),
   };
 }
 

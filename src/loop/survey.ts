@@ -47,11 +47,17 @@ async function replayed(
   };
 }
 
-async function withReview({ checkChange }: Session, { start, contract }: State, standing: Standing): Promise<Standing> {
+async function withReview(session: Session, { start, contract, stop }: State, standing: Standing): Promise<Standing> {
+  const { checkChange, ledger, target } = session;
   if (standing.review || !checkChange || start.purpose === 'attack') return standing;
+  const closed = new Set(standing.records.filter(({ replay }) => replay.status === 'closed').map(({ id }) => id));
+  const probes = [
+    ...(stop.source?.kind === 'transcript' && standing.evidence?.result === 'held' ? [stop.source.transcript] : []),
+    ...ledger.live(target).flatMap(({ id, reproduction }) => (closed.has(id) ? [reproduction.transcript] : [])),
+  ];
   return {
     ...standing,
-    review: await checkChange({ base: start.version, version: standing.version, work: contract.work }),
+    review: await checkChange({ base: start.version, version: standing.version, work: contract.work, probes }),
   };
 }
 

@@ -1,6 +1,7 @@
 // Runs a round's attacks: what its attackers handed in, and what earlier rounds left unsettled.
 import type { Json } from '../core/digest.ts';
 import { failureKey } from '../core/failure.ts';
+import type { Checked } from '../core/review.ts';
 import type { Target } from '../core/target.ts';
 import { count } from '../core/text.ts';
 import { publicName } from '../core/turn.ts';
@@ -34,6 +35,18 @@ export async function runAttacks(
   }
   const traced = await session.map(trials, (trial) => withOrigin(session.target, trial, baseOf(state), version));
   return round?.trials ? traced : [...traced, ...(await searchedTrials(session, state, round?.standing, trials))];
+}
+
+/** The round's checks of the change, with what these attacks add to them. */
+export async function againstMutants(
+  { mutants }: Session,
+  state: State,
+  trials: Trial[],
+): Promise<Checked | undefined> {
+  const { version, review } = state.rounds.at(-1)?.standing ?? {};
+  const probes = trials.filter(({ result }) => result === 'held').map(({ transcript }) => transcript);
+  if (!mutants || version === undefined || !review?.mutants || probes.length === 0) return undefined;
+  return mutants.withProbes({ base: state.start.version, version }, review, probes);
 }
 
 export async function withOrigin(

@@ -13,6 +13,7 @@ import { changeBetween, diffWithout } from './changes.ts';
 import { headOf, listIgnored, vanishedIgnored } from './checkout.ts';
 import type { Event, TurnEnd, TurnStep, TurnEnded } from './events.ts';
 import { seal, unseal } from './seal.ts';
+import { unreachedIn } from './unreached.ts';
 import { trialOptions, type Session } from './session.ts';
 import { agentFor, authorityOf, spentUsd, type PendingTurn, type State } from './state.ts';
 
@@ -96,6 +97,7 @@ export async function takeTurn(
     maxUsd: maxUsd === undefined ? undefined : maxUsd - spentUsd(state),
     trialOptions: trialOptions(state),
     control: controlOf(state, step.role),
+    unreached: unreachedIn(session, state, open, attacker),
     onActivity(activity, usage) {
       if (usage) onUsage(usage);
       usd = usage?.usd === undefined ? usd : spentUsd(state) + usage.usd;

@@ -31,6 +31,8 @@ export type Run = Comparison &
 export interface RunOptions {
   env?: Record<string, string>;
   network?: boolean;
+  /** In place of the workspace's. */
+  signal?: AbortSignal;
 }
 
 export async function runOnce(
@@ -50,7 +52,7 @@ export async function runOnce(
       withSession(
         { ...box, env: { ...box.env, ...options.env }, network: options.network === true },
         files,
-        workspace.signal,
+        options.signal ?? workspace.signal,
         async (session) => {
           const scene: Scene = { session, services: [], sharesPorts };
           const results: StepResult[] = [];

@@ -6,7 +6,7 @@ import { commandFields, port, serveStep, shellCommand, timeout } from '../config
 import { isSafePath } from '../workspace/versions/manifest.ts';
 import { compilePattern } from './pattern.ts';
 
-const CATEGORIES = ['edge-case', 'invalid-input', 'invariant', 'real-caller', 'state-order', 'smoke'] as const;
+export const CATEGORIES = ['edge-case', 'invalid-input', 'invariant', 'real-caller', 'state-order', 'smoke'] as const;
 const MAX_STEPS = 100;
 export const MAX_RUNS = 1000;
 

@@ -15,6 +15,7 @@ export function contractText({ start, contract }: State): string {
     maxMinutes !== undefined && count(maxMinutes, 'minute'),
     maxUsd !== undefined && `$${maxUsd}`,
     minSeverity && `repairs from severity ${minSeverity}`,
+    contract.strict && 'strict',
     `builder ${oneLine(builder, 60)}, attacker ${oneLine(attacker, 60)}, judge ${oneLine(judge, 60)}`,
   ];
   return [

@@ -2,6 +2,7 @@
 import { clip, count, grouped, hanging, indent, listed, oneLine } from '../core/text.ts';
 import type { Attack, Change, TurnRecord } from '../loop/state.ts';
 import type { FindingReport, LoopReport, RoundReport } from '../loop/summary.ts';
+import { examinedLines } from './examined.ts';
 import { findingName, findingsShown, repeatCommand, unjudged } from './loop-finding.ts';
 import { findingDetail, findingHeading, paragraphs, placeOf } from './review.ts';
 
@@ -10,7 +11,7 @@ const MAX_OUTPUT_SHOWN = 600;
 export function verboseLoopText(result: LoopReport): string {
   const { outcome, level, reason, contract, authority, build, checks, notes } = result;
   const sections = [
-    [`${outcome} (level: ${level})`, hanging(reason)],
+    [`${outcome} (level: ${level})`, hanging(reason), ...examinedLines(result)],
     stopEvidenceLines(result),
     [
       `Authority: ${authority.map((entry, at) => (at === 0 ? entry.level : `${entry.level} from round ${entry.round} (${oneLine(entry.reason)})`)).join(', then ')}`,

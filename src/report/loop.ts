@@ -1,7 +1,9 @@
 // A loop, for a terminal: the verdict, then each defect in a few lines.
+import { unreachedLine } from '../core/mutants.ts';
 import { count, hanging, indent, listed, oneLine } from '../core/text.ts';
 import type { Attack } from '../loop/state.ts';
 import type { FindingReport, LoopReport, Waiting } from '../loop/summary.ts';
+import { examinedLines } from './examined.ts';
 import { baseOutcome, failingStep, labelledLines, unmetExpectation } from './failure-text.ts';
 import { findingName, findingsShown, findingWord, repeatCommand, replayCommand, unjudged } from './loop-finding.ts';
 import { comparisonLines, verboseLoopText } from './loop-verbose.ts';
@@ -18,6 +20,7 @@ export function loopText(result: LoopReport | Waiting, verbose = false): string 
     [
       `${outcome} (level: ${level})`,
       hanging(reason),
+      ...examinedLines(result),
       ...notes.map((note) => `Note: ${hanging(note)}`),
       scopeLine(result),
     ],
@@ -33,6 +36,7 @@ export function triedText(trials: Attack[]): string {
     .flatMap((trial) => [
       `${trial.result}: ${oneLine(trial.title)}`,
       ...comparisonLines(trial, Infinity).map((line) => indent(line)),
+      ...(trial.unreached ? [unreachedLine(trial.unreached)] : []),
     ])
     .join('\n');
 }

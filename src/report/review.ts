@@ -1,4 +1,5 @@
 // A review, for a terminal: the verdict, then each defect and question in a few lines.
+import { mutantsLine } from '../core/mutants.ts';
 import { clip, count, hanging, indent, listed, oneLine } from '../core/text.ts';
 import type { Gap } from '../core/types.ts';
 import { SHORT_DIGEST } from '../gate/changes.ts';
@@ -38,7 +39,7 @@ export function reviewHeadline({ verdict, reason }: ReviewReport): string {
 
 export function reviewScope({
   base,
-  examined: { files, tests, probes, records, calls },
+  examined: { files, tests, probes, records, calls, mutants },
 }: Pick<ReviewReport, 'base' | 'examined'>): string {
   const ran = [
     ...(tests.base + tests.change > 0
@@ -50,7 +51,7 @@ export function reviewScope({
     ...(records > 0 ? [count(records, 'record')] : []),
   ];
   const name = base.commit.startsWith(base.ref) ? '' : `${oneLine(base.ref)} at `;
-  return `${count(files, 'file')} changed since ${name}${base.commit.slice(0, 8)}.${ran.length > 0 ? ` Ran ${ran.join(', ')}.` : ''}`;
+  return `${count(files, 'file')} changed since ${name}${base.commit.slice(0, 8)}.${ran.length > 0 ? ` Ran ${ran.join(', ')}.` : ''}${mutants && files > 0 ? `\n${mutantsLine(mutants)}` : ''}`;
 }
 
 export function placeOf({ file, line }: ReviewedFinding): string {

@@ -14,6 +14,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { checkCalls, NO_CALLS } from './calls/check-calls.ts';
 import { diffQuestions } from './diff/questions.ts';
 import { findingId } from './finding-id.ts';
+import { checkMutants } from './mutants/check-mutants.ts';
 import { isProse } from './prose.ts';
 import { checkTests, type Change } from './tests/check-tests.ts';
 
@@ -59,7 +60,15 @@ export async function checkChange(workspace: Workspace, change: Change, faults: 
           deadline: Date.now() + (deadline - performance.now()) * CALLS_SHARE,
         })
       : NO_CALLS;
-  const findings = [...tested.findings, ...faults.map(ledgerFinding), ...questions, ...compared.findings];
+  const mutated =
+    side && change.seconds ? await checkMutants(workspace, { ...change, paths: read }, side, deadline) : undefined;
+  const findings = [
+    ...tested.findings,
+    ...faults.map(ledgerFinding),
+    ...questions,
+    ...compared.findings,
+    ...(mutated?.findings ?? []),
+  ];
   const fingerprint = ({ title, file, after: seen = '' }: ReviewFinding): string =>
     digestOf([title, normalise(seen, workspace.root), file && after.get(file)?.blob.hash]);
   const suites = findSuites(sourcesOf(store, after), config.checks);
@@ -69,6 +78,7 @@ export async function checkChange(workspace: Workspace, change: Change, faults: 
     findings,
     gaps: [...tested.gaps, ...compared.gaps],
     calls: compared.calls,
+    mutants: mutated?.mutants,
     commands: [...new Set([config.build ?? [], suites.map(typedCommand)].flat())],
     fingerprints: Object.fromEntries(findings.map((finding) => [finding.id, fingerprint(finding)])),
   };

@@ -1,7 +1,7 @@
 // Runs one suite on one version, in the probes' sandbox.
 import type { Version } from '../core/types.ts';
 import { missingCommand } from '../sandbox/describe-output.ts';
-import { runCommand } from '../workspace/command.ts';
+import { runCommand, type CommandOptions } from '../workspace/command.ts';
 import type { NotReady } from '../workspace/stage/stage.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { printedBy, reportingCommand, selected } from './command-line.ts';
@@ -25,14 +25,17 @@ export interface Ran {
   exit: number | null;
   /** The command reported no test, so it is one test itself. */
   isOpaque: boolean;
+  /** Why proofhouse ended it. */
+  stopped?: 'timeout' | 'output';
   ms: number;
 }
 
 export type SuiteRun = Ran | NotReady;
 
-export interface RunOptions {
-  timeoutMs: number;
+export interface RunOptions extends Pick<CommandOptions, 'timeoutMs' | 'box' | 'signal' | 'maxOutput'> {
   selection?: Selection;
+  /** Shell text to run first. */
+  first?: string[];
 }
 
 export async function runSuite(
@@ -41,12 +44,12 @@ export async function runSuite(
   suite: Suite,
   options: RunOptions,
 ): Promise<SuiteRun> {
-  const { timeoutMs, selection } = options;
+  const { selection, first = [], ...limits } = options;
   const runner = RUNNERS[suite.runner];
   const sources = sourcesOf(workspace.store, workspace.store.load(version));
-  const command = reportingCommand(selected(suite, selection), standIns(suite, sources));
+  const command = reportingCommand(selected(suite, selection), [...first, ...standIns(suite, sources)]);
   const began = performance.now();
-  const output = await runCommand(workspace, version, { command, timeoutMs, maxOutput: MAX_REPORT_BYTES });
+  const output = await runCommand(workspace, version, { command, maxOutput: MAX_REPORT_BYTES, ...limits });
   if (output.kind !== 'ran') return output;
   const ms = performance.now() - began;
   const printed = printedBy(output);
@@ -78,5 +81,13 @@ export async function runSuite(
       ? [{ titles: [], status: 'passed' }]
       : [];
   const tests = locate([...reported, ...whole], suite, sources, printed.root || workspace.root);
-  return { kind: 'ran', suite, tests, exit: output.exit, isOpaque, ms };
+  return {
+    kind: 'ran',
+    suite,
+    tests,
+    exit: output.exit,
+    isOpaque,
+    ms,
+    ...(output.stopped && { stopped: output.stopped }),
+  };
 }

@@ -64,6 +64,8 @@ export interface Suite {
   isIgnored?: boolean;
   /** A check of the config that is no test, such as a linter. */
   isCheck?: boolean;
+  /** Stop at the first failure, where the runner can. */
+  bails?: boolean;
 }
 
 /** The files of one version, by root-relative path. */

@@ -1,5 +1,6 @@
 // One command on a version, in the probes' sandbox.
 import type { Version } from '../core/types.ts';
+import type { Box } from '../sandbox/box.ts';
 import { withSession, type Command, type Output } from '../sandbox/session.ts';
 import { stage, unavailable, type NotReady } from './stage/stage.ts';
 import type { Workspace } from './workspace.ts';
@@ -8,6 +9,9 @@ export interface CommandOptions extends Command {
   timeoutMs: number;
 
   network?: boolean;
+  /** In place of the version's own box, and of the workspace's signal. */
+  box?: Box;
+  signal?: AbortSignal;
 }
 
 export type CommandResult = ({ kind: 'ran' } & Output) | NotReady;
@@ -19,12 +23,12 @@ export async function runCommand(
 ): Promise<CommandResult> {
   const staged = await stage(workspace, version);
   if (staged.kind !== 'ready') return staged;
-  const box = { ...staged.box, network: options.network ?? false };
+  const box = { ...(options.box ?? staged.box), network: options.network ?? false };
   try {
     return {
       kind: 'ran',
       ...(await workspace.pool.run(() =>
-        withSession(box, {}, workspace.signal, (session) => session.run(options, options.timeoutMs)),
+        withSession(box, {}, options.signal ?? workspace.signal, (session) => session.run(options, options.timeoutMs)),
       )),
     };
   } catch (error) {

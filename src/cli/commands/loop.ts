@@ -40,6 +40,7 @@ export function register(program: Command): void {
       "the time for compared calls and mutants in each round (default: 10); 0 turns off all review's checks",
       wholeNumber,
     )
+    .option('--strict', 'do not end clean while no test or probe guards a changed function')
     .option('--seed <n>', "the built-in attacker's seed", wholeNumber)
     .option('--kernel <file>', 'attack this kernel in place of the code')
     .option('--config <file>', 'a tournament to play on it (repeatable)', repeated)

@@ -4,6 +4,7 @@ import type { VNode } from 'preact';
 import { render } from 'preact-render-to-string';
 import { count } from '../../core/text.ts';
 import type { GaugesOverview, Overview, RecordOverview, ReviewOverview, RunOverview } from './overview.ts';
+import { Change } from './change.tsx';
 import { Diff } from './diff.tsx';
 import { Badge, Contents, Fold, Rows, Section, Sentence, SideBySide, Table } from './parts.tsx';
 import { byLevel, reviewFigures, reviewRows } from './review-wording.ts';
@@ -48,6 +49,7 @@ function Page({ overview }: { overview: Overview }): VNode {
               titles={[
                 ...rounds,
                 'Stop evidence',
+                ...(run.change ? ['The change'] : []),
                 'Ledger',
                 ...(gauges ? ['Gauges'] : []),
                 ...(run.notes.length + run.turns.length > 0 ? ['Notes'] : []),
@@ -56,6 +58,7 @@ function Page({ overview }: { overview: Overview }): VNode {
           )}
           {run && <Run run={run} records={records} />}
           {review && <Review review={review} />}
+          {told?.change && <Change change={told.change} />}
           {(!review || records.length > 0) && <Ledger records={records} />}
           {gauges && <Gauges {...gauges} />}
           {told && <Small run={told} />}

@@ -81,6 +81,16 @@ figure pre { background: none; padding-top: .15rem; max-height: 26rem; overflow:
 .added { background: var(--good-wash); color: var(--good) }
 .removed { background: var(--bad-wash); color: var(--bad) }
 .about { color: var(--soft) }
+.legend { display: flex; flex-wrap: wrap; gap: .25rem 1.25rem; color: var(--soft); font-size: 13px }
+.lines { margin-top: .25rem; padding: .4rem 0; border-radius: 6px; background: var(--card); border: 1px solid var(--line) }
+.line { display: grid; grid-template-columns: 3rem 4.6rem 1fr; gap: 0 .5rem; align-items: baseline; padding-right: .6rem }
+.line > small { text-align: right; font: 11px var(--mono); user-select: none }
+.line > code { white-space: pre-wrap; tab-size: 4; padding-left: 3ch; text-indent: -3ch }
+.line .badge { font-size: 11px; line-height: 1.5; padding: 0 .45rem; user-select: none }
+.line.new { background: var(--well) }
+.line.old > code, .line.same > code { color: var(--soft) }
+.line.old > code { text-decoration: line-through }
+.lines .notice { margin: .2rem .6rem .3rem 8.6rem; padding: .25rem .6rem; font-size: 13px }
 
 .timeline { list-style: none; counter-reset: move; margin-top: .9rem; padding: 0 }
 .timeline li { counter-increment: move; position: relative; margin-left: .75rem; padding: 0 0 .6rem 1.5rem; border-left: 1px solid var(--line) }
@@ -103,6 +113,10 @@ progress::-moz-progress-bar { background: var(--tone) }
 
 @media (max-width: 40rem) {
   .timeline p { display: block }
+  .line { grid-template-columns: 1.7rem 3.7rem 1fr; gap: 0 .25rem; padding-right: .25rem }
+  .line > code { font-size: 11.5px; tab-size: 2 }
+  .line .badge { font-size: 10px; padding: 0 .3rem }
+  .lines .notice { margin-left: 2rem }
   .comparison, article .rows > div { grid-template-columns: 1fr }
   .figures { column-gap: 1.25rem }
   .masthead code { margin: 0; flex-basis: 100% }

@@ -6,6 +6,7 @@ import type { GaugeState } from '../../gauge/verdict.ts';
 import type { TurnRecord } from '../../loop/state.ts';
 import type { FindingReport, RoundReport } from '../../loop/summary.ts';
 import { findingsShown, repeatCommand } from '../loop-finding.ts';
+import { examinedLines } from '../examined.ts';
 import type { Overview, RecordOverview, RunOverview } from './overview.ts';
 
 export type Tone = 'good' | 'bad' | 'unsure' | 'plain';
@@ -74,7 +75,7 @@ export function verdictOf({ run: loop, review, records, gauges, problems }: Over
   return { word: run.outcome, tone, level: run.level, reason: why, meaning, warnings };
 }
 
-export function contractRows({ contract, authority, agents, kernel }: RunOverview): Row[] {
+export function contractRows({ contract, authority, agents, kernel, examined }: RunOverview): Row[] {
   const levels = authority.map(({ level, round, reason }, at) =>
     at === 0 ? level : `${level} from round ${round} (${reason})`,
   );
@@ -82,6 +83,7 @@ export function contractRows({ contract, authority, agents, kernel }: RunOvervie
     ['Work', contract.work],
     ['Stop', contract.stop],
     ...contract.constraints.map((text): Row => ['Constraint', text]),
+    ['Examined', examinedLines({ examined }).join('\n')],
     ['Authority', levels.join(', then ')],
     ['Agents', `builder ${agents.builder} · attacker ${agents.attacker} · judge ${agents.judge}`],
     ['New kernel', kernel],

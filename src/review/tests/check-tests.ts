@@ -1,4 +1,5 @@
 // The tests, on both sides of a change.
+import type { Json } from '../../core/digest.ts';
 import type { ChangeChecks, ReviewFinding } from '../../core/review.ts';
 import { count, oneLine } from '../../core/text.ts';
 import type { Gap, Version } from '../../core/types.ts';
@@ -30,6 +31,8 @@ export interface Change {
   work?: string;
   /** For compared calls and mutants together. The tests are never cut short. */
   seconds?: number;
+  /** Probes that hold on the change, to be run against its mutants. */
+  probes?: Json[];
 }
 
 /** `side` is the change's tests on its own code, where it builds, and `baseSide` the base's. */

@@ -39,7 +39,7 @@ export const go: Runner = {
     const run = names ? ['-run', shellWord(`^(${names.join('|').replaceAll("'", '')})$`)] : [];
     return packages ? [...flagsOf(args).filter((word) => !word.startsWith('./')), ...run, ...packages] : args;
   },
-  reporting: ({ program, args }) => [...program, '-json', '-count=1', ...args],
+  reporting: ({ program, args, bails }) => [...program, '-json', '-count=1', ...(bails ? ['-failfast'] : []), ...args],
   parse({ stdout, stderr }, suite, sources) {
     const heard = new Map<string, Heard>();
     const builds = new Map<string, string>();

@@ -39,12 +39,12 @@ export const jest: Runner = {
     const args = files ? [...files, ...flagsOf(suite.args), ...byTitle('-t', selection)] : suite.args;
     return [...args, '--coverage=false'];
   },
-  reporting: ({ program, args }) => [
+  reporting: ({ program, args, bails }) => [
     ...program,
     ...without(args, /^--coverage$/),
     '--ci',
     '--coverage=false',
-    '--bail=0',
+    bails ? '--bail=1' : '--bail=0',
     '--json',
     `--outputFile=${REPORT}`,
   ],

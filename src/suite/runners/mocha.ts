@@ -32,7 +32,7 @@ export const mocha: Runner = {
     const isFiltered = args.some((word) => /^'?(-[gfi]$|--(f?grep|invert))/.test(word));
     return isFiltered ? args : [...args, ...byTitle('--grep', { ...selection, by: 'name' })];
   },
-  reporting: ({ program, args }) => [...program, ...args, '--reporter', 'json'],
+  reporting: ({ program, args, bails }) => [...program, ...args, ...(bails ? ['--bail'] : []), '--reporter', 'json'],
   parse({ stdout }) {
     const json = stdout.slice(stdout.lastIndexOf('{\n  "stats": {'));
     const report = reportSchema.safeParse(parseJson(json.slice(0, json.indexOf('\n}') + 2))).data;

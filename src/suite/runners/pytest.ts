@@ -31,10 +31,11 @@ export const pytest: Runner = {
     const chosen = (by === 'name' && !tests.some(isWhole) ? ids : undefined) ?? files;
     return chosen ? [...chosen, ...flagsOf(suite.args)] : suite.args;
   },
-  reporting: ({ program, args }) => [
+  reporting: ({ program, args, bails }) => [
     ...program,
     ...args,
     ...LENIENT,
+    ...(bails ? ['-x'] : []),
     '--continue-on-collection-errors',
     '--color=no',
     '--tb=short',

@@ -57,7 +57,7 @@ export const unittest: Runner = {
     );
     return patterns && !tests.some(isWhole) ? [...args, ...patterns.flatMap((pattern) => ['-k', pattern])] : args;
   },
-  reporting: ({ program: [python = ''], args }) => [python, HELPER, REPORT, ...args],
+  reporting: ({ program: [python = ''], args, bails }) => [python, HELPER, REPORT, ...args, ...(bails ? ['-f'] : [])],
   helper,
   parse({ report }, _suite, sources) {
     const tests = new Map<string, Reported>();

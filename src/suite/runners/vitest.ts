@@ -20,12 +20,12 @@ export const vitest: Runner = {
     return files ? [...files, ...flagsOf(suite.args), ...byTitle('-t', selection)] : suite.args;
   },
   // Without CI, a snapshot that is missing is written, and its test passes.
-  reporting: ({ program, args }) => [
+  reporting: ({ program, args, bails }) => [
     'CI=true',
     ...program,
     ...args,
     '--coverage.enabled=false',
-    '--bail=0',
+    bails ? '--bail=1' : '--bail=0',
     '--reporter=junit',
     `--outputFile=${REPORT}`,
   ],

@@ -1,0 +1,60 @@
+// Files with mutants written into them.
+import type { Files } from '../../sandbox/session.ts';
+import type { Language } from './languages/language.ts';
+import type { Mutant, SourceFile } from './mutant.ts';
+
+/** A range of a file, and what to write around it. */
+export interface Wrap {
+  start: number;
+  end: number;
+  write(inner: string): string;
+}
+
+/** Every mutant behind a switch that asks the runtime. */
+export function switched(mutants: Mutant[], runtime: string): Files {
+  return rewritten(mutants, runtime, ({ id }, language, tag) => language.asks(id, tag));
+}
+
+/** With these mutants on for good. One that `crashes` stops the program as soon as it is reached. */
+export function permanent(mutants: Mutant[], crashes: (mutant: Mutant) => boolean = () => false): Files {
+  return rewritten(mutants, undefined, (mutant, language) => (crashes(mutant) ? language.crash : language.always));
+}
+
+function rewritten(
+  mutants: Mutant[],
+  runtime: string | undefined,
+  switchOf: (mutant: Mutant, language: Language, tag: number) => string,
+): Files {
+  const byFile = new Map<SourceFile, Mutant[]>();
+  for (const mutant of mutants) if (!byFile.get(mutant.file)?.push(mutant)) byFile.set(mutant.file, [mutant]);
+  return Object.fromEntries(
+    [...byFile].map(([file, own], tag) => {
+      const wraps = own.map((mutant): Wrap => {
+        const on = file.language ? switchOf(mutant, file.language, tag) : '';
+        return { start: mutant.start, end: mutant.end, write: (inner) => mutant.weave(on, inner) };
+      });
+      return [file.path, wrapped(file, wraps, runtime, tag)];
+    }),
+  );
+}
+
+/** Ranges nest, as nodes of a tree do. */
+export function wrapped(file: SourceFile, wraps: Wrap[], runtime: string | undefined, tag = 0): string {
+  const { text, language, headerAt } = file;
+  const size = ({ start, end }: Wrap): number => (start === end ? text.length + 1 : end - start);
+  const pending = wraps.toSorted((one, other) => other.start - one.start || size(one) - size(other));
+  const between = (from: number, to: number): string => {
+    let [written, at] = ['', from];
+    for (let next = pending.at(-1); next && next.end <= to && next.start < to + Number(to === text.length);) {
+      pending.pop();
+      written += text.slice(at, next.start) + next.write(next.start === next.end ? '' : between(next.start, next.end));
+      at = next.end;
+      next = pending.at(-1);
+    }
+    return written + text.slice(at, to);
+  };
+  const wiring = { runtime, tag };
+  return [text.slice(0, headerAt), language?.header(wiring), between(headerAt, text.length), language?.footer(wiring)]
+    .filter(Boolean)
+    .join('');
+}
