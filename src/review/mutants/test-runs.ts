@@ -10,8 +10,11 @@ import type { Lab } from './lab.ts';
 /** A run that takes this many times what the tests took on the change, and a little more, is taken to hang. */
 const HANG = { factor: 3, slackMs: 3000 };
 const MAX_OUTPUT = 32 * 2 ** 20;
-/** Output goes to a file, which may not fill the machine's memory. In blocks of 512 bytes. */
-const LIMIT_FILES = 'ulimit -f 1048576';
+/** Output goes to files, which may not fill the machine's memory. One that is too long is printed, and so stops the run. */
+const LIMIT_OUTPUT = [
+  `ulimit -f ${(8 * MAX_OUTPUT) / 512}`,
+  `trap 'find "$proofhouse_dir" -type f -size +${MAX_OUTPUT}c -exec cat {} +' EXIT`,
+];
 /** Below this, picking tests by name saves less than the control of each new selection costs. */
 const SLOW_MS = 5000;
 const MAX_NAMED = 40;
@@ -60,7 +63,7 @@ export class TestRuns {
         signal: watched ?? signal,
         timeoutMs: (watched ? 10 : 1) * (HANG.factor * known.ms + HANG.slackMs),
         maxOutput: MAX_OUTPUT,
-        first: [LIMIT_FILES],
+        first: LIMIT_OUTPUT,
         selection: selection && tests && { ...selection, tests },
       });
       if (ran.kind !== 'ran' || ran.stopped) return 'stopped';
