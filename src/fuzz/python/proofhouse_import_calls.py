@@ -1,6 +1,8 @@
 """Finds where a law's file calls what it imports. Coverage cannot show a call of native code, nor that only a guard ran."""
 
 import ast
+import inspect
+import re
 
 from proofhouse_harvest import name_of
 
@@ -8,7 +10,17 @@ FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 CONDITIONAL = {"If", "IfExp", "BoolOp", "For", "AsyncFor", "While", "ExceptHandler", "Match"}
 CONDITIONAL |= {"ListComp", "SetComp", "DictComp", "GeneratorExp"}
 # A method of one of these only reads imported data, as in `UNITS.get(unit)`.
-DATA_METHODS = {*dir(dict), *dir(list), *dir(set), *dir(str)}
+DATA = (dict, list, tuple, set, frozenset, str, re.Pattern)
+
+
+def reads_data(callee, module):
+    """Whether it is a method of plain data, which only the loaded `module` can show."""
+
+    def value_of(node):
+        holder = value_of(node.value) if isinstance(node, ast.Attribute) else module
+        return inspect.getattr_static(holder, name_of(node), None)
+
+    return isinstance(callee, ast.Attribute) and type(value_of(callee.value)) in DATA
 
 
 def find_import_calls(tree, law, is_standard):
@@ -28,8 +40,7 @@ def find_import_calls(tree, law, is_standard):
 
     def visit(node, within, is_certain):
         if within and isinstance(node, ast.Call) and is_imported(node.func):
-            if getattr(node.func, "attr", None) not in DATA_METHODS:
-                calls[node] = (name_of(node.func), is_certain, within)
+            calls[node] = (name_of(node.func), is_certain, within)
         if isinstance(node, FUNCTIONS):
             # Decorators and defaults run while the file loads.
             for child in node.body if isinstance(node.body, list) else [node.body]:

@@ -172,7 +172,8 @@ class Instrumenter:
             node.left = _sense(sensor, site, left, left, right)
         else:
             node.left = _sense("left", site, left, left)
-            node.comparators[0] = _sense("right", site, right, right, _placed(ast.Name(PREFIX + sensor, ast.Load()), right))
+            then = _placed(ast.Name(PREFIX + sensor, ast.Load()), right)
+            node.comparators[0] = _sense("right", site, right, right, then)
         return node
 
     def _on_Call(self, node):

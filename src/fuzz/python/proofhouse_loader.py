@@ -10,7 +10,7 @@ import sys
 import zlib
 from importlib.machinery import SourceFileLoader
 
-from proofhouse_import_calls import find_import_calls
+from proofhouse_import_calls import find_import_calls, reads_data
 from proofhouse_instrument import Instrumenter
 from proofhouse_sensors import LAW_SITES
 
@@ -60,8 +60,8 @@ class Importer:
         # A comparison of two versions is about the project's own code.
         self._installed_room = 0 if setup.get("observes") else MAX_INSTALLED
         self.sites = []
-        # The site of the function that each stands in, its callee, and whether it is certain.
-        self.import_calls = []
+        # By what is called: the call's number, the site of the function that it stands in, its callee, and whether it is certain.
+        self.import_calls = {}
 
     def find_spec(self, name, path=None, target=None):
         later = sys.meta_path[sys.meta_path.index(self) + 1 :] if self in sys.meta_path else []
@@ -115,11 +115,15 @@ class Importer:
             if isinstance(node, ast.Assert) and isinstance(node.test, ast.Tuple) and node.test.elts:
                 raise SyntaxError(f"Line {node.lineno} asserts a tuple, which is always true. Remove its brackets.")
         calls = find_import_calls(tree, self._setup["name"], _is_standard)
+        callees = [node.func for node in calls]
         instrumenter = Instrumenter(0, False, {node: at for at, node in enumerate(calls)})
         words = instrumenter.rewrite(tree)
         self._coverage.add_module(words.outside, words.inside)
         sites = instrumenter.function_sites
-        self.import_calls = [(sites.get(within), callee, certain) for callee, certain, within in calls.values()]
+        self.import_calls = {
+            node: (at, sites.get(within), callee, is_certain)
+            for at, (node, (callee, is_certain, within)) in enumerate(zip(callees, calls.values()))
+        }
         return compile(tree, file, "exec", dont_inherit=True, optimize=0)
 
     def load_law(self):
@@ -137,6 +141,7 @@ class Importer:
         loaded = importlib.util.module_from_spec(spec)
         sys.modules.setdefault(module, loaded)
         spec.loader.exec_module(loaded)
+        self.import_calls = {node: call for node, call in self.import_calls.items() if not reads_data(node, loaded)}
         law = getattr(loaded, name, None)
         if not callable(law):
             raise LookupError(f"It defines no function named {name}.")

@@ -57,7 +57,7 @@ def serve(setup):
         # Calls in functions that have not run belong to the file's other laws.
         calls = [
             {"callee": callee, "isCertain": is_certain, "wasMade": at in sensors.made_calls}
-            for at, (within, callee, is_certain) in enumerate(importer.import_calls)
+            for at, within, callee, is_certain in importer.import_calls.values()
             if within in coverage.entered
         ]
         send(kind="done", outcomes=outcomes, harvests=sensors.harvests, importCalls=calls, sites=importer.sites)
