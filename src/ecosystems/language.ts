@@ -9,6 +9,8 @@ export interface Ecosystem {
   check?: string;
   /** What makes it import its own copy, and not a release that is installed. */
   env?: Record<string, string>;
+  /** Generated files that git ignores, and without which it does not load. */
+  share?: string[];
 }
 
 export interface Folder {

@@ -5,6 +5,7 @@ import { findProgram } from '../sandbox/programs.ts';
 import type { Ecosystem, Folder, Language } from './language.ts';
 import { pythonEnv } from './python-modules.ts';
 import { requestedIn, seesMachine } from './python-sites.ts';
+import { versionModules } from './version-modules.ts';
 
 const MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'requirements.txt'];
 const REQUIREMENTS = ['requirements.txt', 'requirements-dev.txt'];
@@ -25,7 +26,9 @@ function detect(folder: Folder): Ecosystem | undefined {
     [...MANIFESTS, ...REQUIREMENTS, 'tox.ini'].some((file) => folder.text(file).includes('pytest'));
   const tests = ['tests', 'test'].find(folder.has);
   const check = usesPytest ? 'python3 -m pytest' : tests && `python3 -m unittest discover -s ${tests}`;
-  const found = { name: 'python' as const, programs: ['python3'], check, env: pythonEnv(folder.paths()) };
+  const generated = versionModules({ text: folder.text, has: folder.keeps }).filter(folder.has);
+  const share = generated.length > 0 ? generated : undefined;
+  const found = { name: 'python' as const, programs: ['python3'], check, env: pythonEnv(folder.paths()), share };
   if (folder.has('uv.lock'))
     return { ...found, programs: ['python3', 'uv'], setup: folder.keeps('uv.lock') ? 'uv sync --frozen' : 'uv sync' };
   if (folder.has('poetry.lock')) return { ...found, programs: ['python3', 'poetry'], setup: POETRY };

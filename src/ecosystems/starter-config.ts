@@ -43,6 +43,7 @@ export function starterConfig(ecosystems: Ecosystem[], rules: Record<string, unk
     `# ${comment}\n${value ? yamlOf({ [key]: value }) : indent(example, '# ')}`;
   const checks = commands('check');
   const env = Object.fromEntries(ecosystems.flatMap((one) => Object.entries(one.env ?? {})));
+  const share = ecosystems.flatMap((one) => one.share ?? []);
   const drafted = Object.keys(rules).length > 0;
   const blocks = [
     `# yaml-language-server: $schema=./${SCHEMA_FILE}\nformat: 1`,
@@ -55,6 +56,9 @@ export function starterConfig(ecosystems: Ecosystem[], rules: Record<string, unk
     entry('Builds each version once, with no network.', 'build', commands('build').join(' && '), 'build: make'),
     ...(Object.keys(env).length > 0
       ? [entry("Makes imports find a version's own code, and not a release that is installed.", 'env', env, '')]
+      : []),
+    ...(share.length > 0
+      ? [entry('Generated files that git ignores, and that the code imports.', 'share', share, '')]
       : []),
     entry('What a repair must keep passing.', 'checks', checks.length > 0 && checks, 'checks: [make test]'),
     entry(

@@ -57,7 +57,8 @@ test('an exit and exhausted memory each break a law, and the search goes on', as
 });
 
 test('a drafted law finds a bug, whose record is repaired in a loop and cannot be closed by gutting the law', async () => {
-  const source = `def encode(text: str):
+  const source = `from ._version import version
+def encode(text: str):
     return text.encode().hex()
 def decode(text):
     return bytes.fromhex(text).decode()
@@ -66,9 +67,14 @@ def initial(name: str):
         raise KeyError('Refusing is no mistake.')
     return name[0]
 `;
-  const repo = makeRepo({ 'src/kit/__init__.py': source, 'setup.cfg': '' });
+  const repo = makeRepo({
+    'src/kit/__init__.py': source,
+    'setup.cfg': 'write_to = src/kit/_version.py',
+    '.gitignore': '_version.py',
+  });
+  repo.write({ 'src/kit/_version.py': 'version = 1' });
   await repo.run('init');
-  const { rules, env } = parse(repo.read('proofhouse.yaml'));
+  const { rules, env, share } = parse(repo.read('proofhouse.yaml'));
   expect(Object.keys(rules)).toEqual([
     'encode-then-decode',
     'encode-fails-cleanly',
@@ -76,7 +82,12 @@ def initial(name: str):
     'initial-fails-cleanly',
   ]);
   repo.write({
-    'proofhouse.yaml': JSON.stringify({ env, tests: 'none', rules: { initial: rules['initial-fails-cleanly'] } }),
+    'proofhouse.yaml': JSON.stringify({
+      env,
+      share,
+      tests: 'none',
+      rules: { initial: rules['initial-fails-cleanly'] },
+    }),
   });
   expect((await doctor(repo)).laws).toContain('1 Python law');
   expect(await titlesFound(repo, 300, '--record')).toEqual(["initial_fails_cleanly('') raises"]);

@@ -26,7 +26,7 @@ KIND_BY_TYPE = [
     (r"str|Text|AnyStr", "text"),
     (r"bytes", "bytes"),
     (r"int", "number"),
-    (r"float", "real"),
+    (r"float|real|number\w*", "real"),
     (r"(list|sequence|iterable|collection)\[str\]", "texts"),
     (r"(list|sequence|iterable|collection)(\[.*)?", "list"),
     (r"(dict|mapping|mutablemapping)(\[.*)?", "record"),
