@@ -5,7 +5,7 @@ from collections import namedtuple
 
 from proofhouse_digests import FUNCTIONS, digest_of, is_docstring
 from proofhouse_harvest import Harvest, is_prose
-from proofhouse_sensors import PREFIX
+from proofhouse_sensors import LAW_SITES, PREFIX
 
 # Methods of texts and patterns that decide something where no branch shows it.
 SEARCHES = set(
@@ -55,7 +55,7 @@ class Instrumenter:
 
     def _site(self):
         self._next += 1
-        return self._next - 1
+        return self._next - 1 if self._import_calls is None else (self._next - 1) % LAW_SITES
 
     def _branch(self, start, *own):
         """Called before the code is rewritten, since the digest is of the source."""
