@@ -1,6 +1,20 @@
 // Changes inside big integers, dates, bytes and the numbers of Python, which keep their type.
-import { bigintAtom, bigintOf, bytesAtom, bytesOf, dateAtom, timeOf, type BytesKind } from '../input/atoms.ts';
-import { decimalAtom, decimalOf, floatAtom, floatOf, momentAtom, momentOf, type Moment } from '../input/atoms.ts';
+import {
+  bigintAtom,
+  bigintOf,
+  bytesAtom,
+  bytesOf,
+  dateAtom,
+  timeOf,
+  type BytesKind,
+  decimalAtom,
+  decimalOf,
+  floatAtom,
+  floatOf,
+  momentAtom,
+  momentOf,
+  type Moment,
+} from '../input/atoms.ts';
 import { familyOf } from '../input/ingredients.ts';
 import { atom, type Atom } from '../input/value.ts';
 import { ATOMS, BYTES, TIMES } from './awkward.ts';

@@ -1,4 +1,4 @@
-"""Finds where a law's file calls what it imports. Coverage cannot show a call of native code, nor that only a guard ran."""
+"""Finds where a law's file calls what it imports. Coverage misses native code, and counts a guard."""
 
 import ast
 import inspect

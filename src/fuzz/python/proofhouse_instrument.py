@@ -1,4 +1,4 @@
-"""Adds sensors to a module's syntax tree. Each new node takes the position of an old one, so lines stay as they were."""
+"""Adds sensors to a module's syntax tree. Each new node takes an old one's position, so no line moves."""
 
 import ast
 from collections import namedtuple

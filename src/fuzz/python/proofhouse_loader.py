@@ -60,7 +60,7 @@ class Importer:
         # A comparison of two versions is about the project's own code.
         self._installed_room = 0 if setup.get("observes") else MAX_INSTALLED
         self.sites = []
-        # By what is called: the call's number, the site of the function that it stands in, its callee, and whether it is certain.
+        # By the callee's node: the call's number, its function's site, the callee's name, and whether it is certain.
         self.import_calls = {}
 
     def find_spec(self, name, path=None, target=None):

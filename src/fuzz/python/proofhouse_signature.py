@@ -15,7 +15,7 @@ _is_foreign = functools.lru_cache(maxsize=None)(is_foreign)
 
 
 def _difference(actual, expected, depth=0):
-    """How the two sides of a failed assertion first differ. One assertion catches many bugs, and this tells them apart."""
+    """How the two sides of a failed assertion first differ, which tells apart the bugs that it catches."""
     kind = type(actual)
     if kind is not type(expected):
         return f"{kind.__name__} for {type(expected).__name__}"

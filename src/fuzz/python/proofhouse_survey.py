@@ -188,7 +188,8 @@ def main():
             functions.update(gather(package))
         except BaseException as error:
             errors.append(f"import {package}: {type(error).__name__}: {error}")
-    outcome = {"error": errors[0]} if errors and not functions else survey(dict(list(functions.items())[:MAX_FUNCTIONS]))
+    first = dict(list(functions.items())[:MAX_FUNCTIONS])
+    outcome = {"error": errors[0]} if errors and not first else survey(first)
     os.write(1, f"\n{request['mark']}{json.dumps(outcome)}\n".encode())
     os._exit(0)
 
