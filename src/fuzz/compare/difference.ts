@@ -1,9 +1,8 @@
 // Whether two outcomes of one call differ in a way that a caller would mind. Pure.
 import type { Observation } from './call.ts';
 
-/** The least expected first. */
-export const KINDS = ['crash', 'hang', 'lost', 'result', 'argument', 'refusal', 'error', 'accepted'] as const;
-export type Kind = (typeof KINDS)[number];
+/** `lost` is a result that became null or empty, and `accepted` the reverse of that or of a refusal. */
+export type Kind = 'crash' | 'hang' | 'lost' | 'result' | 'argument' | 'refusal' | 'error' | 'accepted';
 
 /** What one version did. `hung` also stands for a process that ran out of memory, or exited. */
 export type Seen =

@@ -48,7 +48,7 @@ export class Familiar implements Simplicity {
       visitTexts(input, (text, place) => {
         const chars = skeleton(text);
         for (const char of chars) this.#chars.add(`${place} ${char}`);
-        for (let at = 1; at < chars.length; at++) this.#pairs.add(`${place} ${chars[at - 1]} ${chars[at]}`);
+        for (let at = 1; at < chars.length; at++) this.#pairs.add(`${place} ${chars[at - 1]}→${chars[at]}`);
       });
     }
   }
@@ -63,7 +63,7 @@ export class Familiar implements Simplicity {
       };
       const chars = skeleton(text);
       for (let at = 1; at < chars.length; at++) {
-        const pair = `${place} ${chars[at - 1]} ${chars[at]}`;
+        const pair = `${place} ${chars[at - 1]}→${chars[at]}`;
         if (!this.#pairs.has(pair)) found.set(pair, Math.max(costOf(chars[at - 1]!), costOf(chars[at]!)));
       }
     });

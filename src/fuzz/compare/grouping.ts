@@ -1,86 +1,157 @@
-// Sorts differences by the changed branch that causes them, the least expected first. Pure.
+// Picks the differences to report: the least expected first, and each as unlike those before it as possible. Pure.
 import { isSubset } from '../engine/causes.ts';
 import { calleeOf } from './call.ts';
-import { KINDS } from './difference.ts';
+import { differingFacts } from './difference.ts';
 import type { Difference } from './search.ts';
 import type { Tally } from './subject.ts';
 
-export interface Group {
-  /** The changed site that is most to blame, where one ran. */
+export interface Ranked extends Difference {
+  /** The site of the change's own code that is most to blame, where one ran. */
   site: number | undefined;
-  /** The change's own tests ask for a difference of this kind, at this place. */
-  isExpected: boolean;
-  /** Unlike each other, the most ordinary first. One that the tests ask for is there only if nothing else is. */
-  differences: Difference[];
 }
 
-const ORDER = [...KINDS, 'signature'];
-const MAX_VARIANTS = 8;
+interface Candidate {
+  difference: Ranked;
+  /** The changed branch, the `throw`, or the function that causes it. */
+  cause: string;
+  /** What its input needs, in full and by kinds of character alone. */
+  needs: Set<string>;
+  core: Set<string>;
+  path: Set<number>;
+  effect: Set<string>;
+  /** The change's own tests ask for a difference of this cause. */
+  isExpected: boolean;
+}
+
+/** What makes a difference less worth reading. One unusual pair of characters in its input costs 3 to 6. */
+const COST = {
+  kind: {
+    crash: -1000,
+    hang: -900,
+    lost: 0,
+    result: 2,
+    refusal: 2,
+    argument: 4,
+    signature: 6,
+    error: 16,
+    accepted: 20,
+  },
+  expected: 40,
+  asserted: 1000,
+  loose: 5,
+  /** For being just like one that was picked. */
+  likeness: 16,
+};
+/** Of one cause. A second guards against two bugs behind one branch. */
+const MAX_KIN = 2;
+const MAX_RANKED = 16;
 
 /** The site whose calls differ most often. Among equals the rarest, which is the innermost. */
-function blame({ path }: Difference, tally: Tally): number | undefined {
+function blame(path: number[], tally: Tally): number | undefined {
   const suspicion = (site: number): number => {
     const { differed = 0, agreed = 0 } = tally.get(site) ?? {};
-    return differed / (differed + agreed + 3) + (site > 0 ? 0.02 : 0);
+    return differed / (differed + agreed + 3);
   };
   return path.toSorted((a, b) => suspicion(b) - suspicion(a))[0];
 }
 
-/** Without the argument's number, so that two functions over one helper can be seen to need the same. */
-const needsOf = ({ ingredients }: Difference): Set<string> =>
-  new Set([...ingredients].map((item) => item.replace(/^\d+/, '')));
-
-export function groupsOf(all: Difference[], tally: Tally): Group[] {
-  const groups = new Map<string, { site: number | undefined; members: Difference[] }>();
-  for (const difference of all) {
-    const { kind, signature, shape, before } = difference;
-    const site = blame(difference, tally);
-    const isPlaced = kind === 'crash' || kind === 'refusal';
-    const key =
-      kind === 'signature' || before.ending === 'missing'
-        ? `${kind} ${calleeOf(shape)}`
-        : isPlaced
-          ? signature.split('\n')[0]!
-          : `${site} ${kind === 'hang'}`;
-    const group = groups.get(key) ?? { site, members: [] };
-    groups.set(key, group);
-    group.members.push(difference);
+/** The words and signs of the outcome that one side has more of. */
+function effectOf({ before, after }: Difference): Set<string> {
+  const differing = before.ending === after.ending ? differingFacts(before, after) : [];
+  const counts = new Map<string, number>();
+  for (const [sign, { facts }] of [
+    [-1, before],
+    [1, after],
+  ] as const) {
+    const text = facts.flatMap(([what, value]) => (differing.includes(what) ? value.slice(0, 500) : [])).join(' ');
+    for (const [token] of text.matchAll(/[a-z]+|\d+|./gi)) counts.set(token, (counts.get(token) ?? 0) + sign);
   }
-  const ranked = [...groups.values()].map(({ site, members }): Group => {
-    const asserted = members.filter(({ isAsserted }) => isAsserted);
-    const isAskedFor = (one: Difference): boolean =>
-      asserted.some((known) => known.kind === one.kind && isSubset(needsOf(one), needsOf(known)));
-    const others = members.filter((one) => !isAskedFor(one));
-    return {
-      site,
-      isExpected: asserted.length > 0,
-      differences: others.length > 0 ? unlike(others) : asserted.toSorted(byExpectation).slice(0, 1),
-    };
-  });
-  return ranked.toSorted(
-    (a, b) => Number(a.isExpected) - Number(b.isExpected) || byExpectation(a.differences[0]!, b.differences[0]!),
+  return new Set([...counts].flatMap(([token, count]) => (count === 0 ? [] : `${Math.sign(count)} ${token}`)));
+}
+
+function candidateOf(difference: Difference, tally: Tally): Candidate {
+  const { kind, signature, shape, before, path, ingredients } = difference;
+  const site = blame(
+    path.filter((id) => id > 0),
+    tally,
+  );
+  const isOfFunction = kind === 'signature' || before.ending === 'missing';
+  const isPlaced = kind === 'crash' || kind === 'refusal' || kind === 'hang';
+  // Without the argument's number, so that two functions over one helper are seen to need the same.
+  const needs = [...ingredients].map((item) => item.replace(/^\d+/, '').replace(/['`]/g, '"').replace(/\bA\b/g, 'a'));
+  return {
+    difference: { ...difference, site },
+    cause: isOfFunction
+      ? `${kind} ${calleeOf(shape)}`
+      : isPlaced
+        ? signature.split('\n')[0]!
+        : `${kind === 'accepted'} ${site}`,
+    needs: new Set(needs.filter((item) => !item.endsWith(' capital'))),
+    core: new Set(needs.filter((item) => !item.includes('→'))),
+    path: new Set(path),
+    effect: effectOf(difference),
+    isExpected: false,
+  };
+}
+
+function likeness<T>(one: Set<T>, other: Set<T>): number {
+  const shared = [...one].filter((item) => other.has(item)).length;
+  return one.size + other.size === 0 ? 1 : shared / (one.size + other.size - shared);
+}
+
+/** Whether `next` would only say again what was picked. */
+function repeats(next: Candidate, picked: Candidate[]): boolean {
+  const { kind, isAsserted } = next.difference;
+  const ofCause = picked.filter(({ cause }) => cause === next.cause);
+  const isOnce = kind === 'crash' || kind === 'hang' || kind === 'signature' || isAsserted;
+  if (isOnce) return ofCause.length > 0;
+  const alike = picked.filter(({ difference }) => difference.kind === kind);
+  if (alike.some(({ needs, cause }) => (needs.size > 0 || cause === next.cause) && isSubset(needs, next.needs)))
+    return true;
+  const meets = ({ core }: Candidate): boolean =>
+    core.size === 0 || next.core.size === 0 || likeness(core, next.core) > 0;
+  const kin = picked.filter((one) =>
+    one.cause === next.cause ? meets(one) : one.core.size > 0 && likeness(one.core, next.core) === 1,
+  );
+  return next.isExpected ? ofCause.length > 0 : kin.length >= MAX_KIN;
+}
+
+function costOf(next: Candidate, picked: Candidate[]): number {
+  const { kind, surprise, isLoose, isAsserted, shape, before } = next.difference;
+  const nearest = picked.map(
+    ({ needs, path, effect, cause }) =>
+      ((cause === next.cause ? 1 : 0.5) *
+        (likeness(needs, next.needs) + likeness(path, next.path) + likeness(effect, next.effect))) /
+      3,
+  );
+  return (
+    COST.kind[kind] +
+    (before.ending === 'returned' ? 0 : 10) +
+    surprise +
+    shape.length +
+    (isLoose ? COST.loose : 0) +
+    (isAsserted ? COST.asserted * 2 : next.isExpected ? COST.expected : 0) +
+    COST.likeness * Math.max(0, ...nearest)
   );
 }
 
-function byExpectation(one: Difference, other: Difference): number {
-  const cost = ({ kind, surprise, isLoose, before, shape }: Difference): number =>
-    (kind === 'crash' || kind === 'hang' ? (before.ending === 'returned' ? -2000 : -1000) : 2 * ORDER.indexOf(kind)) +
-    (kind === 'accepted' || kind === 'error' ? 10 : 0) +
-    surprise +
-    (isLoose ? 6 : 0) +
-    shape.length;
-  return cost(one) - cost(other);
-}
-
-/** A difference that needs all that a more ordinary one needs is taken to be the same. */
-function unlike(differences: Difference[]): Difference[] {
-  const kept: Difference[] = [];
-  const isPlaced = ({ kind }: Difference): boolean => kind === 'crash' || kind === 'hang' || kind === 'signature';
-  for (const difference of differences.toSorted(byExpectation)) {
-    const needs = needsOf(difference);
-    if (kept.length >= MAX_VARIANTS || kept.some((known) => isPlaced(known) || isSubset(needsOf(known), needs)))
-      continue;
-    kept.push(difference);
+export function rankDifferences(all: Difference[], tally: Tally): Ranked[] {
+  const candidates = all.map((difference) => candidateOf(difference, tally));
+  const asserted = candidates.filter(({ difference }) => difference.isAsserted);
+  let left = candidates.flatMap((candidate): Candidate[] => {
+    const kin = asserted.filter(
+      ({ cause, difference }) => cause === candidate.cause && difference.kind === candidate.difference.kind,
+    );
+    // It needs nothing that a call of the tests does not have, so it is that call, shrunk.
+    const isAskedFor = !candidate.difference.isAsserted && kin.some(({ needs }) => isSubset(candidate.needs, needs));
+    return isAskedFor ? [] : [{ ...candidate, isExpected: kin.length > 0 }];
+  });
+  const picked: Candidate[] = [];
+  while (left.length > 0 && picked.length < MAX_RANKED) {
+    const costs = left.map((candidate) => costOf(candidate, picked));
+    const best = left[costs.indexOf(costs.reduce((least, cost) => Math.min(least, cost)))]!;
+    picked.push(best);
+    left = left.filter((candidate) => candidate !== best && !repeats(candidate, picked));
   }
-  return kept;
+  return picked.map(({ difference }) => difference);
 }

@@ -16,6 +16,9 @@ export interface Compared {
   outcome: CallOutcome;
 }
 
+const MIN_STEPS = 200_000;
+const HEADROOM = 50;
+const STEPS_PER_MS = 1500;
 const HUNG: Seen = { ending: 'hung', facts: [] };
 const KINDS_OF_WORD = ['texts', 'numbers', 'patterns', 'options', 'settings'] as const;
 
@@ -69,6 +72,13 @@ export class Pair {
         outcome: { reached: true, steps: Math.max(old.steps, now.steps), features, trace },
       };
     });
+  }
+
+  /** A call is taken to hang past `HEADROOM` times the steps of the longest recorded one. Only its probe decides. */
+  limit(steps: number): void {
+    const most = Math.max(MIN_STEPS, HEADROOM * steps);
+    for (const { worker } of this.#sides)
+      worker.limits = { steps: most, milliseconds: Math.min(worker.limits.milliseconds, most / STEPS_PER_MS) };
   }
 
   /** A word that only one side has is what the change adds or removes. */

@@ -6,7 +6,7 @@ import type { Language } from './language.ts';
 import type { Difference } from './search.ts';
 
 /** For starting the runtime, and compiling TypeScript. */
-const SECONDS = { usual: 60, hang: 5 };
+const SECONDS = { usual: 60, hang: 3 };
 
 export function probeOf(
   language: Language,

@@ -82,6 +82,8 @@ export async function searchPair(pair: Pair, all: Seeds[], options: SearchOption
     signal.throwIfAborted();
   }
   const kept = meetingTheChange(lanes, pair, options.hasUnseenChanges);
+  const ended = kept.flatMap(({ results }) => results.filter(({ compared }) => compared.after.ending !== 'hung'));
+  pair.limit(ended.reduce((most, { compared }) => Math.max(most, compared.outcome.steps), 0));
   const budget = new Budget({ seconds: Math.max(0.2, (deadline - Date.now()) / 1000) });
   const searches = kept.map((lane, at) => {
     const { subject, results } = lane;

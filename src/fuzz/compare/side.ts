@@ -7,7 +7,8 @@ import { LawProcess } from '../engine/law-process.ts';
 import { HANG, type Harvest } from '../worker/protocol.ts';
 
 const TOOLS = '$PROOFHOUSE_TOOLS';
-const LIMITS = { steps: 3_000_000, milliseconds: 300 };
+/** For the recorded calls. The search then sets its own. */
+const LIMITS = { steps: 30_000_000, milliseconds: 1000 };
 
 export interface Side {
   worker: LawProcess;

@@ -3,7 +3,7 @@ import { lentSecrets } from '../../config/secrets.ts';
 import { parseJson } from '../../core/json.ts';
 import { oneLine } from '../../core/text.ts';
 import { calleeOf, EXPORTS_MARK, type Call, type Example, type Exports } from '../../fuzz/compare/call.ts';
-import { groupsOf } from '../../fuzz/compare/grouping.ts';
+import { rankDifferences } from '../../fuzz/compare/grouping.ts';
 import type { Language, Package } from '../../fuzz/compare/language.ts';
 import { Pair } from '../../fuzz/compare/pair.ts';
 import { modulesOf } from '../../fuzz/compare/print-steps.ts';
@@ -22,7 +22,7 @@ import type { CallsChecked, CallsToCheck } from './check-calls.ts';
 import { confirmed, removal } from './confirm.ts';
 import { removedFunctions, router, type Versions } from './entries.ts';
 import { examplesIn } from './examples.ts';
-import { draftsOf } from './findings.ts';
+import { draftOf, type Scene } from './findings.ts';
 import { recordCalls } from './record.ts';
 import { seedsOf } from './seeds.ts';
 
@@ -123,14 +123,17 @@ export async function compareIn(workspace: Workspace, job: Comparing): Promise<C
     });
 
   const oldLines = new Set(source.flatMap((path) => base.sources.text(path).split('\n').map(squeezed)));
-  const drafts = draftsOf(groupsOf(searched.differences, searched.tally), {
+  const scene: Scene = {
     language,
     sites: pair.changed,
     refusals: searched.refusals,
     has: (file) => change.sources.has(file),
     isFresh: (file, line) =>
       source.includes(file) && !oldLines.has(squeezed(change.sources.text(file).split('\n')[line - 1] ?? '')),
-  });
+  };
+  const drafts = rankDifferences(searched.differences, searched.tally).flatMap((difference) =>
+    draftOf(difference, scene),
+  );
   workspace.progress.status('Repeating the differences');
   const functions = new Set(searched.shapes.map((shape) => calleeOf(shape))).size;
   return result({

@@ -21,8 +21,6 @@ export interface Confirming extends Comparing {
 const MAX_FINDINGS = 8;
 /** A change that edits tests means to change something, so it is asked about less. */
 const MAX_QUESTIONS_BESIDE_TESTS = 3;
-/** Differences of one cause, and notes. */
-const MAX_VARIANTS = 2;
 const MAX_NOTES = 2;
 const MAX_UNCONFIRMED = 6;
 
@@ -58,9 +56,9 @@ export async function confirmed(
     note: MAX_NOTES,
   };
   let unconfirmed = 0;
-  for (const { finding, difference, variant, isExpected } of drafts) {
+  for (const { finding, difference } of drafts) {
     if (findings.length + taken >= MAX_FINDINGS || unconfirmed >= MAX_UNCONFIRMED) break;
-    if (has(finding.level) >= room[finding.level] || variant >= (isExpected ? 1 : MAX_VARIANTS)) continue;
+    if (has(finding.level) >= room[finding.level]) continue;
     const probe = probeOf(language, change.sources, difference, finding.title, job.loadMs);
     if (secrets.some((secret) => JSON.stringify([finding, probe.steps]).includes(secret))) continue;
     if (!(await repeats(workspace, job, probe, finding))) {

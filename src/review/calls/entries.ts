@@ -22,6 +22,7 @@ function routeOf(
   { from, path }: { from: string; path: string[] },
   own: Exports,
   versions: Versions,
+  taken: Set<string>,
 ): Route | undefined {
   // Importing CommonJS adds a `default` that the module does not have.
   const spellings = [path, path.slice(path[0] === 'default' ? 1 : 0)].map((one) =>
@@ -44,6 +45,7 @@ function routeOf(
       ? 0
       : 100) +
     Number(route.isDeep) * 200 +
+    (taken.has(JSON.stringify([route.from, route.path])) ? 0 : 50) +
     route.path.length * 2 +
     (route.path.at(-1) === given.at(-1) ? 0 : 1);
   return routes
@@ -54,6 +56,7 @@ function routeOf(
 /** Remembers its routes, since thousands of calls share a few. */
 export function router(own: Exports, versions: Versions): (call: Call) => (Call & { isDeep: boolean }) | undefined {
   const routes = new Map<string, Route | undefined>();
+  const taken = new Set<string>();
   return ({ shape: given, input }) => {
     const shape: Step[] = [];
     let isDeep = false;
@@ -65,9 +68,11 @@ export function router(own: Exports, versions: Versions): (call: Call) => (Call 
         continue;
       }
       const key = JSON.stringify([from, path]);
-      if (!routes.has(key)) routes.set(key, routeOf({ from, path }, own, versions));
+      if (!routes.has(key)) routes.set(key, routeOf({ from, path }, own, versions, taken));
       const route = routes.get(key);
       if (!route) return undefined;
+      // One function under two names is searched once.
+      taken.add(JSON.stringify([route.from, route.path]));
       isDeep ||= route.isDeep;
       shape.push({
         ...step,

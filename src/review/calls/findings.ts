@@ -3,7 +3,7 @@ import type { ReviewFinding } from '../../core/review.ts';
 import { oneLine } from '../../core/text.ts';
 import { calleeOf } from '../../fuzz/compare/call.ts';
 import { differingFacts, type Seen } from '../../fuzz/compare/difference.ts';
-import type { Group } from '../../fuzz/compare/grouping.ts';
+import type { Ranked } from '../../fuzz/compare/grouping.ts';
 import type { Language } from '../../fuzz/compare/language.ts';
 import type { Difference, Searched } from '../../fuzz/compare/search.ts';
 import type { Site } from '../../fuzz/worker/protocol.ts';
@@ -12,9 +12,6 @@ import { findingId } from '../finding-id.ts';
 export interface Draft {
   finding: ReviewFinding;
   difference: Difference;
-  /** 0 for the first difference of its cause. */
-  variant: number;
-  isExpected: boolean;
 }
 
 export interface Scene extends Pick<Searched, 'refusals'> {
@@ -34,7 +31,7 @@ const TITLES: Record<Difference['kind'], string> = {
   argument: 'treats its arguments differently',
   refusal: 'is now refused',
   error: 'throws another type of error',
-  accepted: 'is no longer refused',
+  accepted: 'now gives a result',
   signature: 'can no longer be called this way',
 };
 const SHOWN_FACTS = 4;
@@ -50,7 +47,7 @@ function told(seen: Seen, other: Seen): string {
     .join('\n');
 }
 
-function draftOf(difference: Difference, group: Group, variant: number, scene: Scene): Draft | [] {
+export function draftOf(difference: Ranked, scene: Scene): Draft | [] {
   const { shape, kind, before, after, isLoose, isAsserted } = difference;
   const [, file = '', line] = /^(.+):(\d+)$/.exec(after.place ?? '') ?? [];
   const isNew = before.ending === 'missing';
@@ -61,7 +58,7 @@ function draftOf(difference: Difference, group: Group, variant: number, scene: S
   if (isNew && isUsual) return [];
   const isCrash = isFailure && !isLoose && !isUsual;
   const level = isAsserted && kind !== 'signature' ? 'note' : isCrash && !isNew ? 'defect' : 'question';
-  const site = group.site !== undefined && group.site > 0 ? scene.sites.get(group.site) : undefined;
+  const site = scene.sites.get(difference.site ?? 0) ?? [...scene.sites].find(([id]) => id > 0)?.[1];
   const place = scene.has(file)
     ? { file, line: Number(line) }
     : site && scene.has(site[2])
@@ -80,15 +77,5 @@ function draftOf(difference: Difference, group: Group, variant: number, scene: S
     after: told(after, before),
     ...(level === 'note' && { advice: "The change's own tests ask for this." }),
   };
-  return { finding, difference, variant, isExpected: group.isExpected };
-}
-
-/** The first difference of every cause comes before any cause's second. */
-export function draftsOf(groups: Group[], scene: Scene): Draft[] {
-  const drafts = groups.flatMap((group) =>
-    group.differences.flatMap((difference, variant) => draftOf(difference, group, variant, scene)),
-  );
-  const rank = ({ finding: { level }, variant }: Draft): number =>
-    level === 'defect' ? -1 : level === 'note' ? 99 : variant;
-  return drafts.toSorted((a, b) => rank(a) - rank(b));
+  return { finding, difference };
 }
