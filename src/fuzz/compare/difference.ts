@@ -35,3 +35,10 @@ export function differenceOf(before: Seen, after: Seen): Kind | undefined {
   const [was, is] = [before, after].map(({ facts }) => NOTHING.test(facts[0]?.[1] ?? ''));
   return was === is ? 'result' : is ? 'lost' : 'accepted';
 }
+
+/** Whether the change gives more or less than the base. One bug seldom does both. */
+export function directionOf(before: Seen, after: Seen): number {
+  if (before.ending !== 'returned' || after.ending !== 'returned') return 0;
+  const [was = 0, is = 0] = [before, after].map(({ facts }) => facts.reduce((sum, [, value]) => sum + value.length, 0));
+  return Math.sign(is - was);
+}

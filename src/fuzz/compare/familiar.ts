@@ -10,7 +10,7 @@ const COST = { plain: 3, sign: 4, blank: 5, other: 6 };
 const MAX_READ = 300;
 
 /** Letters of one case are alike, and so are digits. */
-function skeleton(text: string): string[] {
+export function skeletonOf(text: string): string[] {
   const sample = text.length > MAX_READ ? text.slice(0, MAX_READ / 2) + text.slice(-MAX_READ / 2) : text;
   return [
     'start',
@@ -46,7 +46,7 @@ export class Familiar implements Simplicity {
     this.#recorded = recorded.toSorted((a, b) => complexity(a) - complexity(b)).slice(0, 3);
     for (const input of recorded) {
       visitTexts(input, (text, place) => {
-        const chars = skeleton(text);
+        const chars = skeletonOf(text);
         for (const char of chars) this.#chars.add(`${place} ${char}`);
         for (let at = 1; at < chars.length; at++) this.#pairs.add(`${place} ${chars[at - 1]}→${chars[at]}`);
       });
@@ -61,7 +61,7 @@ export class Familiar implements Simplicity {
         if (/^[\da-z]/i.test(char) || this.#chars.has(`${place} ${char}`)) return COST.plain;
         return /[!-~]/.test(char) ? COST.sign : /\s/.test(char) ? COST.blank : COST.other;
       };
-      const chars = skeleton(text);
+      const chars = skeletonOf(text);
       for (let at = 1; at < chars.length; at++) {
         const pair = `${place} ${chars[at - 1]}→${chars[at]}`;
         if (!this.#pairs.has(pair)) found.set(pair, Math.max(costOf(chars[at - 1]!), costOf(chars[at]!)));
@@ -87,6 +87,9 @@ export class Familiar implements Simplicity {
     yield* candidatesFor(input);
     for (const { value, path, isKey } of slotsOf(input)) {
       if (typeof value !== 'string' || isKey || value.length > 12) continue;
+      // Where any sign or any capital will do, every failure ends with the same one.
+      for (const char of new Set(value.match(/[^a-z\d!]/giu)))
+        for (const plain of 'A!') yield replaceAt(input, path, value.replaceAll(char, plain));
       for (let at = 0; at <= value.length; at++)
         yield replaceAt(input, path, `${value.slice(0, at)}a${value.slice(at)}`);
     }

@@ -2,7 +2,7 @@
 import { isSubset } from '../engine/causes.ts';
 import { calleeOf } from './call.ts';
 import { differingFacts } from './difference.ts';
-import type { Difference } from './search.ts';
+import type { Difference } from './variation.ts';
 import type { Tally } from './subject.ts';
 
 export interface Ranked extends Difference {
@@ -37,8 +37,11 @@ const COST = {
     accepted: 20,
   },
   expected: 40,
-  asserted: 1000,
+  asserted: 2000,
   loose: 5,
+  realistic: -6,
+  /** For each that was picked of its cause. */
+  again: 5,
   /** For being just like one that was picked. */
   likeness: 16,
 };
@@ -101,36 +104,41 @@ function likeness<T>(one: Set<T>, other: Set<T>): number {
 
 /** Whether `next` would only say again what was picked. */
 function repeats(next: Candidate, picked: Candidate[]): boolean {
-  const { kind, isAsserted } = next.difference;
+  const { kind, signature, isAsserted } = next.difference;
   const ofCause = picked.filter(({ cause }) => cause === next.cause);
   const isOnce = kind === 'crash' || kind === 'hang' || kind === 'signature' || isAsserted;
   if (isOnce) return ofCause.length > 0;
-  const alike = picked.filter(({ difference }) => difference.kind === kind);
+  const alike = picked.filter(({ difference }) => difference.signature === signature);
   if (alike.some(({ needs, cause }) => (needs.size > 0 || cause === next.cause) && isSubset(needs, next.needs)))
     return true;
   const meets = ({ core }: Candidate): boolean =>
     core.size === 0 || next.core.size === 0 || likeness(core, next.core) > 0;
-  const kin = picked.filter((one) =>
-    one.cause === next.cause ? meets(one) : one.core.size > 0 && likeness(one.core, next.core) === 1,
-  );
-  return next.isExpected ? ofCause.length > 0 : kin.length >= MAX_KIN;
+  const isKin = (one: Candidate): boolean =>
+    one.cause === next.cause || (one.effect.size > 0 && isSubset(one.effect, next.effect))
+      ? meets(one)
+      : one.core.size > 0 && likeness(one.core, next.core) === 1;
+  const kin = alike.filter((one) => isKin(one) || (kind === 'refusal' && one.cause === next.cause));
+  return kin.length >= MAX_KIN || (next.isExpected && ofCause.length >= MAX_KIN);
 }
 
 function costOf(next: Candidate, picked: Candidate[]): number {
-  const { kind, surprise, isLoose, isAsserted, shape, before } = next.difference;
-  const nearest = picked.map(
-    ({ needs, path, effect, cause }) =>
-      ((cause === next.cause ? 1 : 0.5) *
-        (likeness(needs, next.needs) + likeness(path, next.path) + likeness(effect, next.effect))) /
-      3,
-  );
+  const { kind, surprise, isLoose, isAsserted, shape, before, realistic } = next.difference;
+  const nearest = picked.map(({ needs, path, effect, cause }) => {
+    const ofInput = likeness(needs, next.needs);
+    // Two refusals by one check always have the same path and effect.
+    const overall =
+      kind === 'refusal' ? ofInput : (ofInput + likeness(path, next.path) + likeness(effect, next.effect)) / 3;
+    return cause === next.cause ? overall : Math.max(ofInput, overall / 2);
+  });
   return (
     COST.kind[kind] +
     (before.ending === 'returned' ? 0 : 10) +
     surprise +
     shape.length +
+    (realistic ? COST.realistic : 0) +
+    COST.again * picked.filter(({ cause }) => cause === next.cause).length ** 2 +
     (isLoose ? COST.loose : 0) +
-    (isAsserted ? COST.asserted * 2 : next.isExpected ? COST.expected : 0) +
+    (isAsserted ? COST.asserted : next.isExpected ? COST.expected : 0) +
     COST.likeness * Math.max(0, ...nearest)
   );
 }
@@ -142,8 +150,13 @@ export function rankDifferences(all: Difference[], tally: Tally): Ranked[] {
     const kin = asserted.filter(
       ({ cause, difference }) => cause === candidate.cause && difference.kind === candidate.difference.kind,
     );
-    // It needs nothing that a call of the tests does not have, so it is that call, shrunk.
-    const isAskedFor = !candidate.difference.isAsserted && kin.some(({ needs }) => isSubset(candidate.needs, needs));
+    // It needs nothing that a call of the tests lacks, or it has all that such a call was shrunk to.
+    const isAskedFor =
+      !candidate.difference.isAsserted &&
+      kin.some(
+        ({ needs, core }) =>
+          isSubset(candidate.needs, needs) || (core.size > 0 ? isSubset(core, candidate.core) : needs.size === 0),
+      );
     return isAskedFor ? [] : [{ ...candidate, isExpected: kin.length > 0 }];
   });
   const picked: Candidate[] = [];

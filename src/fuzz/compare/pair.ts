@@ -41,6 +41,10 @@ export class Pair {
     this.#sides = [base, change];
   }
 
+  async start(): Promise<void> {
+    await Promise.all(this.#sides.map(({ worker }) => worker.start()));
+  }
+
   /** In order, up to the deadline. */
   async run(
     shape: number,

@@ -3,7 +3,7 @@ import type { Probe } from '../../probe/schema.ts';
 import type { Sources } from '../../suite/suite.ts';
 import { ENDED, factLine } from './call.ts';
 import type { Language } from './language.ts';
-import type { Difference } from './search.ts';
+import type { Difference } from './variation.ts';
 
 /** For starting the runtime, and compiling TypeScript. */
 const SECONDS = { usual: 60, hang: 3 };

@@ -3,7 +3,7 @@ import type { Runner } from '../engine/campaign.ts';
 import type { Input } from '../input/value.ts';
 import { HANG, type CallOutcome } from '../worker/protocol.ts';
 import type { Shape } from './call.ts';
-import { differenceOf, type Kind } from './difference.ts';
+import { differenceOf, directionOf, type Kind } from './difference.ts';
 import type { Domain } from './domain.ts';
 import type { Compared, Pair } from './pair.ts';
 
@@ -71,7 +71,7 @@ export class Subject implements Runner {
     if (!kind) return { ...outcome, worth };
     // Where the stack runs out is chance.
     const place = OUT_OF_ROOM.test(after.message ?? '') ? '' : (after.place ?? '');
-    const signature = kind === 'hang' ? HANG : `${kind} ${place}\n${before.ending}`;
+    const signature = kind === 'hang' ? HANG : `${kind} ${place}\n${before.ending} ${directionOf(before, after)}`;
     return { ...outcome, worth, failure: { signature, path, suspects: [], byTarget: true } };
   }
 

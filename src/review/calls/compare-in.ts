@@ -108,7 +108,7 @@ export async function compareIn(workspace: Workspace, job: Comparing): Promise<C
   ] as const;
   const pair = new Pair(...sides);
   const searched = await searchPair(pair, kept, {
-    deadline: Math.max(Date.now() + 2 * loadMs + 1000, deadline - allowed * SHARE.ending),
+    deadline: deadline - allowed * SHARE.ending,
     hasOneNumberType: language.name === 'javascript',
     hasUnseenChanges: product.some((path) => DATA.test(path)),
     signal: workspace.signal,

@@ -5,7 +5,7 @@ import { count, listed } from '../../core/text.ts';
 import type { Observation } from '../../fuzz/compare/call.ts';
 import { probeOf } from '../../fuzz/compare/probe.ts';
 import { runOnce } from '../../probe/run.ts';
-import type { Probe } from '../../probe/schema.ts';
+import type { Detector, Probe } from '../../probe/schema.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { findingId } from '../finding-id.ts';
 import type { Comparing } from './compare-in.ts';
@@ -24,21 +24,23 @@ const MAX_QUESTIONS_BESIDE_TESTS = 3;
 const MAX_NOTES = 2;
 const MAX_UNCONFIRMED = 6;
 
-/** A defect is seen twice more. A new function has no base to hold on. */
+/** How the probe breaks, where it does. A defect is seen twice more. A new function has no base to hold on. */
 async function repeats(
   workspace: Workspace,
   { staged }: Confirming,
   probe: Probe,
   { level, origin }: ReviewFinding,
-): Promise<boolean> {
+): Promise<Detector | undefined> {
   const sides = [
     ...(origin === 'introduced' ? [staged.base] : []),
     ...Array.from({ length: level === 'defect' ? 2 : 1 }, () => staged.change),
   ];
   const runs = await workspace.pool.map(sides, (ready) => runOnce(workspace, probe, ready));
-  return runs.every((run, at) =>
+  const isAsSeen = runs.every((run, at) =>
     sides[at] === staged.base ? run.kind === 'held' : run.kind === 'broke' && run.detector.exit !== 2,
   );
+  const last = runs.at(-1);
+  return isAsSeen && last?.kind === 'broke' ? last.detector : undefined;
 }
 
 export async function confirmed(
@@ -61,10 +63,13 @@ export async function confirmed(
     if (has(finding.level) >= room[finding.level]) continue;
     const probe = probeOf(language, change.sources, difference, finding.title, job.loadMs);
     if (secrets.some((secret) => JSON.stringify([finding, probe.steps]).includes(secret))) continue;
-    if (!(await repeats(workspace, job, probe, finding))) {
+    const detector = await repeats(workspace, job, probe, finding);
+    if (!detector) {
       unconfirmed++;
       continue;
     }
+    // The search stops endless recursion before the stack runs out.
+    if (difference.kind === 'hang' && detector.error) finding.after = `throws ${detector.error}`;
     const twins = findings.filter(({ id }) => id.startsWith(finding.id)).length;
     findings.push({ ...finding, id: twins > 0 ? `${finding.id}-${twins + 1}` : finding.id, probe: probe as Json });
   }

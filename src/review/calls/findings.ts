@@ -5,7 +5,9 @@ import { calleeOf } from '../../fuzz/compare/call.ts';
 import { differingFacts, type Seen } from '../../fuzz/compare/difference.ts';
 import type { Ranked } from '../../fuzz/compare/grouping.ts';
 import type { Language } from '../../fuzz/compare/language.ts';
-import type { Difference, Searched } from '../../fuzz/compare/search.ts';
+import type { Searched } from '../../fuzz/compare/search.ts';
+import type { Difference } from '../../fuzz/compare/variation.ts';
+import type { Input } from '../../fuzz/input/value.ts';
 import type { Site } from '../../fuzz/worker/protocol.ts';
 import { findingId } from '../finding-id.ts';
 
@@ -48,7 +50,7 @@ function told(seen: Seen, other: Seen): string {
 }
 
 export function draftOf(difference: Ranked, scene: Scene): Draft | [] {
-  const { shape, kind, before, after, isLoose, isAsserted } = difference;
+  const { shape, kind, before, after, isLoose, isAsserted, realistic } = difference;
   const [, file = '', line] = /^(.+):(\d+)$/.exec(after.place ?? '') ?? [];
   const isNew = before.ending === 'missing';
   // A function that was only moved or renamed is new to the base, and its old faults are not the change's.
@@ -64,18 +66,22 @@ export function draftOf(difference: Ranked, scene: Scene): Draft | [] {
     : site && scene.has(site[2])
       ? { file: site[2], line: site[3] }
       : {};
+  const call = (input: Input): string => oneLine(scene.language.show({ shape, input }), 240);
+  const isAlso = realistic && call(realistic) !== call(difference.input);
+  const advice =
+    level === 'note' ? "The change's own tests ask for this." : isAlso && `The same goes for ${call(realistic)}.`;
   const name = isCrash ? 'new-crash' : 'changed-behaviour';
   const finding: ReviewFinding = {
     // The search may shrink to another input on the next push, and the branch may move.
     id: findingId(name, calleeOf(shape), kind, after.facts[0]?.[0] === 'throws' ? after.facts[0][1] : ''),
     kind: name,
     level,
-    title: `${oneLine(scene.language.show(difference), 240)} ${isNew ? 'crashes' : TITLES[kind]}`,
+    title: `${call(difference.input)} ${isNew ? 'crashes' : TITLES[kind]}`,
     ...place,
     origin: isNew ? 'unknown' : 'introduced',
     before: isNew ? 'The function is new.' : told(before, after),
     after: told(after, before),
-    ...(level === 'note' && { advice: "The change's own tests ask for this." }),
+    ...(advice && { advice }),
   };
   return { finding, difference };
 }

@@ -1,7 +1,7 @@
 // Sorts calls into the shapes that are searched. Pure.
 import { calleeOf, type Call } from '../../fuzz/compare/call.ts';
 import { typeOf } from '../../fuzz/compare/domain.ts';
-import type { Seed, Seeds } from '../../fuzz/compare/search.ts';
+import type { Seed, Seeds } from '../../fuzz/compare/lanes.ts';
 
 type Routed = Call & { isDeep: boolean };
 

@@ -59,7 +59,10 @@ export const pytest: Runner = {
   },
   mend({ args }, { stderr }) {
     // A filter may name a warning of a package that is not installed.
-    if (stderr.includes('parsing the following warning configuration') && !args.includes('filterwarnings='))
+    if (
+      /parsing the following warning configuration|in parse_warning_filter/.test(stderr) &&
+      !args.includes('filterwarnings=')
+    )
       return [...args, '-o', 'filterwarnings='];
     const unknown = /error: unrecognized arguments: (.*)/.exec(stderr)?.[1]?.split(' ').map(shellWord) ?? [];
     const plugin = /Error importing plugin "([^"]+)"/.exec(stderr)?.[1];
