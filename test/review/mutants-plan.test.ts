@@ -90,6 +90,12 @@ result = new Sum(1).of([true, null])
   }
 });
 
+test('a Python statement that is removed holds the mutant of its own call', async () => {
+  const { mutants } = await planOf({}, { 'lib.py': 'os.replace(a, b)\n' });
+  expect(permanent(mutants)['lib.py']).toBe('if not True: ((os) if True else (os.replace(a, b)))\n');
+  expect(permanent(mutants.toReversed())).toEqual(permanent(mutants));
+});
+
 test('in another language each hunk is reverted alone, and a comment is no hunk', async () => {
   const lines = ['a = 1', 'x', 'b = 2', 'y', 'c = 3', 'z'];
   const now = ['a = 9', 'x', '# Why.', 'b = 2', 'y', 'z', 'd = 4'];

@@ -1,4 +1,9 @@
 // A change to a small project, reviewed with time for its mutants.
+import { withEnvironment } from '../../src/core/environment.ts';
+import { checkMutants } from '../../src/review/mutants/check-mutants.ts';
+import { checkTests } from '../../src/review/tests/check-tests.ts';
+import { changedPaths } from '../../src/workspace/versions/manifest.ts';
+import { openWorkspace } from '../../src/workspace/workspace.ts';
 import { makeRepo, type Repo } from './repo.ts';
 
 export const NODE_PROJECT = { 'package.json': '{"type":"module","scripts":{"test":"node --test"}}' };
@@ -16,6 +21,18 @@ export function changed(base: Record<string, string>, change: Record<string, str
   const repo = makeRepo(base);
   repo.write(change);
   return repo;
+}
+
+/** Only the mutants of the working tree's change, in this process and with all the time that they need. */
+export function mutantsOf(repo: Repo) {
+  return withEnvironment(repo.env, async () => {
+    const workspace = openWorkspace({ cwd: repo.root });
+    const sides = { base: await workspace.at('HEAD'), version: workspace.snapshot() };
+    const paths = changedPaths(workspace.store.load(sides.base), workspace.store.load(sides.version));
+    const { side } = await checkTests(workspace, sides);
+    const { mutants, findings } = await checkMutants(workspace, { ...sides, paths }, side!, Infinity);
+    return { ...mutants, findings };
+  });
 }
 
 export async function reviewed(repo: Repo, ...flags: string[]) {

@@ -52,7 +52,7 @@ class Attempt {
       const plugin = readFileSync(`${lab.runtime}/${PYTEST_PLUGIN}.py`);
       const pytests = tests.runs.filter(({ suite }) => suite.runner === 'pytest');
       const files = {
-        ...(await replayableTests([...testFiles], tests.side.sources, lab.runtime)),
+        ...(await replayableTests([...testFiles], tests.side.sources, lab)),
         ...Object.fromEntries(pytests.map(({ suite }) => [posix.join(suite.cwd, `${PYTEST_PLUGIN}.py`), plugin])),
         ...switched(mutants, lab.runtime),
       };

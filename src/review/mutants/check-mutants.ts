@@ -21,7 +21,9 @@ export async function checkMutants(
   side: Side,
   deadline: number,
 ): Promise<Summary> {
-  const results = new Results(await planMutants(workspace, change, deadline));
+  workspace.progress.status('Trying mutants of the changed lines');
+  const plan = await planMutants(workspace, change, deadline).finally(() => workspace.progress.status(undefined));
+  const results = new Results(plan);
   const passed = new Set(passingRuns(side).flatMap(({ tests }) => tests.filter(hasPassed).map(({ id }) => id)));
   const ran = { tests: passed.size, probes: 0 };
   const held = runnable(probes);

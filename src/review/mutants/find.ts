@@ -11,6 +11,8 @@ import type { Mutant, SourceFile, Unit } from './mutant.ts';
 const MAX_OF_A_LINE = 6;
 /** Each fault repeats the text of its range, so a long chain of operators would grow with its square. */
 const MAX_REPEATED = 4000;
+/** For one unit. A table of data can have thousands. */
+const MAX_FAULTS = 600;
 /** A formatter adds and drops these. */
 const PUNCTUATION = /^([;,():]|['"`]+|->)$/;
 
@@ -29,21 +31,23 @@ interface Scope {
   faults: Fault[];
 }
 
-type Reading = Pick<Source, 'syntax'> & { language: Language };
+type Reading = Pick<Source, 'syntax'> & { language: Language; deadline: number };
 
-export function unitsOf(source: Source, text: string, language: Language): Unit[] {
+/** `undefined` where the deadline passes first. */
+export function unitsOf(source: Source, text: string, language: Language, deadline: number): Unit[] | undefined {
   const root = source.tree('after');
   if (!root) return [];
   const file: SourceFile = { path: source.path, text, language, headerAt: language.headerAt(root) };
-  const reading = { syntax: source.syntax, language };
+  const reading = { syntax: source.syntax, language, deadline };
   const lines = [...source.added.keys()];
   const isTouched = ({ startPosition, endPosition }: Node): boolean =>
-    lines.some((line) => line > startPosition.row && line <= endPosition.row + 1);
+    (lines[firstWhere(lines, (line) => line > startPosition.row)] ?? Infinity) <= endPosition.row + 1;
   const changed = scopesOf(root, reading, isTouched).filter(({ tokens }) =>
     tokens.some(({ line }) => source.fresh.has(line)),
   );
   const before = changed.length > 0 && !source.isNew ? source.tree('before') : undefined;
   const old = before ? scopesOf(before, { ...reading, language: { ...language, operators: {} } }, () => true) : [];
+  if (performance.now() >= deadline) return undefined;
   const unchanged = new Set(old.map(spelling));
   return changed
     .filter((scope) => !unchanged.has(spelling(scope)))
@@ -57,7 +61,7 @@ function spelling({ tokens, name, isFunction }: Scope): string {
   return tokens.map(({ text }) => (text === own ? '' : text)).join(' ');
 }
 
-function scopesOf(root: Node, { syntax, language }: Reading, isWanted: (node: Node) => boolean): Scope[] {
+function scopesOf(root: Node, { syntax, language, deadline }: Reading, isWanted: (node: Node) => boolean): Scope[] {
   const scopes: Scope[] = [];
   const open = (node: Node, name: string, isFunction: boolean): Scope =>
     scopes[scopes.push({ node, name, isFunction, tokens: [], faults: [] }) - 1] as Scope;
@@ -65,14 +69,15 @@ function scopesOf(root: Node, { syntax, language }: Reading, isWanted: (node: No
     .filter(isWanted)
     .map((node): [Node, Scope] => [node, open(node, statementName(node), false)])
     .toReversed();
-  for (let next = pending.pop(); next; next = pending.pop()) {
+  for (let next = pending.pop(); next && performance.now() < deadline; next = pending.pop()) {
     const [node] = next;
     const { type, isNamed } = node;
     if (isNamed && (type.endsWith('comment') || type === 'ERROR' || language.isIgnored(node))) continue;
     const name = syntax.functions.includes(type) ? language.nameOf(node) : undefined;
     if (name !== undefined && !isWanted(node)) continue;
     const scope = name === undefined ? next[1] : open(node, name, true);
-    if (isNamed) scope.faults.push(...(language.operators[type]?.(node) ?? []));
+    const operator = isNamed && scope.faults.length < MAX_FAULTS ? language.operators[type] : undefined;
+    if (operator && isWanted(node)) scope.faults.push(...operator(node));
     const { children } = node;
     for (const child of children.toReversed()) pending.push([child, scope]);
     if (children.length === 0 && !PUNCTUATION.test(node.text))
@@ -91,8 +96,6 @@ function unitOf(scope: Scope, old: Token[] | undefined, { added }: Source, file:
   const body = isFunction ? file.language?.emptyBody(node) : undefined;
   const inserted = old && insertedInto(old, tokens);
   const changedTokens = tokens.filter(({ line }) => added.has(line));
-  const within = (some: Token[], { start, end }: Fault): Token[] =>
-    some.filter((token) => token.start >= start && token.start < end);
   const mutantOf = (fault: Fault, more: Partial<Mutant> = {}): Mutant => ({
     ...fault,
     id: 0,
@@ -128,6 +131,21 @@ function unitOf(scope: Scope, old: Token[] | undefined, { added }: Source, file:
       ...spread([...own, ...nearest]),
     ],
   };
+}
+
+function within(tokens: Token[], { start, end }: Fault): Token[] {
+  return tokens.slice(...[start, end].map((index) => firstWhere(tokens, (token) => token.start >= index)));
+}
+
+/** A binary search, for a test that is false up to some item and true from there on. */
+function firstWhere<T>(items: T[], test: (item: T) => boolean): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (test(items[middle] as T)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
 }
 
 /** The outermost fault of a line, and the subtlest of the rest. */

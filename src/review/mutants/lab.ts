@@ -58,7 +58,11 @@ export class Lab {
     removeTree(join(this.runtime, 'on'));
     fs.mkdirSync(join(this.runtime, 'on'));
     for (const { id } of on) fs.writeFileSync(join(this.runtime, 'on', String(id)), '');
-    const settings = { ...REPLAYS, replay: replay.map(({ id }) => id), until: Date.now() + this.msLeft / 2 };
+    const settings = {
+      ...REPLAYS,
+      replay: replay.map(({ id }) => id),
+      until: Date.now() + Math.min(this.msLeft, LONGEST_MS) / 2,
+    };
     fs.writeFileSync(join(this.runtime, 'settings.json'), JSON.stringify(settings));
     fs.writeFileSync(`${this.runtime}.log`, '');
   }

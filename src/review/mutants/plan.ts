@@ -77,9 +77,10 @@ async function read(text: TextChange, taken: Set<string>, deadline: number): Pro
     const units = change.sources.flatMap((source) => {
       const language = languageOf(source.path);
       if (!language || source.fresh.size === 0) return [];
-      if (performance.now() < deadline) return unitsOf(source, change.after(source.path) ?? '', language);
-      change.unread.add(source.path);
-      return [];
+      const found =
+        performance.now() < deadline && unitsOf(source, change.after(source.path) ?? '', language, deadline);
+      if (!found) change.unread.add(source.path);
+      return found || [];
     });
     return { units: distinct([...units, ...reverted]), unread: change.unread.size };
   });

@@ -5,6 +5,7 @@ import type { Sources } from '../../suite/suite.ts';
 import { syntaxOf } from '../diff/syntax/languages.ts';
 import { withParser } from '../diff/syntax/parser.ts';
 import { childrenOf, fieldOf } from '../diff/syntax/syntax.ts';
+import type { Lab } from './lab.ts';
 import { languageOf } from './languages/languages.ts';
 import { wrapped, type Wrap } from './rewrite.ts';
 
@@ -14,7 +15,7 @@ const DECLARES_TEST = /^(it|test|specify)(\.only|\.(each|for)[(`][^]*)?$/;
 const TALKS_TO_RUNNER = /Snapshot|\.(assertions|soft|poll)\(|\bthis\.(skip|retries)\(/;
 
 /** `paths` are files of tests, the likeliest to reach the change first. */
-export function replayableTests(paths: string[], sources: Sources, runtime: string): Promise<Files> {
+export function replayableTests(paths: string[], sources: Sources, { runtime, deadline }: Lab): Promise<Files> {
   let size = 0;
   const scripts = paths.filter(
     (path) => syntaxOf(path)?.family === 'javascript' && (size += sources.text(path).length) <= MAX_PARSED,
@@ -24,6 +25,7 @@ export function replayableTests(paths: string[], sources: Sources, runtime: stri
     (parse) => {
       const files: Files = {};
       for (const path of scripts) {
+        if (performance.now() > deadline) break;
         const [text, syntax, language] = [sources.text(path), syntaxOf(path), languageOf(path)];
         const root = syntax && !text.includes('\uFFFD') ? parse(syntax, text) : undefined;
         if (!root || !language) continue;

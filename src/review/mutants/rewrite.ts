@@ -1,12 +1,14 @@
 // Files with mutants written into them.
 import type { Files } from '../../sandbox/session.ts';
-import type { Language } from './languages/language.ts';
+import { REMOVED, type Language } from './languages/language.ts';
 import type { Mutant, SourceFile } from './mutant.ts';
 
 /** A range of a file, and what to write around it. */
 export interface Wrap {
   start: number;
   end: number;
+  /** It goes around any other of the same range. */
+  isStatement?: boolean;
   write(inner: string): string;
 }
 
@@ -31,7 +33,12 @@ function rewritten(
     [...byFile].map(([file, own], tag) => {
       const wraps = own.map((mutant): Wrap => {
         const on = file.language ? switchOf(mutant, file.language, tag) : '';
-        return { start: mutant.start, end: mutant.end, write: (inner) => mutant.weave(on, inner) };
+        return {
+          start: mutant.start,
+          end: mutant.end,
+          isStatement: mutant.to === REMOVED,
+          write: (inner) => mutant.weave(on, inner),
+        };
       });
       return [file.path, wrapped(file, wraps, runtime, tag)];
     }),
@@ -42,7 +49,10 @@ function rewritten(
 export function wrapped(file: SourceFile, wraps: Wrap[], runtime: string | undefined, tag = 0): string {
   const { text, language, headerAt } = file;
   const size = ({ start, end }: Wrap): number => (start === end ? text.length + 1 : end - start);
-  const pending = wraps.toSorted((one, other) => other.start - one.start || size(one) - size(other));
+  const pending = wraps.toSorted(
+    (one, other) =>
+      other.start - one.start || size(one) - size(other) || Number(one.isStatement) - Number(other.isStatement),
+  );
   const between = (from: number, to: number): string => {
     let [written, at] = ['', from];
     for (let next = pending.at(-1); next && next.end <= to && next.start < to + Number(to === text.length);) {

@@ -11,18 +11,27 @@ const STATEMENTS = /^(return|assignment|expression|inc|dec)_statement$/;
 
 const isInBlock = (node: Node): boolean => /^(block|statement_list)$|_case$/.test(node.parent?.type ?? '');
 
+function statementOf(node: Node): Node | null {
+  let statement = node.parent;
+  while (statement && !/_(statement|declaration)$/.test(statement.type)) statement = statement.parent;
+  return statement;
+}
+
 function truth(node: Node | undefined, to: string, subtlety: number): Fault[] {
   if (!node || node.text === to) return [];
+  // Outside a condition, the value may be of a named type that does not mix with the switch.
+  if (!/^(if_statement|for_statement|short_var_declaration)$/.test(statementOf(node)?.type ?? ''))
+    return value(node, to, subtlety);
   return [faultAt(node, to, subtlety, (on, inner) => `(${on} && (${to}) || !${on} && (${inner}))`)];
 }
 
 /** A declaration is left alone: its name would not outlive the `if`. */
 function value(node: Node, to: string | undefined, subtlety: number): Fault[] {
-  let statement = node.parent;
-  while (statement && !/_(statement|declaration)$/.test(statement.type)) statement = statement.parent;
+  const statement = statementOf(node);
   if (!to || !statement || !STATEMENTS.test(statement.type) || !isInBlock(statement)) return [];
-  // A constant index or key has rules that the other value may break.
+  // A constant index, key or shift has rules that the other value may break.
   if (common.isInside(node, ['array_type', 'slice_expression', 'index_expression', 'literal_value'])) return [];
+  if (statement.text.includes('<<')) return [];
   const other = common.replaced(statement, node, to);
   const fault = faultAt(statement, to, subtlety, (on, inner) => `if ${on} { ${other} } else { ${inner} }`);
   return [{ ...fault, line: lineOf(node), from: node.text }];
