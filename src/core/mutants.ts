@@ -75,7 +75,7 @@ export function mutantsLine(figure: MutantFigure): string {
   const changed = lines === 1 ? 'the changed line' : `the ${count(lines, 'changed line')}`;
   const who = [tests > 0 && 'Tests', probes > 0 && count(probes, 'probe')].filter(Boolean).join(' and ');
   if (lines + unread === 0) return 'No changed line has code to put a mutant in.';
-  if (who === '') return 'No test or probe passed, so no mutant of the change was tried.';
+  if (who === '') return 'No mutant of the change was tried, for want of a test or a probe that passes.';
   const left = [untried > 0 && `${grouped(untried)} more`, unread > 0 && `those of ${count(unread, 'more file')}`];
   return [
     total > 0

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { packageJson } from '../support/both-sides.ts';
 import { launchBrowser, openPage } from '../support/browser.ts';
-import { changed, mutantsOf, NODE_PROJECT, nodeTests } from '../support/mutants.ts';
+import { changed, mutantsOf, NODE_PROJECT, nodeTests, reviewed } from '../support/mutants.ts';
 import { npmEnv } from '../support/npm.ts';
 import { CHECKOUT } from '../support/repo.ts';
 
@@ -30,7 +30,7 @@ const CASES: Record<string, { files: Record<string, string>; packages?: () => st
   'TypeScript that tsc builds for Vitest': {
     packages: () => CHECKOUT,
     files: {
-      'package.json': packageJson('tsc --strict --outDir out src/lib.ts && vitest run'),
+      'package.json': packageJson('tsc --strict --lib es5 --skipLibCheck --outDir out src/lib.ts && vitest run'),
       'src/lib.ts': FEE.replaceAll('function', 'export function').replace(/\((total|n)\)/g, '($1: number): number'),
       'a.test.js': `import { it, expect } from 'vitest'; import { fee } from './out/lib.js';
         it.each([[1, 5], [200, 0]])('fee of %d', (total, due) => expect(fee(total)).toBe(due));`,
@@ -68,6 +68,11 @@ const CASES: Record<string, { files: Record<string, string>; packages?: () => st
 test.each(Object.entries(CASES))('%s', async (_name, { files, packages }) => {
   const repo = changed({ '.gitignore': 'node_modules\nout\n' }, files);
   if (packages) symlinkSync(join(packages(), 'node_modules'), repo.path('node_modules'));
+  if (files['go.mod']) {
+    // With an empty cache, every run would compile Go's library.
+    execFileSync('go', ['test', '-run', 'nothing', '.'], { cwd: repo.root });
+    repo.env.GOCACHE = execFileSync('go', ['env', 'GOCACHE'], { encoding: 'utf8' }).trim();
+  }
   const { figure, places } = await mutantsOf(repo);
   expect(places.map(({ name, status }) => `${name} ${status}`)).toEqual(['fee guarded', 'twice unguarded']);
   expect(figure.survivors.filter(({ notRun }) => !notRun).map(({ to }) => to)).toEqual(['total >= 100']);
@@ -90,7 +95,7 @@ test('a Python mutant that never ends is discarded', async () => {
 test('the page marks each changed line, keeps its code as text, and fits a phone', async () => {
   const code = `export ${FEE}export const tag = () => '<img src=x onerror=alert(1)>${'x'.repeat(200)}';\n`;
   const repo = changed(NODE_PROJECT, { 'lib.js': code, 'test/a.test.js': nodeTests('assert.equal(lib.fee(1), 5)') });
-  await repo.run('review', '--base', 'HEAD', '--seconds', '12');
+  await reviewed(repo);
   const browser = await launchBrowser();
   try {
     const { page, noise } = await openPage(browser, (await repo.run('report', '--json')).json.html, { width: 360 });

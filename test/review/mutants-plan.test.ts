@@ -96,6 +96,14 @@ test('a Python statement that is removed holds the mutant of its own call', asyn
   expect(permanent(mutants.toReversed())).toEqual(permanent(mutants));
 });
 
+test('a handler with no name is a function, named after its statement', async () => {
+  const { units } = await planOf({}, { 'app.js': "app.get('/cart', (req) => req.cart);\nconst LIMIT = 3;\n" });
+  expect(units).toMatchObject([
+    { name: "app.get('/cart', …)", isFunction: true },
+    { name: 'const LIMIT', isFunction: false },
+  ]);
+});
+
 test('in another language each hunk is reverted alone, and a comment is no hunk', async () => {
   const lines = ['a = 1', 'x', 'b = 2', 'y', 'c = 3', 'z'];
   const now = ['a = 9', 'x', '# Why.', 'b = 2', 'y', 'z', 'd = 4'];

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { attacking, bytesOf, scripted } from '../support/loop.ts';
-import { changed, NODE_PROJECT, nodeTests, reviewed } from '../support/mutants.ts';
+import { changed, mutantsOf, NODE_PROJECT, nodeTests, reviewed } from '../support/mutants.ts';
 import { scratchDir } from '../support/repo.ts';
 
 const ONE = 'export const one = () => 1;\n';
@@ -75,14 +75,19 @@ test.each([
     'const now = [1, 100, 101].map(lib.fee); assert.deepEqual((globalThis.fees ??= now), [5, 5, 0])',
   ],
 ])('code that is guarded through %s has no survivor', async (_name, body) => {
-  expect((await reviewed(withFee(body))).mutants).toMatchObject({ total: 5, noticed: 5 });
+  expect((await mutantsOf(withFee(body))).figure).toMatchObject({ total: 5, noticed: 5 });
+});
+
+test('a test that fails on any rewriting of the source notices nothing', async () => {
+  const lints = "assert.ok((await import('node:fs')).readFileSync('lib.js', 'utf8').startsWith('export'))";
+  expect((await mutantsOf(withFee(lints))).figure).toMatchObject({ total: 0, discarded: 5 });
 });
 
 test('the tests of a built copy notice mutants of its source', async () => {
   const tests = nodeTests('assert.deepEqual([1, 100, 101].map(lib.fee), [5, 5, 0])').replace('../lib', '../out/lib');
   const base = { ...BASE, '.gitignore': 'out\n', 'proofhouse.yaml': 'build: mkdir -p out && cp lib.js out\n' };
-  const { mutants } = await reviewed(changed(base, { 'lib.js': FEE, 'test/lib.test.js': tests }));
-  expect(mutants).toMatchObject({ total: 5, noticed: 5 });
+  const { figure } = await mutantsOf(changed(base, { 'lib.js': FEE, 'test/lib.test.js': tests }));
+  expect(figure).toMatchObject({ total: 5, noticed: 5 });
 });
 
 test('where a skipped test may guard the code, its survivors are only a note', async () => {

@@ -112,7 +112,7 @@ function ChangedLine({ line, notes }: { line: Line; notes: Notes }): VNode {
       {here(notes.survivors)
         .filter(({ notRun }) => !notRun || marked?.mark !== 'not run')
         .map(({ from, to }) => (
-          <p class="notice plain">
+          <p class="notice unsure">
             <b>Survived</b> <code>{oneLine(from, 100)}</code> → <code>{oneLine(to, 100)}</code>
           </p>
         ))}

@@ -88,8 +88,8 @@ figure pre { background: none; padding-top: .15rem; max-height: 26rem; overflow:
 .line > code { white-space: pre-wrap; tab-size: 4; padding-left: 3ch; text-indent: -3ch }
 .line .badge { font-size: 11px; line-height: 1.5; padding: 0 .45rem; user-select: none }
 .line.new { background: var(--well) }
-.line.old > code, .line.same > code { color: var(--soft) }
-.line.old > code { text-decoration: line-through }
+.line.same > code { color: var(--soft) }
+.line.old > code { color: var(--bad) }
 .lines .notice { margin: .2rem .6rem .3rem 8.6rem; padding: .25rem .6rem; font-size: 13px }
 
 .timeline { list-style: none; counter-reset: move; margin-top: .9rem; padding: 0 }

@@ -35,12 +35,12 @@ export async function traceProbe(lab: Lab, staged: Ready, given: Probe): Promise
   return { probe, run, ms: performance.now() - began, reached: new Set(lab.log().hits.keys()) };
 }
 
-/** `onTraced` hears of each probe that takes part. Where no test ran, the probes alone decide what survives. */
+/** Each probe that takes part is added to `took`. Where no test ran, the probes alone decide what survives. */
 export async function tryWithProbes(
   lab: Lab,
   probes: Probe[],
   results: Results,
-  { hasTests, onTraced }: { hasTests: boolean; onTraced: () => void },
+  { hasTests, took }: { hasTests: boolean; took: Set<Probe> },
 ): Promise<void> {
   const left = (): Mutant[] => {
     const needed = new Set(results.unguarded().flat());
@@ -57,41 +57,39 @@ export async function tryWithProbes(
     }
     if (!hasTests) results.set([mutant], { status: 'survived', isConfirmed: true });
   };
-  const trace = async (staged: Ready, some: Probe[]): Promise<Map<Probe, Traced>> => {
-    const held = new Map<Probe, Traced>();
+  const trace = async (staged: Ready, some: Probe[]): Promise<Traced[]> => {
+    const held: Traced[] = [];
     for (const probe of some) {
       const traced = await traceProbe(lab, staged, probe);
-      if (traced.run.kind === 'held') held.set(probe, traced);
+      if (traced.run.kind !== 'held') continue;
+      held.push(traced);
+      took.add(probe);
     }
     return held;
   };
 
-  let seen = new Map<Probe, Traced>();
   const switchable = results.plan.mutants.filter(({ file }) => file.language);
   if (left().some(({ file }) => file.language))
     await lab.withFiles(switched(switchable, lab.runtime), [], async (staged) => {
-      seen = await trace(staged, probes);
-      seen.forEach(onTraced);
-      const reaching = ({ id }: Mutant): Traced[] => [...seen.values()].filter(({ reached }) => reached.has(id));
+      const held = await trace(staged, probes);
+      const reaching = ({ id }: Mutant): Traced[] => held.filter(({ reached }) => reached.has(id));
+      if (held.length === 0) return;
       for (const mutant of switchable) {
         if (reaching(mutant).length > 0) results.set([mutant], { isReached: true });
-        else if (!hasTests && seen.size === probes.length)
-          results.set([mutant], { isReached: results.of(mutant).isReached ?? false });
+        else if (!hasTests) results.of(mutant).isReached ??= false;
       }
-      for (const mutant of seen.size > 0 ? left().filter(({ file }) => file.language) : []) {
-        lab.switchOn([mutant]);
-        await attempt(mutant, staged, reaching(mutant));
+      for (const mutant of left().filter(({ file }) => file.language)) {
+        const some = reaching(mutant);
+        if (some.length > 0) lab.switchOn([mutant]);
+        await attempt(mutant, staged, some);
       }
     });
 
-  // A hunk has no switch, and a probe may not bear one.
-  const others = (mutant: Mutant): Probe[] => probes.filter((probe) => !mutant.file.language || !seen.has(probe));
-  const mutants = left().filter((mutant) => others(mutant).length > 0);
-  const plain = await trace(lab.staged, [...new Set(mutants.flatMap(others))]);
-  for (const probe of probes) if (!seen.has(probe) && (plain.has(probe) || mutants.length === 0)) onTraced();
-  for (const mutant of plain.size > 0 ? mutants : []) {
-    const some = others(mutant).flatMap((probe) => plain.get(probe) ?? []);
-    const built = await lab.withFiles(permanent([mutant]), [], (staged) => attempt(mutant, staged, some));
+  // A hunk has no switch.
+  const hunks = left().filter(({ file }) => !file.language);
+  const plain = await trace(lab.staged, hunks.length > 0 ? probes : []);
+  for (const mutant of plain.length > 0 ? hunks : []) {
+    const built = await lab.withFiles(permanent([mutant]), [], (staged) => attempt(mutant, staged, plain));
     if (built === 'unbuilt') results.set([mutant], { status: 'discarded' });
   }
 }

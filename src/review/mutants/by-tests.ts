@@ -6,11 +6,11 @@ import type { Selection, Suite } from '../../suite/suite.ts';
 import type { Side } from '../tests/side.ts';
 import type { Lab } from './lab.ts';
 import type { Log } from './log.ts';
-import type { Mutant } from './mutant.ts';
+import type { Mutant, SourceFile } from './mutant.ts';
 import { nearTests } from './near-tests.ts';
 import { replayableTests } from './replayable.ts';
 import type { Results } from './results.ts';
-import { permanent, switched } from './rewrite.ts';
+import { permanent, switched, type Setting } from './rewrite.ts';
 import { TestRuns, type TestsDid, type Trial } from './test-runs.ts';
 import { PYTEST_PLUGIN, trace } from './trace.ts';
 
@@ -140,15 +140,24 @@ class Attempt {
   }
 
   #forGood(): Way {
+    const bearsRewriting = new Map<SourceFile, boolean>();
     return {
-      run: (group) => this.#runForGood(group),
+      run: async (group) => {
+        const { file } = group[0] as Mutant;
+        if (bearsRewriting.get(file) === false) return 'unbuilt';
+        const did = await this.#runForGood(group);
+        if (did === 'passed' || did === 'stopped' || !file.language || bearsRewriting.has(file)) return did;
+        // A test that lints the source, or measures it, fails on any rewriting.
+        bearsRewriting.set(file, (await this.#runForGood(group, () => 'never')) === 'passed');
+        return bearsRewriting.get(file) ? did : 'unbuilt';
+      },
       isLikely: () => false,
       survived: (group) => this.#results.set(group, { status: 'survived', isConfirmed: true }),
     };
   }
 
-  #runForGood(group: Mutant[], crashes?: (mutant: Mutant) => boolean): Promise<TestsDid> {
-    return this.#lab.withFiles(permanent(group, crashes), [], (staged) => this.#tests.run({ staged }));
+  #runForGood(group: Mutant[], setting?: Setting): Promise<TestsDid> {
+    return this.#lab.withFiles(permanent(group, setting), [], (staged) => this.#tests.run({ staged }));
   }
 
   /**
@@ -164,7 +173,9 @@ class Attempt {
       .filter((mutant) => !results.of(mutant).isConfirmed);
     if (mutants.length === 0 || this.#tests.ms > this.#lab.msLeft) return;
     this.#say();
-    const did = await this.#runForGood(mutants, (mutant) => results.of(mutant).isReached === false);
+    const did = await this.#runForGood(mutants, (mutant) =>
+      results.of(mutant).isReached === false ? 'crash' : 'always',
+    );
     results.set(mutants, did === 'passed' ? { isConfirmed: true } : { status: 'untried' });
     if (did !== 'passed')
       results.set(

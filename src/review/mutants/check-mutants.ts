@@ -2,6 +2,7 @@
 import type { Json } from '../../core/digest.ts';
 import type { FileLines } from '../../core/mutants.ts';
 import type { Checked } from '../../core/review.ts';
+import type { Probe } from '../../probe/schema.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { hasPassed, type Side } from '../tests/side.ts';
 import { runnable, traceProbe, tryWithProbes } from './by-probes.ts';
@@ -25,17 +26,15 @@ export async function checkMutants(
   const plan = await planMutants(workspace, change, deadline).finally(() => workspace.progress.status(undefined));
   const results = new Results(plan);
   const passed = new Set(passingRuns(side).flatMap(({ tests }) => tests.filter(hasPassed).map(({ id }) => id)));
-  const ran = { tests: passed.size, probes: 0 };
-  const held = runnable(probes);
+  const [held, took, hasTests] = [runnable(probes), new Set<Probe>(), passed.size > 0];
   if (results.all.length > 0)
     await withLab(workspace, side.version, deadline, async (lab) => {
-      if (ran.tests > 0) await tryWithTests(lab, side, results, change.paths);
-      if (held.length > 0)
-        await tryWithProbes(lab, held, results, { hasTests: ran.tests > 0, onTraced: () => ran.probes++ });
+      if (hasTests) await tryWithTests(lab, side, results, change.paths);
+      if (held.length > 0) await tryWithProbes(lab, held, results, { hasTests, took });
     });
   let doubts: ReturnType<typeof doubtsIn> | undefined;
-  return summaryOf(results, ran, (unit, isRun) =>
-    ran.tests > 0 ? (doubts ??= doubtsIn(workspace, side))(unit, isRun) : 'no test ran',
+  return summaryOf(results, { tests: passed.size, probes: took.size }, (unit, isRun) =>
+    hasTests ? (doubts ??= doubtsIn(workspace, side))(unit, isRun) : 'no test ran',
   );
 }
 
@@ -54,10 +53,11 @@ export async function withProbes(
   // A plan that was cut short numbers its mutants differently.
   if (plan.unread !== earlier.figure.unread || plan.mutants.length !== earlier.results.length) return checked;
   const results = new Results(plan, earlier.results);
-  const ran = { tests: earlier.figure.tests, probes: earlier.figure.probes };
+  const [{ tests }, took] = [earlier.figure, new Set<Probe>()];
   await withLab(workspace, versions.version, deadline, (lab) =>
-    tryWithProbes(lab, held, results, { hasTests: ran.tests > 0, onTraced: () => ran.probes++ }),
+    tryWithProbes(lab, held, results, { hasTests: tests > 0, took }),
   );
+  const ran = { tests, probes: earlier.figure.probes + took.size };
   const asked = checked.findings.flatMap(({ places = [] }) => places);
   const { mutants, findings } = summaryOf(results, ran, ({ file, name }) => {
     const isSame = (place: { file: string; name: string }): boolean => place.file === file && place.name === name;

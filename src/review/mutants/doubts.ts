@@ -8,6 +8,8 @@ import type { Unit } from './mutant.ts';
 import { calledBy, stemOf } from './near-tests.ts';
 
 const BUILT = /(^|\/)(dist|build|out|lib|cjs|esm|umd|bundles?)(\/|$)|\.(min|bundle)\.js$/;
+/** These reach code without naming it. */
+const END_TO_END = /\b(e2e|integration|acceptance|browser|cypress|playwright)\b/i;
 const DECLARES_TESTS = /^\s*((async )?def test|func Test|(it|test|describe)[.(])/m;
 
 /** `isRun`: some test reaches the unit's file. */
@@ -17,6 +19,7 @@ export function doubtsIn(workspace: Workspace, side: Side): (unit: Unit, isRun: 
     return () => 'some tests could not be run';
   const { mayBe } = testFilesOf(workspace.store, workspace.store.load(side.version));
   const heard = new Set(tests.map(({ file }) => file));
+  const passing = new Set(tests.filter(hasPassed).map(({ file }) => file));
   const unsure = new Set(tests.filter((test) => !hasPassed(test)).map(({ file }) => file));
   const namesFiles = side.runs.every((run) => run.suite.isCheck || run.tests.every(({ file }) => file !== undefined));
   const silent = sources.paths.filter(
@@ -27,7 +30,8 @@ export function doubtsIn(workspace: Workspace, side: Side): (unit: Unit, isRun: 
   const borrowed = workspace.config.share.find((path) => BUILT.test(path));
   return (unit, isRun) => {
     const [name, stem] = [calledBy(unit), stemOf(unit.file)];
-    const isAbout = (path: string): boolean => stemOf(path) === stem || sources.text(path).includes(name);
+    const isAbout = (path: string): boolean =>
+      stemOf(path) === stem || sources.text(path).includes(name) || (!passing.has(path) && END_TO_END.test(path));
     const test = silent.find(isAbout);
     if (test !== undefined) return `${test} has tests that did not run or did not pass`;
     if (isRun) return undefined;

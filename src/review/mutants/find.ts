@@ -27,6 +27,8 @@ interface Scope {
   node: Node;
   name: string;
   isFunction: boolean;
+  /** A statement in which a function with no name has changed, such as a route's handler. */
+  holdsFunction?: boolean;
   tokens: Token[];
   faults: Fault[];
 }
@@ -76,6 +78,7 @@ function scopesOf(root: Node, { syntax, language, deadline }: Reading, isWanted:
     const name = syntax.functions.includes(type) ? language.nameOf(node) : undefined;
     if (name !== undefined && !isWanted(node)) continue;
     const scope = name === undefined ? next[1] : open(node, name, true);
+    if (syntax.functions.includes(type) && isNamed && isWanted(node)) scope.holdsFunction = true;
     const operator = isNamed && scope.faults.length < MAX_FAULTS ? language.operators[type] : undefined;
     if (operator && isWanted(node)) scope.faults.push(...operator(node));
     const { children } = node;
@@ -86,9 +89,10 @@ function scopesOf(root: Node, { syntax, language, deadline }: Reading, isWanted:
   return scopes;
 }
 
-/** As much of a statement as names it: `const LIMIT`. */
+/** As much of a statement as names it: `const LIMIT`, or `app.get('/cart', …)`. */
 function statementName(node: Node): string {
-  return oneLine(/^[^\n=({]*/.exec(node.text)?.[0] || node.text, 60);
+  const [, head = '', label] = /^([^\n=({]*)(\((['"`])[^\n]{0,40}?\3,)?/.exec(node.text) ?? [];
+  return oneLine((label ? `${head}${label} …)` : head) || node.text, 60);
 }
 
 function unitOf(scope: Scope, old: Token[] | undefined, { added }: Source, file: SourceFile): Unit {
@@ -124,7 +128,7 @@ function unitOf(scope: Scope, old: Token[] | undefined, { added }: Source, file:
     file: file.path,
     name,
     line: added.has(line) ? line : (changedTokens[0]?.line ?? line),
-    isFunction,
+    isFunction: isFunction || scope.holdsFunction === true,
     edit: inserted ? 'added to' : isNew ? 'new' : 'altered',
     mutants: [
       ...(body ? [mutantOf(body, { isBody: true, isAdded: false, from, line: changedTokens[0]?.line ?? line })] : []),

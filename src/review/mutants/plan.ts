@@ -14,7 +14,7 @@ import type { Mutant, Plan, Unit } from './mutant.ts';
 
 /** Nobody expects tests of these. */
 const NOT_PRODUCT =
-  /(^|\/)(\.[^/]+|[^/]+[.-](config|conf|workspace|stories|bench|test-d|d)\.\w+|(setup|noxfile|gulpfile|Gruntfile)\.\w+|build\.rs)$|^(\.[^/]+|scripts?|tools|docs?|website)\/|(^|\/)(bench(es|marks?)?|examples?|demos?|playground|node_modules|_?vendor|third_party|dist)\//;
+  /(^|\/)(\.[^/]+|[^/]+\.(config|conf|workspace|stories|bench|test-d|d)\.\w+|(setup|noxfile)\.py|(gulp|Grunt)file\.js|build\.rs)$|^(\.[^/]+|scripts?|tools|docs?|website)\/|(^|\/)(bench(es|marks?)?|examples?|demos?|playground|node_modules|_?vendor|third_party|dist)\//;
 /** More than any budget has time for. */
 const MAX = { files: 300, bytes: 800_000, fileBytes: 400_000 };
 

@@ -17,9 +17,12 @@ export function switched(mutants: Mutant[], runtime: string): Files {
   return rewritten(mutants, runtime, ({ id }, language, tag) => language.asks(id, tag));
 }
 
-/** With these mutants on for good. One that `crashes` stops the program as soon as it is reached. */
-export function permanent(mutants: Mutant[], crashes: (mutant: Mutant) => boolean = () => false): Files {
-  return rewritten(mutants, undefined, (mutant, language) => (crashes(mutant) ? language.crash : language.always));
+/** With `crash`, a mutant stops the program as soon as it is reached. */
+export type Setting = (mutant: Mutant) => 'always' | 'never' | 'crash';
+
+/** With each switch set for good, so that no runtime is asked. */
+export function permanent(mutants: Mutant[], setting: Setting = () => 'always'): Files {
+  return rewritten(mutants, undefined, (mutant, language) => language[setting(mutant)]);
 }
 
 function rewritten(

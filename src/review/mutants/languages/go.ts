@@ -107,6 +107,7 @@ export const go: Language = {
   },
   asks: (id, tag) => `proofhouseOn${tag}(${id})`,
   always: '(len(make([]int, 1)) > 0)',
+  never: '(len(make([]int, 1)) > 1)',
   crash: 'make([]bool, 1)[len(make([]int, 1))]',
   headerAt: (root) => childrenOf(root).find(({ type }) => type === 'package_clause')?.endIndex ?? 0,
   header: ({ runtime }) =>

@@ -134,6 +134,7 @@ function languageWith(cast: string): Language {
     },
     asks: (id) => `proofhouse_().on(${id})`,
     always: 'Boolean(1)',
+    never: 'Boolean(0)',
     crash: 'JSON.parse("mutant")',
     headerAt: (root) => childrenOf(root).find(({ type }) => type !== 'hash_bang_line')?.startIndex ?? 0,
     header: () => '// @ts-nocheck\n',

@@ -31,9 +31,10 @@ export interface Language {
   /** A function with no name is part of the code around it. */
   nameOf(fn: Node): string | undefined;
   emptyBody(fn: Node): Fault | undefined;
-  /** Expressions for a switch: one that asks the runtime, one that is true, and one that crashes. */
+  /** Expressions for a switch: one that asks the runtime, one that is true, one that is false, and one that crashes. */
   asks(id: number, tag: number): string;
   always: string;
+  never: string;
   crash: string;
   /** Where `header` goes. */
   headerAt(root: Node): number;

@@ -117,6 +117,7 @@ export const python: Language = {
   },
   asks: (id) => `_proofhouse(${id})`,
   always: 'True',
+  never: 'False',
   crash: '{}["mutant"]',
   headerAt: (root) =>
     childrenOf(root).find((node) => !isText(node) && node.type !== 'future_import_statement')?.startIndex ?? 0,
