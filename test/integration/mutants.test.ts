@@ -73,14 +73,14 @@ test.each(Object.entries(CASES))('%s', async (_name, { files, packages }) => {
     execFileSync('go', ['test', '-run', 'nothing', '.'], { cwd: repo.root });
     repo.env.GOCACHE = execFileSync('go', ['env', 'GOCACHE'], { encoding: 'utf8' }).trim();
   }
-  const { figure, places } = await mutantsOf(repo);
+  const { mutants, places } = await mutantsOf(repo);
   expect(places.map(({ name, status }) => `${name} ${status}`)).toEqual(['fee guarded', 'twice unguarded']);
-  expect(figure.survivors.filter(({ notRun }) => !notRun).map(({ to }) => to)).toEqual(['total >= 100']);
-  expect(figure).toMatchObject({ discarded: 0, untried: 0 });
+  expect(mutants.survivors.filter(({ notRun }) => !notRun).map(({ to }) => to)).toEqual(['total >= 100']);
+  expect(mutants).toMatchObject({ discarded: 0, untried: 0 });
 });
 
 test('a Python mutant that never ends is discarded', async () => {
-  const { figure } = await mutantsOf(
+  const { mutants } = await mutantsOf(
     changed(
       { 'pytest.ini': '' },
       {
@@ -89,7 +89,7 @@ test('a Python mutant that never ends is discarded', async () => {
       },
     ),
   );
-  expect(figure).toMatchObject({ noticed: 3, survivors: [], discarded: 1 });
+  expect(mutants).toMatchObject({ noticed: 3, survivors: [], discarded: 1 });
 });
 
 test('the page marks each changed line, keeps its code as text, and fits a phone', async () => {

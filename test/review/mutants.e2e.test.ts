@@ -75,24 +75,24 @@ test.each([
     'const now = [1, 100, 101].map(lib.fee); assert.deepEqual((globalThis.fees ??= now), [5, 5, 0])',
   ],
 ])('code that is guarded through %s has no survivor', async (_name, body) => {
-  expect((await mutantsOf(withFee(body))).figure).toMatchObject({ total: 5, noticed: 5 });
+  expect((await mutantsOf(withFee(body))).mutants).toMatchObject({ total: 5, noticed: 5 });
 });
 
 test('a test that fails on any rewriting of the source notices nothing', async () => {
   const lints = "assert.ok((await import('node:fs')).readFileSync('lib.js', 'utf8').startsWith('export'))";
-  expect((await mutantsOf(withFee(lints))).figure).toMatchObject({ total: 0, discarded: 5 });
+  expect((await mutantsOf(withFee(lints))).mutants).toMatchObject({ total: 0, untried: 0 });
 });
 
 test('the tests of a built copy notice mutants of its source', async () => {
   const tests = nodeTests('assert.deepEqual([1, 100, 101].map(lib.fee), [5, 5, 0])').replace('../lib', '../out/lib');
   const base = { ...BASE, '.gitignore': 'out\n', 'proofhouse.yaml': 'build: mkdir -p out && cp lib.js out\n' };
-  const { figure } = await mutantsOf(changed(base, { 'lib.js': FEE, 'test/lib.test.js': tests }));
-  expect(figure).toMatchObject({ total: 5, noticed: 5 });
+  const { mutants } = await mutantsOf(changed(base, { 'lib.js': FEE, 'test/lib.test.js': tests }));
+  expect(mutants).toMatchObject({ total: 5, noticed: 5 });
 });
 
 test('where a skipped test may guard the code, its survivors are only a note', async () => {
   const skipped = `${nodeTests()}\ntest('fee', { skip: true }, () => assert.equal(lib.fee(1), 5));`;
-  const { asked, noted } = await reviewed(changed(BASE, { 'lib.js': FEE, 'test/fee.test.js': skipped }));
+  const { asked, noted } = await mutantsOf(changed(BASE, { 'lib.js': FEE, 'test/fee.test.js': skipped }));
   expect([asked, noted]).toEqual([[], [expect.stringContaining('test/fee.test.js has tests that did not run')]]);
 });
 
@@ -104,7 +104,7 @@ test('a hunk that hangs, floods or does not build when it is reverted is no surv
     'test/run.sh': 'echo 1..1; [ "$(sh run.sh)" = done ] && echo ok 1 || echo not ok 1\n',
     'run.sh': program(['exit 1', 'sleep 999', 'yes >&2', 'true', 'fi']),
   };
-  const { mutants, survivors } = await reviewed(
+  const { mutants, survivors } = await mutantsOf(
     changed(base, { 'run.sh': program(['a=1', 'b=1', 'c=1', 'd=1', 'e=1']) }),
   );
   expect([mutants, survivors]).toMatchObject([{ total: 2, noticed: 1, discarded: 3, untried: 0 }, ['7: d=1 → true']]);
@@ -122,7 +122,7 @@ test('a mutant that loops for ever or ends the process inside a test does not ta
     'lib.js': ONE + code,
     'test/lib.test.js': nodeTests(TESTS_ONE, 'assert.equal(lib.last([7, 8]), 8)'),
   });
-  const { survivors, mutants } = await reviewed(repo);
+  const { survivors, mutants } = await mutantsOf(repo);
   expect([survivors, mutants.untried]).toEqual([['3: 0 → 1', '6: n === 0 → false'], 0]);
 });
 

@@ -31,18 +31,20 @@ export function mutantsOf(repo: Repo) {
     const paths = changedPaths(workspace.store.load(sides.base), workspace.store.load(sides.version));
     const { side } = await checkTests(workspace, sides);
     const { mutants, findings } = await checkMutants(workspace, { ...sides, paths }, side!, Infinity);
-    return { ...mutants, findings };
+    return { places: mutants.places, ...told(mutants.figure, findings) };
   });
 }
 
 export async function reviewed(repo: Repo, ...flags: string[]) {
   const { json } = await repo.run('review', '--base', 'HEAD', '--seconds', '200', '--json', ...flags);
-  const untested = json.findings.filter(({ kind }) => kind === 'untested-change');
-  const { mutants } = json.examined;
+  return { ...json, ...told(json.examined.mutants, json.findings) };
+}
+
+function told(mutants: any, findings: any[]) {
+  const untested = findings.filter(({ kind }) => kind === 'untested-change');
   return {
-    ...json,
     mutants,
-    survivors: mutants?.survivors.map(({ line, from, to }) => `${line}: ${from} → ${to}`),
+    survivors: mutants.survivors.map(({ line, from, to }) => `${line}: ${from} → ${to}`),
     asked: untested.flatMap(({ places = [] }) => places.map(({ name }) => name)),
     noted: untested.filter(({ level }) => level === 'note').map(({ title }) => title),
   };
