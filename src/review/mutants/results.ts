@@ -45,11 +45,14 @@ export class Results {
     return deciding.every(isSure) ? 'unguarded' : 'unknown';
   }
 
-  /** A spare counts only where it was needed. */
+  /** A spare counts only where it was needed, and had to be run. */
   counted(unit: Unit, deciding: Mutant[]): Mutant[] {
     const isNeeded = this.having('noticed', deciding).every(({ isSpare }) => isSpare);
-    const isCounted = (spare: Mutant): boolean =>
-      isNeeded && deciding.includes(spare) && this.of(spare).status !== 'untried';
+    const isAlone = deciding.every(({ isSpare }) => isSpare);
+    const isCounted = (spare: Mutant): boolean => {
+      const { status, isReached } = this.of(spare);
+      return isNeeded && deciding.includes(spare) && status !== 'untried' && (isReached !== false || isAlone);
+    };
     return unit.mutants.filter((mutant) => !mutant.isSpare || isCounted(mutant));
   }
 }
