@@ -40,7 +40,9 @@ function charCost(char: string): number {
 function numberCost(number: number): number {
   const magnitude = number === 0 ? 1.5 : Math.abs(Math.log2(Math.abs(number))) + 1;
   const decimals = Number.isInteger(number) ? 0 : String(Math.abs(number)).length;
-  return 3 + (1 - 1 / magnitude) / 2 + decimals / 4 + (number < 0 ? 0.5 : 0);
+  // These are written with an exponent, and a rounder one is hardly smaller.
+  const digits = Math.abs(number) >= 1e21 ? String(number).length / 1000 : 0;
+  return 3 + (1 - 1 / magnitude) / 2 + decimals / 4 + digits + (number < 0 ? 0.5 : 0);
 }
 
 export function complexity(items: Value[]): number {
