@@ -1,9 +1,9 @@
 // A run as its final report: the JSON that `loop` prints, and that every other rendering starts from.
+import { CATEGORIES } from '../core/categories.ts';
 import type { MutantFigure } from '../core/mutants.ts';
 import type { Checked } from '../core/review.ts';
 import type { Role, Usage } from '../core/turn.ts';
 import type { Authority, Gap, GuardResult, Trial, Version } from '../core/types.ts';
-import { CATEGORIES } from '../probe/schema.ts';
 import { gapsOf } from './findings.ts';
 import {
   findingsOf,

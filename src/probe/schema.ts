@@ -1,12 +1,12 @@
 // The probe format. Parsing adds no defaults, so a parsed probe is its own transcript.
 import { isUtf8 } from 'node:buffer';
 import * as z from 'zod';
+import { CATEGORIES } from '../core/categories.ts';
 import { projectPath } from '../config/sections/path.ts';
 import { commandFields, port, serveStep, shellCommand, timeout } from '../config/sections/runtime.ts';
 import { isSafePath } from '../workspace/versions/manifest.ts';
 import { compilePattern } from './pattern.ts';
 
-export const CATEGORIES = ['edge-case', 'invalid-input', 'invariant', 'real-caller', 'state-order', 'smoke'] as const;
 const MAX_STEPS = 100;
 export const MAX_RUNS = 1000;
 

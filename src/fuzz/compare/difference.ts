@@ -39,6 +39,7 @@ export function differenceOf(before: Seen, after: Seen): Kind | undefined {
 /** Whether the change gives more or less than the base. One bug seldom does both. */
 export function directionOf(before: Seen, after: Seen): number {
   if (before.ending !== 'returned' || after.ending !== 'returned') return 0;
+  const numbers = Number(after.facts[0]?.[1]) - Number(before.facts[0]?.[1]);
   const [was = 0, is = 0] = [before, after].map(({ facts }) => facts.reduce((sum, [, value]) => sum + value.length, 0));
-  return Math.sign(is - was);
+  return Math.sign(numbers || is - was);
 }

@@ -18,7 +18,8 @@ export function skeletonOf(text: string): string[] {
       .replace(/[a-z]/g, 'a')
       .replace(/[A-Z]/g, 'A')
       .replace(/\d/g, '1')
-      .replace(/[^\0-\x7f]/gu, 'é'),
+      .replace(/[^\0-\x7f]/gu, 'é')
+      .split(''),
     'end',
   ];
 }

@@ -108,7 +108,12 @@ function repeats(next: Candidate, picked: Candidate[]): boolean {
   const ofCause = picked.filter(({ cause }) => cause === next.cause);
   const isOnce = kind === 'crash' || kind === 'hang' || kind === 'signature' || isAsserted;
   if (isOnce) return ofCause.length > 0;
-  const alike = picked.filter(({ difference }) => difference.signature === signature);
+  if (ofCause.some(({ needs, difference }) => difference.kind === kind && likeness(needs, next.needs) === 1))
+    return true;
+  // Calls that run different changes have different causes, however alike they look.
+  const sharesCode = ({ path }: Candidate): boolean =>
+    path.size === 0 || next.path.size === 0 || likeness(path, next.path) > 0;
+  const alike = picked.filter((one) => one.difference.signature === signature && sharesCode(one));
   if (alike.some(({ needs, cause }) => (needs.size > 0 || cause === next.cause) && isSubset(needs, next.needs)))
     return true;
   const meets = ({ core }: Candidate): boolean =>

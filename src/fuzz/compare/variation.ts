@@ -2,7 +2,6 @@
 import type { Budget } from '../engine/budget.ts';
 import { Campaign } from '../engine/campaign.ts';
 import { isSubset } from '../engine/causes.ts';
-import { ingredientsOf } from '../input/ingredients.ts';
 import type { Input } from '../input/value.ts';
 import type { Dictionary } from '../mutate/dictionary.ts';
 import type { Shape } from './call.ts';
@@ -144,10 +143,7 @@ export class Variation {
     const ingredients = this.#familiar.ingredients(input);
     const needs = [...ingredients].filter((item) => !/→end$|start→/.test(item));
     const realistic = this.#borrowed?.find(
-      (one) =>
-        one.signature === signature &&
-        isSubset(needs, this.#familiar.ingredients(one.input)) &&
-        ingredientsOf(input).size > 0,
+      (one) => one.signature === signature && isSubset(needs, this.#familiar.ingredients(one.input)),
     )?.input;
     const surprise = this.#familiar.surprise(input) + this.#familiar.complexity(input) / 50;
     const isLoose = subject.domain?.fit(input) !== 'fits';

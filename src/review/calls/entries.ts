@@ -12,7 +12,10 @@ interface Route {
   from: string;
   path: string[];
   isDeep: boolean;
+  isEntry: boolean;
 }
+
+export type Routed = Call & Pick<Route, 'isDeep' | 'isEntry'>;
 
 const numberIn = ({ modules }: Exports, from: string, path: string[]): number | undefined =>
   modules[from]?.[JSON.stringify(path)];
@@ -35,11 +38,11 @@ function routeOf(
   const offering = entries.filter((entry) => Object.keys(own.modules[entry] ?? {}).length > 0);
   const aliases = offering.flatMap((entry) =>
     Object.entries(own.modules[entry] ?? {}).flatMap(([key, other]) =>
-      other === number ? { from: entry, path: JSON.parse(key) as string[], isDeep: false } : [],
+      other === number ? { from: entry, path: JSON.parse(key) as string[], isDeep: false, isEntry: true } : [],
     ),
   );
   const isDeep = access === 'deep' && offering.length > 0;
-  const routes = [...aliases, ...(access === 'internal' ? [] : [{ from, path: given, isDeep }])];
+  const routes = [...aliases, ...(access === 'internal' ? [] : [{ from, path: given, isDeep, isEntry: false }])];
   const cost = (route: Route): number =>
     ([versions.base, versions.change].every((exports) => numberIn(exports, route.from, route.path) !== undefined)
       ? 0
@@ -54,12 +57,12 @@ function routeOf(
 }
 
 /** Remembers its routes, since thousands of calls share a few. */
-export function router(own: Exports, versions: Versions): (call: Call) => (Call & { isDeep: boolean }) | undefined {
+export function router(own: Exports, versions: Versions): (call: Call) => Routed | undefined {
   const routes = new Map<string, Route | undefined>();
   const taken = new Set<string>();
   return ({ shape: given, input }) => {
     const shape: Step[] = [];
-    let isDeep = false;
+    let [isDeep, isEntry] = [false, true];
     for (const step of given) {
       const { from, path } = step;
       if (typeof from === 'number') {
@@ -74,6 +77,7 @@ export function router(own: Exports, versions: Versions): (call: Call) => (Call 
       // One function under two names is searched once.
       taken.add(JSON.stringify([route.from, route.path]));
       isDeep ||= route.isDeep;
+      isEntry &&= route.isEntry;
       shape.push({
         ...step,
         from: route.from,
@@ -81,13 +85,13 @@ export function router(own: Exports, versions: Versions): (call: Call) => (Call 
         ...(route.path[0] === 'default' && { label: labelOf(route.from, versions) }),
       });
     }
-    return { shape, input, isDeep };
+    return { shape, input, isDeep, isEntry };
   };
 }
 
 /** What a user would call a default export: by its package, or by its file. */
-function labelOf(module: string, { packageOf }: Versions): string {
-  const { entries, name } = packageOf(module);
+function labelOf(module: string, versions: Versions): string {
+  const { entries, name } = versions.packageOf(module);
   const stem = (entries.includes(module) || module === './.') && name ? name : module.replace(/(\/index)?\.\w+$/, '');
   return (/[\w-]*$/.exec(stem)?.[0] || 'lib').replace(/-(.)/g, (_, next: string) => next.toUpperCase());
 }

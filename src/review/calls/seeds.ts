@@ -2,8 +2,7 @@
 import { calleeOf, type Call } from '../../fuzz/compare/call.ts';
 import { typeOf } from '../../fuzz/compare/domain.ts';
 import type { Seed, Seeds } from '../../fuzz/compare/lanes.ts';
-
-type Routed = Call & { isDeep: boolean };
+import type { Routed } from './entries.ts';
 
 export interface Recorded {
   change: Routed[];
@@ -25,6 +24,10 @@ const signatureOf = (call: Call): string => JSON.stringify([call.shape, typesOf(
 export function seedsOf({ change, base, examples, hasNewExpectations }: Recorded): Seeds[] {
   const old = new Set(base?.map(keyOf));
   const signatures = new Set(change.map(signatureOf));
+  const namesOf = ({ shape }: Call): string => JSON.stringify(shape.map(({ path }) => path));
+  const [names, callees] = [new Set(change.map(namesOf)), new Set(change.map(({ shape }) => calleeOf(shape)))];
+  const hasMoved = (call: Routed): boolean =>
+    !call.isEntry && names.has(namesOf(call)) && !callees.has(calleeOf(call.shape));
   const flagged = (calls: Routed[], flags: (call: Routed) => Omit<Seed, 'input'>): [Routed, Omit<Seed, 'input'>][] =>
     calls.map((call) => [call, flags(call)]);
   const calls = [
@@ -35,7 +38,7 @@ export function seedsOf({ change, base, examples, hasNewExpectations }: Recorded
     ...flagged(examples, () => ({ isAsserted: false, isRetired: false })),
     // What is behind the entries may be called in a new way without anybody having to know.
     ...flagged(
-      (base ?? []).filter((call) => signatures.has(signatureOf(call)) || !call.isDeep),
+      (base ?? []).filter((call) => signatures.has(signatureOf(call)) || !(call.isDeep || hasMoved(call))),
       (call) => ({ isAsserted: false, isRetired: !signatures.has(signatureOf(call)) }),
     ),
   ];

@@ -92,7 +92,7 @@ class Attempt {
     const isDue = (mutant: Mutant): boolean => left.has(mutant) && results.of(mutant).status === 'untried';
     const settle = async (due: Mutant[]): Promise<void> => {
       for (const mutant of due) left.delete(mutant);
-      const likely = due.filter(way.isLikely);
+      const likely = due.filter((mutant) => way.isLikely(mutant));
       for (const group of [likely, ...due.filter((one) => !likely.includes(one)).map((one) => [one])])
         await this.#settle(way, group);
     };

@@ -17,7 +17,7 @@ export function doubtsIn(workspace: Workspace, side: Side): (unit: Unit, isRun: 
   const { sources, tests } = side;
   if (!ranAll(side) || tests.some((test) => hasFailed(test) && isWhole(test) && !isCheck(side, test.suite)))
     return () => 'some tests could not be run';
-  const { mayBe } = testFilesOf(workspace.store, workspace.store.load(side.version));
+  const testFiles = testFilesOf(workspace.store, workspace.store.load(side.version));
   const heard = new Set(tests.map(({ file }) => file));
   const passing = new Set(tests.filter(hasPassed).map(({ file }) => file));
   const unsure = new Set(tests.filter((test) => !hasPassed(test)).map(({ file }) => file));
@@ -25,7 +25,11 @@ export function doubtsIn(workspace: Workspace, side: Side): (unit: Unit, isRun: 
   const silent = sources.paths.filter(
     (path) =>
       unsure.has(path) ||
-      (namesFiles && !heard.has(path) && mayBe(path) && syntaxOf(path) && DECLARES_TESTS.test(sources.text(path))),
+      (namesFiles &&
+        !heard.has(path) &&
+        testFiles.mayBe(path) &&
+        syntaxOf(path) &&
+        DECLARES_TESTS.test(sources.text(path))),
   );
   const borrowed = workspace.config.share.find((path) => BUILT.test(path));
   return (unit, isRun) => {
@@ -37,7 +41,7 @@ export function doubtsIn(workspace: Workspace, side: Side): (unit: Unit, isRun: 
     if (isRun) return undefined;
     const isCopy = (path: string): boolean =>
       path !== unit.file &&
-      !mayBe(path) &&
+      !testFiles.mayBe(path) &&
       syntaxOf(path)?.family === syntaxOf(unit.file)?.family &&
       (stemOf(path) === stem || (BUILT.test(path) && BUILT.exec(path)?.[0] !== BUILT.exec(unit.file)?.[0])) &&
       sources.text(path).includes(name);
