@@ -1,42 +1,31 @@
-// Runs proofhouse's mutants and StrykerJS on the changed lines of one real commit of each of three projects. Linux only.
-// Usage: npm run build && node bench/mutants.mjs [NAME...] [--keep DIR]
+// Runs proofhouse's mutants and StrykerJS on the lines that the last commit of a local repository changed. Linux only.
+// Usage: npm run build && node bench/mutants.mjs REPO --runner vitest|mocha|jest --source PATH
 //
-// The projects and StrykerJS are installed in a scratch folder, or in DIR, where a later run finds them.
+// The work is done in a scratch clone, with a copy of the repository's node_modules. StrykerJS and its plugin for
+// the runner must be among those.
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { buildSync } from 'esbuild';
 
-const STRYKER = '9.0.1';
 const SECONDS = 300;
-const PROJECTS = {
-  ufo: { repo: 'unjs/ufo', commit: 'f7d47110', source: 'src', runner: 'vitest', packages: ['vitest@3.1.4', 'vite@6'] },
-  'content-disposition': {
-    repo: 'jshttp/content-disposition',
-    commit: 'f5c1eb3',
-    source: 'index.js',
-    runner: 'mocha',
-    packages: ['mocha@10'],
-  },
-  commander: {
-    repo: 'tj/commander.js',
-    commit: '966720af',
-    source: 'lib',
-    runner: 'jest',
-    packages: ['jest@29', 'ts-jest@29', 'typescript@5.4', '@types/jest@29', '@types/node@20.11'],
-  },
-};
 
-const { values, positionals } = parseArgs({ allowPositionals: true, options: { keep: { type: 'string' } } });
-if (!positionals.every((name) => Object.hasOwn(PROJECTS, name))) {
-  console.error(`Usage: node bench/mutants.mjs [${Object.keys(PROJECTS).join('|')}]... [--keep DIR]`);
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { runner: { type: 'string' }, source: { type: 'string' } },
+});
+const given = resolve(positionals[0] ?? '.');
+const hasStryker = existsSync(join(given, `node_modules/@stryker-mutator/${values.runner}-runner`));
+if (positionals.length !== 1 || !values.source || !hasStryker) {
+  console.error('Usage: node bench/mutants.mjs REPO --runner vitest|mocha|jest --source PATH');
+  console.error('Install @stryker-mutator/core and @stryker-mutator/RUNNER-runner in REPO first.');
   process.exit(2);
 }
-const base = values.keep ? resolve(values.keep) : mkdtempSync(join(tmpdir(), 'proofhouse-bench-'));
-if (!values.keep) process.on('exit', () => rmSync(base, { recursive: true, force: true }));
+const base = mkdtempSync(join(tmpdir(), 'proofhouse-bench-'));
+process.on('exit', () => rmSync(base, { recursive: true, force: true }));
 process.env.PROOFHOUSE_HOME = join(base, 'home');
 const bundle = fileURLToPath(new URL('../dist/bench-mutants.js', import.meta.url));
 const parts = ['workspace/workspace', 'review/tests/check-tests', 'review/mutants/check-mutants'];
@@ -53,20 +42,6 @@ const run = (cwd, ...argv) => execFileSync(argv[0], argv.slice(1), { cwd, encodi
 function cpuSeconds() {
   const fields = readFileSync('/proc/self/stat', 'utf8').replace(/.*\) /, '').split(' ');
   return fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks), 0) / 100;
-}
-
-/** Only what the tests need is installed. */
-function install(name, { repo, commit, runner, packages }) {
-  const [root, dependencies] = [join(base, name), join(base, `${name}-packages`)];
-  if (existsSync(join(root, 'node_modules'))) return root;
-  rmSync(root, { recursive: true, force: true });
-  mkdirSync(dependencies, { recursive: true });
-  run(base, 'git', 'clone', '-q', `https://github.com/${repo}`, root);
-  run(root, 'git', 'checkout', '-q', commit);
-  const stryker = ['core', `${runner}-runner`].map((part) => `@stryker-mutator/${part}@${STRYKER}`);
-  run(base, 'npm', 'install', '--prefix', dependencies, '--ignore-scripts', 'typescript@5.4', ...packages, ...stryker);
-  renameSync(join(dependencies, 'node_modules'), join(root, 'node_modules'));
-  return root;
 }
 
 function changedRanges(root, source) {
@@ -116,24 +91,21 @@ function stryker(root, { runner, source }) {
   return { cpu, total: mutants.length, lines: new Set(survivors.map(({ place }) => place)) };
 }
 
-const rows = [];
-for (const name of positionals.length > 0 ? positionals : Object.keys(PROJECTS)) {
-  const root = install(name, PROJECTS[name]);
-  const [own, peer] = [await ours(root), stryker(root, PROJECTS[name])];
-  const flagged = new Set(own.survivors.map(({ file, line }) => `${file}:${line}`));
-  const missed = [...peer.lines].filter((place) => !flagged.has(place));
-  console.error(`${name}: only StrykerJS has a survivor at: ${missed.join(' ') || 'no line'}`);
-  rows.push({
-    project: name,
-    mutants: own.total,
-    untried: own.untried,
-    'CPU s': own.cpu.toFixed(1),
-    "the review's tests": own.testsCpu.toFixed(1),
-    "Stryker's mutants": peer.total,
-    "Stryker's CPU s": peer.cpu.toFixed(1),
-    ratio: (own.cpu / peer.cpu).toFixed(2),
-    'its surviving lines flagged': `${peer.lines.size - missed.length} of ${peer.lines.size}`,
-  });
-}
-console.log(`Node ${process.versions.node}, ${availableParallelism()} cores, StrykerJS ${STRYKER}`);
-console.table(rows);
+const root = join(base, basename(given));
+run(base, 'git', 'clone', '-q', given, root);
+cpSync(join(given, 'node_modules'), join(root, 'node_modules'), { recursive: true, verbatimSymlinks: true });
+const [own, peer] = [await ours(root), stryker(root, values)];
+const flagged = new Set(own.survivors.map(({ file, line }) => `${file}:${line}`));
+const missed = [...peer.lines].filter((place) => !flagged.has(place));
+console.log(`${basename(given)}, Node ${process.versions.node}, ${availableParallelism()} cores`);
+console.table({
+  mutants: own.total,
+  untried: own.untried,
+  'CPU s': own.cpu.toFixed(1),
+  "CPU s of the review's tests": own.testsCpu.toFixed(1),
+  "Stryker's mutants": peer.total,
+  "Stryker's CPU s": peer.cpu.toFixed(1),
+  ratio: (own.cpu / peer.cpu).toFixed(2),
+  'its surviving lines flagged': `${peer.lines.size - missed.length} of ${peer.lines.size}`,
+});
+console.log(`Only StrykerJS has a survivor at: ${missed.join(' ') || 'no line'}`);
