@@ -20,6 +20,8 @@ import { checkTests, type Change } from './tests/check-tests.ts';
 
 /** Of the seconds. Mutants get what is left. */
 const CALLS_SHARE = 2 / 3;
+/** Compared calls fill a review up to this many findings, and always keep a few places. */
+const ROOM = { all: 8, calls: 3 };
 
 /** `faults` are what the change does to the base's ledger. */
 export async function checkChange(workspace: Workspace, change: Change, faults: Fault[]): Promise<Checked> {
@@ -62,12 +64,15 @@ export async function checkChange(workspace: Workspace, change: Change, faults: 
       : NO_CALLS;
   const mutated =
     side && change.seconds ? await checkMutants(workspace, { ...change, paths: read }, side, deadline) : undefined;
+  const [certain, untested] = [
+    [...tested.findings, ...faults.map(ledgerFinding), ...questions],
+    mutated?.findings ?? [],
+  ];
+  const room = Math.max(ROOM.calls, ROOM.all - certain.length - untested.length);
   const findings = [
-    ...tested.findings,
-    ...faults.map(ledgerFinding),
-    ...questions,
-    ...compared.findings,
-    ...(mutated?.findings ?? []),
+    ...certain,
+    ...compared.findings.filter(({ level }, at) => level === 'defect' || at < room),
+    ...untested,
   ];
   const fingerprint = ({ title, file, after: seen = '' }: ReviewFinding): string =>
     digestOf([title, normalise(seen, workspace.root), file && after.get(file)?.blob.hash]);

@@ -137,7 +137,7 @@ export async function compareIn(workspace: Workspace, job: Comparing): Promise<C
   workspace.progress.status('Repeating the differences');
   const functions = new Set(searched.shapes.map((shape) => calleeOf(shape))).size;
   return result({
-    findings: [...(await confirmed(workspace, confirming, drafts, removals.length)), ...removals],
+    findings: [...removals, ...(await confirmed(workspace, confirming, drafts, removals.length))],
     calls: { functions, compared: functions > 0 ? pair.compared : 0 },
   });
 }

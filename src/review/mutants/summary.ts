@@ -7,7 +7,6 @@ import { findingId } from '../finding-id.ts';
 import type { Mutant, Unit } from './mutant.ts';
 import type { Results } from './results.ts';
 
-const MAX_NOTES = 20;
 const MAX_SHOWN = 5;
 const MAX_CODE = 200;
 /** One mutant that survives is often an equivalent one, and a lone constant has two. */
@@ -99,11 +98,11 @@ function isQuestioned({ unit, place, deciding }: Told): boolean {
   return unit.edit === 'new' || deciding.length >= ENOUGH.inFunction;
 }
 
-/** One question for the whole change, led by the unit with the most code at stake. */
+/** One question for the whole change, led by the unit with the most code at stake, and one note for the other survivors. */
 function findingsOf(told: Told[]): ReviewFinding[] {
   const questioned = told.filter(isQuestioned).toSorted((one, other) => other.deciding.length - one.deciding.length);
-  const noted = told.filter((one) => one.survivors.length > 0 && !questioned.includes(one)).slice(0, MAX_NOTES);
-  return [...(questioned.length > 0 ? [questionOf(questioned)] : []), ...noted.map(noteOf)];
+  const noted = told.filter((one) => one.survivors.length > 0 && !questioned.includes(one));
+  return [...(questioned.length > 0 ? [questionOf(questioned)] : []), ...(noted.length > 0 ? [noteOf(noted)] : [])];
 }
 
 function questionOf(group: Told[]): ReviewFinding {
@@ -126,13 +125,16 @@ function questionOf(group: Told[]): ReviewFinding {
   };
 }
 
-function noteOf({ place: { file, name, doubt }, survivors }: Told): ReviewFinding {
+function noteOf(group: Told[]): ReviewFinding {
+  const survivors = group.flatMap((one) => one.survivors);
+  const names = listed([...new Set(group.map(({ place }) => oneLine(place.name, 60)))], 3);
+  const doubt = group.map(({ place }) => place.doubt).find(Boolean);
   return {
-    id: findingId('untested-change', 'survivors', file, name),
+    id: findingId('untested-change', 'survivors'),
     kind: 'untested-change',
     level: 'note',
-    title: `${count(survivors.length, 'mutant')} of ${oneLine(name, 60)} survived${doubt ? `, but ${oneLine(doubt)}` : ''}`,
-    file,
+    title: `${count(survivors.length, 'mutant')} of ${names} survived${doubt ? `, but ${oneLine(doubt)}` : ''}`,
+    file: survivors[0]?.file,
     line: survivors[0]?.line,
     after: survivorLines(survivors),
   };
