@@ -6,7 +6,7 @@ const layers = [
   ['commands'],
   ['report'],
   ['loop'],
-  ['review'],
+  ['review', 'hook', 'github'],
   ['gate'],
   ['gauge', 'drill'],
   ['agents'],

@@ -61,6 +61,8 @@ function rule(finding: BriefFinding, isReview: boolean): Ruling {
             reason: 'it could not run on the starting version, and that control is all the built-in judge has',
           }
         : { decision: 'record', reason: 'accepted by its control alone' };
+    case 'mended':
+      return { decision: 'record', reason: 'accepted by its controls alone' };
     case 'question':
       return { decision: 'defer', reason: 'the built-in judge does not know what was intended' };
     case 'attack':

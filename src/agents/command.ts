@@ -32,7 +32,6 @@ export function commandAgent(command: string, settings: AgentSettings): Agent {
         argv: shellArgv(command, settings),
         env: {
           ...(settings.model === undefined ? {} : { PROOFHOUSE_MODEL: settings.model }),
-          PROOFHOUSE_ROLE: role,
           PROOFHOUSE_BRIEF: briefFile,
           PROOFHOUSE_REPLY: replyFile,
         },

@@ -30,9 +30,11 @@ export function writeBrief(
   const briefFile = join(turn.scratch, 'brief.json');
   const fields = { ...fieldsOf(brief), briefFile, guide: briefing.attackGuide.trim(), ...delivery.fields };
   const parts = { contract: fill('contract', fields), change: fill('change', fields) };
-  const prompt = [fill(brief.role, { ...fields, ...parts }), fill('reply', fields), fill(delivery.page, fields)].join(
-    '\n\n',
-  );
+  const prompt = [
+    fill(brief.lapsed ? 'mend' : brief.role, { ...fields, ...parts }),
+    fill('reply', fields),
+    fill(delivery.page, fields),
+  ].join('\n\n');
   for (const folder of [turn.scratch, turn.logs]) writeAtomic(join(folder, 'brief.json'), storedJson(brief));
   writeAtomic(join(turn.logs, 'prompt.md'), `${prompt}\n`);
   return { prompt: `${prompt}\n`, briefFile };
@@ -70,12 +72,14 @@ function fieldsOf(brief: Brief): Fields {
     leads: brief.leads?.map(data).join('\n\n'),
     survivors: quote(brief.survivors?.map((one) => `${one.file}:${one.line}: ${survivorText(one)}`).join('\n')),
     returned: brief.returned?.map(data).join('\n\n'),
+    lapsed: brief.lapsed?.map(data).join('\n\n'),
     failedTries: failedTries?.map(data).join('\n\n'),
     stopCheck: quote(brief.stopCheck, 'sh'),
     checks: quote(brief.checks?.join('\n')),
     needsStopProbe: brief.needsStopProbe,
     stopProbeRefused: quote(brief.stopProbeRefused),
     instructions: brief.instructions,
+    edit: brief.edit !== undefined,
     replyError: quote(brief.replyError),
   };
 }

@@ -51,7 +51,9 @@ export function supervise(turn: Turn, settings: AgentSettings, program: Program)
   const [name = '', , script = ''] = program.argv;
   const own = ownFiles(name === SHELL ? script : basename(name), { ...environment(), ...settings.env });
   const view = { root: turn.root, copy: turn.copy, scratch: turn.scratch, own };
-  const { child, ended, kill } = startAgent(program.argv, view, { ...settings.env, ...program.env });
+  // The role also tells proofhouse's own hook to stand down.
+  const env = { ...settings.env, ...program.env, PROOFHOUSE_ROLE: turn.brief.role };
+  const { child, ended, kill } = startAgent(program.argv, view, env);
   const [stdin, stdout, stderr] = child.stdio as unknown as [Writable, Readable, Readable];
   const timers: NodeJS.Timeout[] = [];
   let stopped: string | undefined;

@@ -4,11 +4,13 @@ import { withEnvironment } from '../core/environment.ts';
 import { UsageError } from '../core/errors.ts';
 import { packageVersion } from '../core/home.ts';
 import { register as attack } from './commands/attack.ts';
+import { register as comment } from './commands/comment.ts';
 import { register as doctor } from './commands/doctor.ts';
 import { register as drill } from './commands/drill.ts';
 import { register as gate } from './commands/gate.ts';
 import { register as gauge } from './commands/gauge.ts';
 import { register as generateTests } from './commands/generate-tests.ts';
+import { register as hook } from './commands/hook.ts';
 import { register as init } from './commands/init.ts';
 import { register as ledger } from './commands/ledger.ts';
 import { register as loop } from './commands/loop.ts';
@@ -22,7 +24,7 @@ import { register as review } from './commands/review.ts';
 import { register as submit } from './commands/submit.ts';
 import { register as tournament } from './commands/tournament.ts';
 import { Program, type Invocation } from './invocation.ts';
-import { printError } from './respond.ts';
+import { EXIT, printError } from './respond.ts';
 
 // In the order of --help. Each loads its job only when it runs, which keeps start-up short.
 const COMMANDS = [
@@ -43,6 +45,8 @@ const COMMANDS = [
   init,
   doctor,
   report,
+  hook,
+  comment,
   mcp,
 ];
 
@@ -73,7 +77,9 @@ async function parse(invocation: Invocation): Promise<number> {
     if (error.exitCode === 0) return 0;
     const message = error.code === 'commander.help' ? 'Name a command.' : error.message.replace(/^error: /, '');
     const usage = new UsageError('usage', message, 'Add --help to see the usage.');
-    return printError(invocation, usage, argv.includes('--json'));
+    const exit = printError(invocation, usage, argv.includes('--json'));
+    // To an agent, a hook's exit code 2 means that it may not stop.
+    return argv[0] === 'hook' ? EXIT.bad : exit;
   }
 }
 

@@ -61,9 +61,7 @@ export async function replay(workspace: Workspace, reproduction: Reproduction, v
 function staleNote(paths: string[]): string {
   return [
     `The record ran its frozen copy of ${listed(paths, 5)}, which differs from the working tree.`,
-    'If that was changed for a refactor, refresh the copy:',
-    '  proofhouse ledger show ID > probe.yaml',
-    '  proofhouse ledger supersede ID --reason TEXT --probe probe.yaml',
+    'If that was changed for a refactor, `proofhouse ledger mend` refreshes the copy.',
   ].join('\n');
 }
 

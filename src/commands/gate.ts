@@ -23,7 +23,9 @@ export interface GateOptions extends ReportFileOptions {
 
 const FORMATS: Formats<GateResult> = {
   junit: async () => (await import('../report/gate-junit.ts')).gateJunit,
-  sarif: async () => (await import('../report/gate-sarif.ts')).gateSarif,
+  sarif: async () => (await import('../report/gate-located.ts')).gateSarif,
+  annotations: async () => (await import('../report/gate-located.ts')).gateAnnotations,
+  codeQuality: async () => (await import('../report/gate-located.ts')).gateCodeQuality,
   summary: async () => (await import('../report/gate-markdown.ts')).gateMarkdown,
 };
 

@@ -1,11 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
-import { unlessNone } from '../config/own-files.ts';
 import type { Runner } from '../config/sections/ledger.ts';
 import type { Context } from '../core/context.ts';
 import { UsageError } from '../core/errors.ts';
+import { readIfPresent } from '../core/files.ts';
 import type { ReplayNote } from '../ledger/changelog-line.ts';
-import { changelogObstacle, updateChangelog } from '../ledger/changelog.ts';
+import { changelogObstacle, changelogOf, updateChangelog } from '../ledger/changelog.ts';
 import { readFolder, standingNow, type Fault, type Folder } from '../ledger/folder.ts';
 import { readLedger, writeFolderFiles } from '../ledger/ledger.ts';
 import { whileLocked } from '../ledger/lock.ts';
@@ -50,10 +50,14 @@ export async function generateTests(options: GenerateTestsOptions & Context): Pr
   const obstacle = tests && runner && records.map(({ id }) => testObstacle(tests, id, runner)).find(Boolean);
   if (obstacle) throw new UsageError('test-name-taken', obstacle);
   const written = tests && runner ? writeTests(tests, records, runner) : [];
+  const isNew = (path: string): boolean =>
+    tests?.files.find((one) => one.path === path)?.generated?.text !==
+    readIfPresent(resolve(project.root, path))?.toString();
+  await targetsOf(project).format(written.filter(isNew));
   // The changelog tells of the project's own ledger, and of no other folder.
   const isOwn = folder.name === project.config.exploits;
   const file = project.config.changelog;
-  const kept = isOwn && unlessNone(file) !== undefined;
+  const kept = isOwn && changelogOf(project) !== undefined;
   const message = kept && folder.ids.length > 0 && changelogObstacle(project.root, file);
   if (isOwn && folder.ids.length > 0) writeFolderFiles(folder.dir, targetsOf(project));
   const exploits = kept && !message ? await mapChangelog(project, folder) : [];

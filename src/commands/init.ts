@@ -3,25 +3,34 @@ import { join, relative } from 'node:path';
 import { installSkill } from '../agents/skill.ts';
 import { draftLaws, type Draft } from '../fuzz/draft/draft-laws.ts';
 import { CONFIG_FILE, parseConfig } from '../config/config.ts';
-import { detectEcosystems, type Ecosystem } from '../ecosystems/ecosystems.ts';
+import { managerInstalls } from '../ecosystems/ci-tools.ts';
+import { detectEcosystems, folderAt, type Ecosystem } from '../ecosystems/ecosystems.ts';
 import { openProject, type Project } from '../config/project.ts';
 import { configJsonSchema, SCHEMA_FILE, starterConfig } from '../ecosystems/starter-config.ts';
 import type { Context } from '../core/context.ts';
 import { explain, ProofhouseError, unlessMistaken } from '../core/errors.ts';
-import { createAtomic, readIfPresent, storedJson } from '../core/files.ts';
+import { createAtomic, readIfPresent, storedJson, writeAtomic } from '../core/files.ts';
 import { shellWord } from '../core/text.ts';
 import { keyStatus, type KeyStatus } from '../evidence/keys.ts';
 import { isIgnored } from '../git/git.ts';
 import { githubWorkflow } from '../gate/workflow.ts';
+import { hookSettings } from '../hook/install.ts';
+import { storedData } from '../ledger/folder.ts';
 import { ignoredFiles } from '../ledger/ignored.ts';
+import { RECORD_SCHEMA_FILE, recordJsonSchema } from '../ledger/record.ts';
 import { Workspace } from '../workspace/workspace.ts';
-import { policyFiles } from './targets.ts';
+import { formatWritten } from './format-written.ts';
+import { policyFiles, targetsOf } from './targets.ts';
 
 export interface InitOptions {
   /** Also install the `attack-loop` skill for Claude Code and Codex. */
   skill?: boolean;
-  /** Also write a GitHub workflow that runs the gate. */
+  /** Also write a GitHub workflow that runs the review and the gate. */
   ci?: boolean;
+  /** Also have Claude Code and Codex review their work when they stop. */
+  hook?: boolean;
+  /** Also write the JSON Schemas of the config and of a record. */
+  schema?: boolean;
   /** `false` drafts no laws, so that nothing of the project is run. */
   laws?: boolean;
 }
@@ -47,11 +56,13 @@ export async function init(options: InitOptions & Context = {}): Promise<InitRes
   const ecosystems = detectEcosystems(root, (name) => inGit && isIgnored(root, name));
   const subfolder = subfolderHint(project);
   const key = keyStatus(project.config);
-  const workflow = options.ci ? githubWorkflow(root) : undefined;
+  const workflow = options.ci ? githubWorkflow(root, managerInstalls(folderAt(root, () => false))) : undefined;
+  const settings = options.hook ? hookSettings(root) : [];
   const existing = readIfPresent(join(root, CONFIG_FILE));
   const wantsLaws = options.laws !== false && !existing && inGit;
   const draft = wantsLaws ? await firstDraft(project, ecosystems) : undefined;
-  const config = existing ?? starterConfig(ecosystems, draft?.kind === 'drafted' ? draft.rules : {});
+  const pointer = options.schema ? `# yaml-language-server: $schema=./${SCHEMA_FILE}\n` : '';
+  const config = existing ?? pointer + starterConfig(ecosystems, draft?.kind === 'drafted' ? draft.rules : {});
   const schema = storedJson(configJsonSchema());
 
   const written: string[] = [];
@@ -61,16 +72,26 @@ export async function init(options: InitOptions & Context = {}): Promise<InitRes
   };
   create(CONFIG_FILE, config);
   if (draft?.kind === 'drafted') create(draft.file, draft.text);
-  if (config.includes(SCHEMA_FILE)) create(SCHEMA_FILE, schema);
+  if (options.schema || config.includes(SCHEMA_FILE)) create(SCHEMA_FILE, schema);
+  if (options.schema) {
+    const { formats } = targetsOf(new Workspace(project));
+    create(`${project.config.exploits}/${RECORD_SCHEMA_FILE}`, storedJson(recordJsonSchema(formats)));
+  }
   if (workflow) create(workflow.path, workflow.text);
   if (options.skill) {
     const skill = installSkill(root);
     written.push(...skill.written);
     kept.push(...skill.kept);
   }
+  for (const { path, text } of settings) {
+    if (text !== undefined) writeAtomic(join(root, path), text);
+    (text === undefined ? kept : written).push(path);
+  }
+  if (options.laws !== false && inGit) await formatWritten(new Workspace(project), written);
 
   const outdated =
-    kept.includes(SCHEMA_FILE) && readIfPresent(join(root, SCHEMA_FILE))?.toString().replaceAll('\r', '') !== schema;
+    kept.includes(SCHEMA_FILE) &&
+    storedData(readIfPresent(join(root, SCHEMA_FILE))) !== storedData(Buffer.from(schema));
   const judging = unlessMistaken(() => policyFiles(openProject(options))) ?? [CONFIG_FILE];
   const ignored = inGit ? ignoredFiles(project, [...judging, ...(workflow ? [workflow.path] : [])]) : undefined;
   const next = [
@@ -83,6 +104,7 @@ export async function init(options: InitOptions & Context = {}): Promise<InitRes
     draft?.kind === 'none' && `Once that is mended, \`proofhouse init\` tries again if you delete ${CONFIG_FILE}.`,
     outdated && `${SCHEMA_FILE} differs from this proofhouse's. To renew it, delete it and run \`proofhouse init\`.`,
     ...(workflow?.next ?? []),
+    settings.some(({ text }) => text) && 'Start a new session of your agent. In Codex, approve the hook with /hooks.',
     'Run `proofhouse doctor` to check this machine.',
   ].filter((step) => typeof step === 'string');
   return {

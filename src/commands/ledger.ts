@@ -4,22 +4,19 @@ import { readDocument } from '../config/document.ts';
 import type { Context } from '../core/context.ts';
 import type { Json } from '../core/digest.ts';
 import { UsageError } from '../core/errors.ts';
-import { isMap } from '../core/json.ts';
-import type { Targets } from '../core/target.ts';
-import { oneLine } from '../core/text.ts';
-import type { Reproduction, Rule } from '../core/types.ts';
+import type { Rule } from '../core/types.ts';
 import { upstreamBranch } from '../git/git.ts';
 import { repack } from '../gate/record-bases.ts';
 import { findBase } from '../gate/base.ts';
 import { renumber, soundLedger, type Move } from '../gate/renumber.ts';
 import { statusByEvent, today, type LedgerEvent } from '../ledger/event.ts';
-import { currentReproduction, entryOf, standingNow, type LedgerEntry, type Fault } from '../ledger/folder.ts';
+import { entryOf, standingNow, type LedgerEntry, type Fault } from '../ledger/folder.ts';
 import { openLedger, readLedger } from '../ledger/ledger.ts';
 import { requireCheckedOut } from '../ledger/placement.ts';
-import { reproductionShape, typedId, type ExploitRecord } from '../ledger/record.ts';
+import { typedId, type ExploitRecord } from '../ledger/record.ts';
 import { changelogLines, verifyLedger } from '../ledger/verify.ts';
-import { cleanRunsNeeded } from '../probe/rate.ts';
 import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
+import { probeOf, tryReplacement } from './replacement.ts';
 import { targetsOf } from './targets.ts';
 
 export interface ListResult {
@@ -50,11 +47,7 @@ export type ShowResult = ExploitRecord & {
 export function showRecord(options: { id: string } & Context): ShowResult {
   const entry = findEntry(openWorkspace(options), options.id);
   const { record, events } = entry;
-  const { transcript, rule } = currentReproduction(entry);
-  const probe = isMap(transcript)
-    ? { hypothesis: record.title, rule: null, ...transcript }
-    : { hypothesis: record.title, transcript };
-  return { ...record, events: events.map(({ event }) => event), probe: { ...probe, rule: { ...rule } } };
+  return { ...record, events: events.map(({ event }) => event), probe: probeOf(entry) };
 }
 
 export interface VerifyResult {
@@ -92,65 +85,18 @@ export async function supersede(options: SupersedeOptions & Context): Promise<Su
   const ledger = openLedger(project, targets);
   const superseded = [...new Set(entries.map(({ record }) => record.id))];
   if (options.probe === undefined) {
-    ledger.supersede(superseded, reason);
+    await ledger.supersede(superseded, reason);
     return { superseded };
   }
   const replacements = [];
-  for (const entry of entries)
-    replacements.push({ record: entry.record, ...(await tryReplacement(project, targets, entry, options.probe)) });
-  for (const { record, reproduction } of replacements) ledger.supersede([record.id], reason, reproduction);
+  for (const entry of entries) {
+    const { record } = entry;
+    const schema = targets.of(record.target).briefing().attack;
+    const attack = readDocument(resolve(project.cwd, options.probe), schema, options.probe) as Json;
+    replacements.push({ record, ...(await tryReplacement(project, targets, entry, attack, options.probe)) });
+  }
+  for (const { record, reproduction } of replacements) await ledger.supersede([record.id], reason, reproduction);
   return { superseded, probe: replacements[0]?.result };
-}
-
-/** A replacement is run with its control first, since one that cannot fail would switch the record off unnoticed. */
-async function tryReplacement(
-  project: Workspace,
-  targets: Targets,
-  entry: LedgerEntry,
-  file: string,
-): Promise<{ result: 'held' | 'broke'; reproduction: Reproduction }> {
-  const { record } = entry;
-  const current = currentReproduction(entry);
-  const target = targets.of(record.target);
-  const attack = readDocument(resolve(project.cwd, file), target.briefing().attack, file) as Json;
-  const cited = z.object({ rule: z.union([z.string(), reproductionShape.rule]) }).safeParse(attack).data?.rule;
-  const rules = [typeof cited === 'object' ? cited : record.rule];
-  const version = await target.snapshot();
-  const trials = await target.trial([attack], version, { authority: 'write', rules, replaces: current.transcript });
-  const trial = trials.find(({ category }) => category !== 'smoke') ?? trials[0];
-  if (!trial || trial.unrecordable || (trial.result !== 'held' && trial.result !== 'broke')) {
-    throw new UsageError(
-      'bad-replacement',
-      `${file} cannot take over from ${record.id}: ${trial?.unrecordable ?? `it is ${trial?.result}. ${trial?.observed}`}`,
-      `Change it until "proofhouse probe ${file}" holds.`,
-    );
-  }
-  const { result, transcript, detector, rule = record.rule } = trial;
-  const ruleId = typeof cited === 'string' ? cited : rule.id;
-  if (ruleId !== record.rule.id) {
-    throw new UsageError(
-      'bad-replacement',
-      `${file} cannot take over from ${record.id}: it cites the rule ${oneLine(ruleId)}, and the record is about ${oneLine(record.rule.id)}.`,
-      'Give a probe of the same rule. If the rule itself changed, supersede without --probe.',
-    );
-  }
-  const old = result === 'held' ? await target.replay(current, version) : undefined;
-  if (old?.status === 'open' || (old?.status === 'lapsed' && old.unchanged)) {
-    project.progress.warn(
-      `${record.id} is still open by its own probe, and ${file} holds, so this closes it with no repair. Keep the event only if the old probe was wrong.`,
-    );
-  }
-  // A probe that holds has no detector of its own. It keeps the old one, under no toolchain, so error texts may differ.
-  const detecting =
-    detector === undefined
-      ? { detector: record.detector, toolchain: {} }
-      : { detector, toolchain: await target.toolchain() };
-  const own = detector === undefined ? undefined : await target.code?.measure(trial, version);
-  // It looks for the same bug, so it needs no fewer clean runs than the probe that it replaces.
-  const rate = cleanRunsNeeded(own) > cleanRunsNeeded(current.rate) ? own : (current.rate ?? own);
-  const brokeOn = target.code && result === 'broke' ? version : undefined;
-  const measured = { rate: rate && { ...rate, ...(own?.varies && { varies: own.varies }) }, brokeOn };
-  return { result, reproduction: { rule, transcript, ...detecting, ...measured } };
 }
 
 export interface AcceptOptions {
@@ -160,7 +106,7 @@ export interface AcceptOptions {
   until: string;
 }
 
-export function accept(options: AcceptOptions & Context): { accepted: string; until: string } {
+export async function accept(options: AcceptOptions & Context): Promise<{ accepted: string; until: string }> {
   const project = openWorkspace(options);
   const { until } = options;
   const reason = reasonOf(options);
@@ -171,7 +117,7 @@ export function accept(options: AcceptOptions & Context): { accepted: string; un
   if (standingNow(entry).kind === 'superseded')
     throw new UsageError('superseded', `${id} is superseded, so there is nothing to accept.`);
   if (until < today()) project.progress.warn(`${until} has passed, so this ends any acceptance of ${id}.`);
-  openLedger(project, targetsOf(project)).accept(id, { reason, until });
+  await openLedger(project, targetsOf(project)).accept(id, { reason, until });
   return { accepted: id, until };
 }
 
@@ -187,7 +133,7 @@ export async function repackRecords(options: { base?: string } & Context): Promi
   return { repacked: base ? await repack(project, soundLedger(project), base, targetsOf(project)) : [] };
 }
 
-function findEntry(project: Workspace, typed: string): LedgerEntry {
+export function findEntry(project: Workspace, typed: string): LedgerEntry {
   requireCheckedOut(project);
   const id = typedId(typed) ?? typed;
   return entryOf(readLedger(project, id), id);

@@ -73,6 +73,9 @@ export function openSession(start: Opening, setting: Setting, context: Context):
     agents: { builder: pick(start.agents.builder), attackers: attackers.map(pick), judge: pick(start.agents.judge) },
     policyFiles: () => [...new Set([...policyFiles(project), ...target.policyFiles(), ...scripts])],
     checkChange: target.code && setting.reviewSeconds !== 0 ? checkChange : undefined,
+    checkRegressionTest:
+      target.code &&
+      (async (repair) => (await import('../review/tests/regression-test.ts')).checkRegressionTest(project, repair)),
     mutants:
       target.code && setting.checkSeconds
         ? {
@@ -121,7 +124,9 @@ export function surroundings(start: Start, context: Context, opened?: Session): 
 
 const REVIEW_FORMATS: Formats<ReviewReport> = {
   junit: async () => (await import('../report/review-junit.ts')).reviewJunit,
-  sarif: async () => (await import('../report/review-sarif.ts')).reviewSarif,
+  sarif: async () => (await import('../report/review-located.ts')).reviewSarif,
+  annotations: async () => (await import('../report/review-located.ts')).reviewAnnotations,
+  codeQuality: async () => (await import('../report/review-located.ts')).reviewCodeQuality,
   summary: async () => (await import('../report/review-markdown.ts')).reviewMarkdown,
 };
 

@@ -8,18 +8,23 @@ export interface ReportFileOptions {
   junit?: string;
   sarif?: string;
   summary?: string;
+  /** GitHub's workflow commands, which a job prints to mark lines. */
+  annotations?: string;
+  /** GitLab's Code Quality report. */
+  codeQuality?: string;
 }
 
 /** Each format is loaded only when it is asked for. */
 export type Formats<Result> = Record<keyof ReportFileOptions, () => Promise<(result: Result) => string>>;
 
-const KINDS = ['junit', 'sarif', 'summary'] as const;
+const KINDS = ['junit', 'sarif', 'summary', 'annotations', 'codeQuality'] as const;
+const flagOf = (kind: string): string => `--${kind.replace(/[A-Z]/, (capital) => `-${capital.toLowerCase()}`)}`;
 
 /** The same files by their absolute paths. One that cannot be written is refused now, before a run that may take long. */
 export function reportFiles(cwd: string, options: ReportFileOptions): ReportFileOptions {
   const files: ReportFileOptions = {};
   for (const kind of KINDS) {
-    if (options[kind] !== undefined) requireWritable(`--${kind}`, (files[kind] = resolve(cwd, options[kind])));
+    if (options[kind] !== undefined) requireWritable(flagOf(kind), (files[kind] = resolve(cwd, options[kind])));
   }
   return files;
 }
@@ -38,7 +43,7 @@ export async function writeReportFiles<Result extends { verdict: string }>(
       // Written in place, since CI may hand over a device or a file that other steps write too.
       writeFileSync(file, text, { flag: kind === 'summary' ? 'a' : 'w' });
     } catch (error) {
-      const message = `The verdict was ${result.verdict}, but --${kind} ${file} could not be written: ${explain(error)}`;
+      const message = `The verdict was ${result.verdict}, but ${flagOf(kind)} ${file} could not be written: ${explain(error)}`;
       throw new MachineError('unwritable-file', message, 'Name another file.');
     }
   }

@@ -2,13 +2,14 @@ import { openProject } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import { UsageError } from '../core/errors.ts';
 import { secondsFrom } from '../core/seconds.ts';
+import type { Version } from '../core/types.ts';
 import type { Changes } from '../gate/changes.ts';
 import { Driver } from '../loop/driver.ts';
 import { withTreeLock } from '../loop/lock.ts';
 import { excludeRunFiles } from '../loop/run-files.ts';
 import { newRunId, pruneRuns } from '../loop/runs.ts';
 import type { Start } from '../loop/state.ts';
-import { baseOfChange, workOf } from '../review/base.ts';
+import { baseOfChange, workOf, type ChangeBase } from '../review/base.ts';
 import {
   castOf,
   configText,
@@ -47,11 +48,19 @@ const DEFAULT_SECONDS = 60;
 const STOP = 'The change does what the work says, and breaks nothing that worked on the base.';
 
 /** Judges the working tree against its base, in one round of the loop. It writes to the project only what `record` asks for. */
-export async function review(options: ReviewOptions & Context = {}): Promise<ReviewResult> {
+export function review(options: ReviewOptions & Context = {}): Promise<ReviewResult> {
+  return reviewSince(options);
+}
+
+/** `since` is a tree that need not have been committed, and the commit whose policy counts. */
+export async function reviewSince(
+  options: ReviewOptions & Context,
+  since?: { version: Version; base: ChangeBase },
+): Promise<ReviewResult> {
   const { agent, seconds = DEFAULT_SECONDS, turnMinutes, strict = false, dismiss = [] } = options;
   const tree = openProject(options);
   const { root, cwd } = tree;
-  const base = baseOfChange(tree, options.base);
+  const base = since?.base ?? baseOfChange(tree, options.base);
   const trust = options.trustChanges?.trim();
   const attackers = [options.attacker ?? agent ?? []].flat();
   const setting: Setting = {
@@ -85,7 +94,7 @@ export async function review(options: ReviewOptions & Context = {}): Promise<Rev
     review: { base: { ref: base.ref, commit: base.commit }, strict, dismiss, trust, policy: session.policy as Changes },
     setting,
     change: { version: await session.target.snapshot() },
-    version: await session.target.at(base.commit),
+    version: since?.version ?? (await session.target.at(base.commit)),
     searchIsEvidence: false,
     skipBuild: true,
   };

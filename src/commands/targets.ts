@@ -11,6 +11,7 @@ import { gaugePolicyFiles } from '../gauge/policy-files.ts';
 import { kernelFindings } from '../kernel/gate-findings.ts';
 import { kernelFormat, kernelPolicyFiles, kernelTarget, kernelTargetOf } from '../kernel/target.ts';
 import { standingNow, type LedgerEntry } from '../ledger/folder.ts';
+import { formatWritten } from './format-written.ts';
 import { openLedger } from '../ledger/ledger.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
@@ -67,6 +68,7 @@ export function targetsOf(project: Workspace, kernel?: string): Targets {
   const file = kernel === undefined ? undefined : resolve(project.cwd, kernel);
   return {
     formats: [codeFormat(), kernelFormat()],
+    format: (paths) => formatWritten(project, paths),
     map: (items, job) => project.pool.map(items, job),
     of(subject) {
       const key = JSON.stringify(subject);

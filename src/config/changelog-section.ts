@@ -30,8 +30,10 @@ export function withoutSection(changelog: Uint8Array): Buffer | undefined {
 export function withSection(changelog: Uint8Array | undefined, body: string, offset?: number): Buffer {
   const text = changelog === undefined ? '' : asText(changelog);
   const ends = (lines: string): string => (text.includes('\r\n') ? lines.replaceAll('\n', '\r\n') : lines);
-  const marked = ends(`${OPEN}\n${asText(Buffer.from(body.trimEnd()))}\n${CLOSE}`);
   const last = [...text.matchAll(SECTIONS)].at(-1);
+  // Markdown's formatters want a blank line after a list. A section that has none is left so.
+  const gap = !last || /\n\r?\n$/.test(last[1] ?? '') ? '\n' : '';
+  const marked = ends(`${OPEN}\n${asText(Buffer.from(body.trimEnd()))}\n${gap}${CLOSE}`);
   if (!last) {
     const at = offset ?? text.length;
     return asBytes(

@@ -72,6 +72,7 @@ export type ErrorCode =
   | 'not-a-folder'
   | 'not-a-voter'
   | 'not-editable'
+  | 'not-posted'
   | 'not-ready'
   | 'not-waiting'
   | 'nothing-to-freeze'

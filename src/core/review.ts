@@ -59,6 +59,16 @@ export interface ChangeChecks {
   passed: number;
 }
 
+/** Whether a repair came with a test in the project's own suite. */
+export interface RegressionTest {
+  /** `verified`: one fails where the defect was found, and passes now. `none`: the repair touched no test. */
+  status: 'verified' | 'unverified' | 'none';
+  /** Those that do. */
+  tests: { name: string; file?: string }[];
+  /** For `unverified`. */
+  reason?: string;
+}
+
 export interface ComparedCalls {
   /** The functions whose calls meet the change. */
   functions: number;

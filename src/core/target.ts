@@ -140,6 +140,8 @@ export interface KernelAbilities {
 export interface Targets {
   formats: RecordFormat[];
   of(subject: Subject): Target;
+  /** Lays out files that proofhouse has just written as the project's formatter would. They are root-relative. */
+  format(paths: string[]): Promise<void>;
   /** Does a job for each item on the pool of workers. Results keep the order of `items`. */
   map<T, R>(items: T[], job: (item: T) => Promise<R>): Promise<R[]>;
 }

@@ -20,12 +20,14 @@ export interface BriefFinding extends Pick<
    * - `stop-probe` (the builder's proposed evidence): `record` accepts it as showing the stop condition; anything else refuses it.
    * - `dispute` (a repairer says that the finding is wrong): `record` upholds the dispute; anything else rejects it.
    * - `defect`, `question` (from the checks of the change): as usual.
+   * - `mended` (a probe rewritten after a refactor): `record` accepts it in place of `earlierProbe`; anything else refuses it.
    */
-  kind: 'attack' | 'exploit' | 'evidence' | 'gap' | 'stop-probe' | 'dispute' | 'defect' | 'question';
+  kind: 'attack' | 'exploit' | 'evidence' | 'gap' | 'stop-probe' | 'dispute' | 'defect' | 'question' | 'mended';
   /** What the same probe did on the base, and what was seen there. */
   origin?: Origin;
   onBase?: string;
   probe: Json;
+  earlierProbe?: Json;
   exploit?: string;
   dispute?: string;
   /** For a `stop-probe`: it could not be run on the starting version, so nothing shows that it can fail. */
@@ -65,6 +67,8 @@ export interface Brief {
   finding?: BriefFinding;
   /** For an attack turn: this attacker's own probes that failed, and gave no verdict. */
   returned?: BriefFinding[];
+  /** For an attack turn that only mends probes: the records that a refactor made lapse. */
+  lapsed?: BriefFinding[];
   /** For a build or a repair: the user's command for the stop condition. */
   stopCheck?: string;
   /** For a repair: the checks that pass now, and must still pass after it. */

@@ -46,7 +46,7 @@ export function starterConfig(ecosystems: Ecosystem[], rules: Record<string, unk
   const share = ecosystems.flatMap((one) => one.share ?? []);
   const drafted = Object.keys(rules).length > 0;
   const blocks = [
-    `# yaml-language-server: $schema=./${SCHEMA_FILE}\nformat: 1`,
+    'format: 1',
     entry(
       "Installs dependencies, with the network, for a version whose lockfiles differ from your tree's.",
       'setup',

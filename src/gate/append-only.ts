@@ -6,7 +6,7 @@ import { readIfPresent } from '../core/files.ts';
 import { shellWord } from '../core/text.ts';
 import { linkOnPath } from '../evidence/links.ts';
 import { comparable } from '../git/base-policy.ts';
-import type { Fault } from '../ledger/folder.ts';
+import { storedData, type Fault } from '../ledger/folder.ts';
 import { ledgerAt, type LedgerFiles } from './base-ledger.ts';
 import type { Base } from './base.ts';
 
@@ -16,6 +16,14 @@ export interface Comparison {
   /** What the base gained after this branch left it. */
   behind: string[];
   faults: Fault[];
+}
+
+function isSame(path: string, ours: Buffer | undefined, theirs: Buffer | undefined): boolean {
+  // A packed version is named by its bytes, even where it is JSON.
+  return (
+    comparable(ours) === comparable(theirs) ||
+    (!path.startsWith('versions/') && storedData(ours) === storedData(theirs))
+  );
 }
 
 export function compareLedger(root: string, dir: string, base: Base, baseFiles: LedgerFiles): Comparison {
@@ -38,7 +46,7 @@ export function compareLedger(root: string, dir: string, base: Base, baseFiles: 
         : ' If this branch is only behind, merge the base, or fetch their shared history.';
       fault('record-deleted', `${file} is in the base, and gone here. ${restore}${unsure}`);
     } else if (!stat.isFile()) fault('record-replaced', `${file} was replaced by a link or a folder. ${restore}`);
-    else if (comparable(readIfPresent(join(root, file))) === comparable(content)) result.merged.add(path);
+    else if (isSame(path, readIfPresent(join(root, file)), content)) result.merged.add(path);
     else if (id && addedSinceFork(path)) {
       const renumber = `proofhouse ledger renumber --base ${shellWord(base.ref)}`;
       fault('id-collision', `The base has another ${id}. Run "${renumber}".`);

@@ -4,9 +4,8 @@ import type { Project } from '../config/project.ts';
 import { explain, UsageError } from '../core/errors.ts';
 import { count } from '../core/text.ts';
 import type { Problem } from '../core/types.ts';
-import { comparable } from '../git/base-policy.ts';
 import { commitOf } from '../git/git.ts';
-import type { LedgerEntry, Fault, Folder, StoredEvent } from '../ledger/folder.ts';
+import { storedData, type LedgerEntry, type Fault, type Folder, type StoredEvent } from '../ledger/folder.ts';
 import { readLedger } from '../ledger/ledger.ts';
 import { compareLedger } from './append-only.ts';
 import { entriesIn, ledgerAt, type LedgerFiles } from './base-ledger.ts';
@@ -33,7 +32,7 @@ export function scopeOf(
   const baseFiles: LedgerFiles = base ? ledgerAt(base.files) : new Map();
   const policies = policiesOf(tree, base, baseFiles.size > 0, policyFiles);
   const isMerged = (folder: Folder, path: string): boolean =>
-    baseFiles.has(path) && comparable(baseFiles.get(path)) === comparable(tree.policy.read(`${folder.name}/${path}`));
+    baseFiles.has(path) && storedData(baseFiles.get(path)) === storedData(tree.policy.read(`${folder.name}/${path}`));
 
   // The digest is taken over the ledger that trusting it would put in force.
   const proposed = readLedger(tree);

@@ -13,8 +13,8 @@ export interface Workflow {
   next: string[];
 }
 
-/** The GitHub workflow that runs the gate for the repository at `root`. Nothing is written. */
-export function githubWorkflow(root: string): Workflow {
+/** The GitHub workflow that runs the review and the gate for the repository at `root`. `installs` are commands for its package managers. Nothing is written. */
+export function githubWorkflow(root: string, installs: string[] = []): Workflow {
   const path = '.github/workflows/proofhouse.yml';
   const named = namedDefaultBranch(root) ?? currentBranch(root) ?? '';
   const branch = /^refs\/(?:heads|remotes\/[^/]+)\/(?!HEAD$)([\w./-]+)$/.exec(named)?.[1] ?? 'main';
@@ -30,7 +30,8 @@ export function githubWorkflow(root: string): Workflow {
   return {
     path,
     text: template
-      .replace('branches: [main]', `branches: ['${branch}']`)
+      .replace('branches: [main]', `branches: ["${branch}"]`)
+      .replace(/(?= +- name: Install proofhouse)/, () => toolsStep(installs))
       .replace(/ +fetch-depth: 0\n/, (line) =>
         [line, ...checkout.map((input) => line.replace('fetch-depth: 0', input))].join(''),
       ),
@@ -40,4 +41,9 @@ export function githubWorkflow(root: string): Workflow {
       'Make each "gate" job a required check, and have code owners review the workflow, proofhouse.yaml and the ledger.',
     ],
   };
+}
+
+function toolsStep(installs: string[]): string {
+  const lines = ['- name: Install package managers', '  run: |', ...installs.map((command) => `    ${command}`)];
+  return installs.length > 0 ? `${lines.map((line) => `      ${line}\n`).join('')}\n` : '';
 }

@@ -2,6 +2,7 @@
 import { markdownText } from '../core/text.ts';
 import type { Replay } from '../core/types.ts';
 import type { Line } from './changelog-text.ts';
+import { DISPUTE_MARK } from './event.ts';
 import { standingNow, type LedgerEntry } from './folder.ts';
 
 export interface ReplayNote {
@@ -45,7 +46,11 @@ export function lineFor(entry: LedgerEntry, earlier?: Line, note?: ReplayNote): 
   const byHand = (says: Line['says']): string | undefined =>
     earlier && earlier.says === says && !parts?.ownStatus ? earlier.text : undefined;
   const standing = standingNow(entry);
-  if (standing.kind === 'superseded') return byHand('superseded') ?? line('superseded', standing.reason);
+  // An argument between agents is no news for the project's users.
+  if (standing.kind === 'superseded')
+    return (
+      byHand('superseded') ?? line('superseded', standing.reason.includes(DISPUTE_MARK) ? undefined : standing.reason)
+    );
   if (standing.accepted) return line(`open, accepted until ${standing.accepted.until}`, standing.accepted.reason);
   const replay = note?.replay;
   if (replay?.status === 'closed') {

@@ -4,11 +4,28 @@ import { join } from 'node:path';
 import { readSection, withSection } from '../config/changelog-section.ts';
 import { unlessNone } from '../config/own-files.ts';
 import type { Project } from '../config/project.ts';
-import { readIfPresent, writeAtomic } from '../core/files.ts';
+import { DEFAULT_CHANGELOG } from '../config/sections/ledger.ts';
+import { namesIn, readIfPresent, writeAtomic } from '../core/files.ts';
 import { carriesOver, lineFor, titleOf, type ReplayNote } from './changelog-line.ts';
 import { appended, piecesOf, sectionOf, settled, type Line, type Piece } from './changelog-text.ts';
 import type { LedgerEntry } from './folder.ts';
 import { keepCopy } from './kept-copy.ts';
+
+/** With no ending, `news` or `history` is as likely a folder of code. */
+const CHANGELOG_NAMES = [
+  /^(change[-_]?log|changes|history|news|release[-_]?notes|releases)\.(md|markdown|rst|txt|adoc|rdoc|org|d)$/i,
+  /^(CHANGELOG|ChangeLog|Changelog|changelog|CHANGES|Changes|HISTORY|NEWS|\.changeset)$/,
+];
+
+/** Where the lines are kept, if anywhere. The default is not created beside a changelog of another name. */
+export function changelogOf({ root, config }: Project): string | undefined {
+  const hasOther = (): boolean =>
+    ['.', 'doc', 'docs'].some((dir) =>
+      namesIn(join(root, dir)).some((name) => CHANGELOG_NAMES.some((pattern) => pattern.test(name))),
+    );
+  const isUnwanted = config.changelog === DEFAULT_CHANGELOG && !namesIn(root).includes(DEFAULT_CHANGELOG) && hasOther();
+  return isUnwanted ? undefined : unlessNone(config.changelog);
+}
 
 /** Why the section cannot be kept in this file, if it cannot. */
 export function changelogObstacle(root: string, path: string): string | undefined {
@@ -42,7 +59,7 @@ export function updateChangelog(
   notes: ReplayNote[] = [],
   current: (id: string) => boolean = () => true,
 ): void {
-  const path = unlessNone(project.config.changelog);
+  const path = changelogOf(project);
   if (path === undefined) return;
   const obstacle = changelogObstacle(project.root, path);
   if (obstacle) return project.progress.warn(obstacle);

@@ -18,6 +18,9 @@ export const eventSchema = z.discriminatedUnion('event', [
   z.strictObject({ event: z.literal('accept'), ...common, until: z.iso.date() }),
 ]);
 
+/** In the reason of a `supersede`, it stands between the judge's words and the repairer's. */
+export const DISPUTE_MARK = ' (The dispute: ';
+
 export type LedgerEvent = z.output<typeof eventSchema>;
 
 export interface Acceptance {

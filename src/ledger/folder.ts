@@ -4,11 +4,14 @@ import { join } from 'node:path';
 import type { ZodType } from 'zod';
 import { decodeText } from '../config/decode.ts';
 import { checkValue, showPath } from '../config/schema-errors.ts';
+import { canonicalJson } from '../core/digest.ts';
 import type { ErrorCode } from '../core/error-codes.ts';
 import { explain, UsageError } from '../core/errors.ts';
 import { namesIn, readIfPresent } from '../core/files.ts';
+import { parseJson } from '../core/json.ts';
 import { oneLine } from '../core/text.ts';
 import type { Problem, Reproduction } from '../core/types.ts';
+import { comparable } from '../git/base-policy.ts';
 import { eventSchema, standingOf, today, type LedgerEvent, type RecordStanding } from './event.ts';
 import { completeRecord, fingerprint, ID, idOf, numberOf, type ExploitRecord } from './record.ts';
 
@@ -63,6 +66,12 @@ export function parseStored<T>(bytes: Uint8Array, schema: ZodType<T>): Parsed<T>
   } catch (error) {
     return { fault: `it is not JSON (${oneLine(explain(error))}).` };
   }
+}
+
+/** What a stored file says, however it is laid out. A formatter's work is no edit. */
+export function storedData(bytes: Buffer | undefined): string | undefined {
+  const value = bytes && parseJson(bytes.toString());
+  return value === undefined ? comparable(bytes) : canonicalJson(value);
 }
 
 function readStored<T>(file: string, schema: ZodType<T>): Parsed<T> {

@@ -6,14 +6,14 @@ import { failureKey, whyUnrecordable } from '../core/failure.ts';
 import { createAtomic, readIfPresent, storedJson, writeAtomic } from '../core/files.ts';
 import type { Target, Targets } from '../core/target.ts';
 import type { Reproduction, Trial, Version } from '../core/types.ts';
-import { tryGit, zeroSeparated } from '../git/git.ts';
+import { gitEntries } from '../git/git.ts';
 import type { ReplayNote } from './changelog-line.ts';
 import { updateChangelog } from './changelog.ts';
 import { eventPath, type Acceptance, type LedgerEvent } from './event.ts';
-import { entryOf, readFolder, standingNow, type LedgerEntry, type Folder } from './folder.ts';
+import { entryOf, readFolder, standingNow, storedData, type LedgerEntry, type Folder } from './folder.ts';
 import { whileLocked } from './lock.ts';
 import { nextNumber, requireCheckedOut } from './placement.ts';
-import { fingerprint, idOf, recordJsonSchema, type ExploitRecord } from './record.ts';
+import { fingerprint, idOf, RECORD_SCHEMA_FILE, recordJsonSchema, type ExploitRecord } from './record.ts';
 import { readTests, runnerOf, writeTests } from './tests.ts';
 
 /** A record that no event has superseded. `reproduction` is its replacement probe, where it has one. */
@@ -42,14 +42,14 @@ export interface Ledger {
    */
   record(proof: Proof): Promise<{ id: string; fresh: boolean }>;
   /** Can be repeated with the same arguments. `probe` takes over on current versions. */
-  supersede(ids: string[], reason: string, probe?: Reproduction): void;
-  accept(id: string, acceptance: Acceptance): void;
+  supersede(ids: string[], reason: string, probe?: Reproduction): Promise<void>;
+  accept(id: string, acceptance: Acceptance): Promise<void>;
   /** Maps changelog lines to what a replay just showed. `repair` says what was done, where the replay cannot tell. */
   noteReplays(replays: ReplayNote[]): void;
 }
 
 /** Packed versions must reach every clone byte for byte, and reviewers need not read them. */
-const ATTRIBUTES = ['versions/* -text linguist-generated=true', 'SCHEMA.json linguist-generated=true'];
+const ATTRIBUTES = 'versions/* -text linguist-generated=true';
 
 export function readLedger({ root, config }: Project, only?: string): Folder {
   return readFolder(join(root, config.exploits), config.exploits, only);
@@ -70,8 +70,8 @@ export function openLedger(project: Project, targets: Targets, counted?: LedgerE
       });
     },
     record: (proof) => record(project, targets, proof),
-    supersede: (ids, reason, probe) => addEvents(project, ids, { event: 'supersede', reason, probe }),
-    accept: (id, acceptance) => addEvents(project, [id], { event: 'accept', ...acceptance }),
+    supersede: (ids, reason, probe) => targets.format(addEvents(project, ids, { event: 'supersede', reason, probe })),
+    accept: (id, acceptance) => targets.format(addEvents(project, [id], { event: 'accept', ...acceptance })),
     noteReplays(replays) {
       if (replays.length === 0) return;
       whileLocked(join(project.root, project.config.exploits), () => {
@@ -113,17 +113,20 @@ async function record(project: Project, targets: Targets, proof: Proof): Promise
   const brokeOn = target.code && version !== packed.digest ? version : undefined;
   const reproduction = { transcript, detector, toolchain, rate, brokeOn };
   const found = { title, target: target.subject, rule, version: packed, ...reproduction, foundBy };
-  return whileLocked(dir, () => {
+  const written: string[] = [];
+  const kept = whileLocked(dir, () => {
     const folder = readLedger(project);
     const raced = twinIn(folder);
     if (raced) return { id: raced.record.id, fresh: false };
     writeFolderFiles(dir, targets);
     for (const [name, bytes] of Object.entries(files)) writeAtomic(join(dir, 'versions', name), bytes);
     const id = append(project, folder, { ...found, foundAt: new Date().toISOString() });
-    writeCompanions(project, id, true);
-    warnIfIgnored(project, [`${id}.json`, ...Object.keys(files).map((name) => `versions/${name}`)]);
+    written.push(`${folder.name}/${id}.json`, ...writeCompanions(project, id, true));
+    keepFromIgnoring(project, id, Object.keys(files));
     return { id, fresh: true };
   });
+  await targets.format(written);
+  return kept;
 }
 
 /** A transcript may name its rule or spell it out, as `ledger show` does. That makes no new failure. */
@@ -139,35 +142,50 @@ function append(project: Project, folder: Folder, content: Omit<ExploitRecord, '
   }
 }
 
+/** A ledger has a schema only if it was asked for, and that one is kept true. */
 export function writeFolderFiles(dir: string, targets: Targets): void {
-  writeAtomic(join(dir, 'SCHEMA.json'), storedJson(recordJsonSchema(targets.formats)));
+  const kept = readIfPresent(join(dir, RECORD_SCHEMA_FILE));
+  const schema = kept && storedJson(recordJsonSchema(targets.formats));
+  if (schema && storedData(kept) !== storedData(Buffer.from(schema)))
+    writeAtomic(join(dir, RECORD_SCHEMA_FILE), schema);
   const attributes = readIfPresent(join(dir, '.gitattributes'))?.toString() ?? '';
-  const missing = ATTRIBUTES.filter((line) => !attributes.includes(line));
-  if (missing.length > 0)
-    writeAtomic(join(dir, '.gitattributes'), `${[attributes.trimEnd(), ...missing].filter(Boolean).join('\n')}\n`);
+  if (!attributes.includes(ATTRIBUTES))
+    writeAtomic(join(dir, '.gitattributes'), `${[attributes.trimEnd(), ATTRIBUTES].filter(Boolean).join('\n')}\n`);
 }
 
-/** A record's test and its changelog line. It was just seen to break, so the line says open. */
-function writeCompanions(project: Project, id: string, fresh: boolean): void {
+/** A record's test and its changelog line. It was just seen to break, so the line says open. Gives the test's path. */
+function writeCompanions(project: Project, id: string, fresh: boolean): string[] {
   const folder = readLedger(project, id);
   const entry = entryOf(folder, id);
   const tests = readTests(project, folder);
-  if (tests) writeTests(tests, [entry.record], runnerOf(tests));
+  const written = tests ? writeTests(tests, [entry.record], runnerOf(tests)) : [];
   const note: ReplayNote = { id, replay: { status: 'open', expected: '', observed: '' } };
   // A line that has a fresh record's id was another record's.
   updateChangelog(project, [entry], [note], (other) => !fresh || other !== id);
+  return written;
 }
 
-function warnIfIgnored({ root, config, progress }: Project, names: string[]): void {
-  const stdin = names.map((name) => `${config.exploits}/${name}\0`).join('');
-  const ignored = tryGit(root, ['check-ignore', '-z', '--stdin'], { stdin });
-  if (ignored)
-    progress.warn(`git ignores ${zeroSeparated(ignored).join(' and ')}, which other clones need. Use "git add -f".`);
+/** Many projects ignore `*.patch`, with no thought of the ledger. */
+function keepFromIgnoring({ root, config, progress }: Project, id: string, packed: string[]): void {
+  const ignoredOf = (names: string[]): string[] =>
+    gitEntries(root, ['check-ignore', '-z', '--stdin'], {
+      stdin: names.map((name) => `${config.exploits}/${name}\0`).join(''),
+    });
+  const versions = packed.map((name) => `versions/${name}`);
+  let ignored = ignoredOf([`${id}.json`, ...versions]);
+  if (ignored.some((path) => path.includes('/versions/'))) {
+    createAtomic(join(root, config.exploits, 'versions/.gitignore'), '!*\n');
+    ignored = ignoredOf([`${id}.json`, ...versions]);
+  }
+  if (ignored.length > 0)
+    progress.warn(`git ignores ${ignored.join(' and ')}, which other clones need. Use "git add -f".`);
 }
 
 type Fact = { event: 'supersede'; reason: string; probe?: Reproduction } | ({ event: 'accept' } & Acceptance);
 
-function addEvents(project: Project, ids: string[], fact: Fact): void {
+/** Gives the files that it wrote. */
+function addEvents(project: Project, ids: string[], fact: Fact): string[] {
+  const written: string[] = [];
   const folder = readLedger(project);
   const entries = [...new Set(ids)].map((id) => entryOf(folder, id));
   whileLocked(folder.dir, () => {
@@ -180,7 +198,9 @@ function addEvents(project: Project, ids: string[], fact: Fact): void {
       if (latest && digestOf({ ...latest, at }) === digestOf(event)) continue;
       createAtomic(join(folder.dir, eventPath(event)), storedJson(event));
       events.push({ path: eventPath(event), event });
+      written.push(`${folder.name}/${eventPath(event)}`);
     }
     updateChangelog(project, entries);
   });
+  return written;
 }

@@ -68,7 +68,8 @@ export function strictRecord({ subject, version, transcript, detector }: RecordF
   return z.strictObject({ ...shape, target: subject, version, transcript, detector });
 }
 
-/** The content of `SCHEMA.json`. */
+export const RECORD_SCHEMA_FILE = 'SCHEMA.json';
+
 export function recordJsonSchema(formats: RecordFormat[]): object {
   const schema = z.union(formats.map(strictRecord)).meta({ title: 'A proofhouse exploit record' });
   return z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });

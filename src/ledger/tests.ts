@@ -10,7 +10,7 @@ import { keepCopy } from './kept-copy.ts';
 import type { ExploitRecord } from './record.ts';
 import { detectRunner, whyNotCollected } from './runner.ts';
 import { testSubstance } from './test-substance.ts';
-import { testName, testText, type TestPlace } from './test-text.ts';
+import { EDITIONS, testName, testText, type TestPlace } from './test-text.ts';
 
 export interface TestFile {
   id: string;
@@ -69,7 +69,10 @@ export function runnerOf({ project, files }: TestFolder): Runner {
 export function isIntact(tests: TestFolder, { generated }: TestFile, record: ExploitRecord): boolean {
   if (!generated) return false;
   const { runner, text } = generated;
-  return testSubstance(text, runner) === testSubstance(testText(record, runner, tests.place), runner);
+  const substance = testSubstance(text, runner);
+  return EDITIONS.some(
+    (edition) => substance === testSubstance(testText(record, runner, tests.place, edition), runner),
+  );
 }
 
 /** What to tell a user whose own file has the name that this record's test needs. */

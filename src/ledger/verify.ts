@@ -1,12 +1,11 @@
 // Checks that records, generated tests and the changelog agree. Nothing is replayed.
 import { join } from 'node:path';
-import { unlessNone } from '../config/own-files.ts';
 import type { Project } from '../config/project.ts';
 import type { ErrorCode } from '../core/error-codes.ts';
 import { readIfPresent } from '../core/files.ts';
 import type { RecordFormat } from '../core/target.ts';
 import { isConflicted, linesIn, type Line } from './changelog-text.ts';
-import { changelogObstacle } from './changelog.ts';
+import { changelogObstacle, changelogOf } from './changelog.ts';
 import { statusByEvent } from './event.ts';
 import { misfit, standingNow, type Fault, type Folder } from './folder.ts';
 import { strandedFaults } from './placement.ts';
@@ -80,9 +79,9 @@ function testFaults(project: Project, folder: Folder): Fault[] {
 }
 
 /** The changelog's lines. `undefined` where it is turned off. */
-export function changelogLines({ root, config }: Project): Line[] | undefined {
-  const path = unlessNone(config.changelog);
-  return path === undefined ? undefined : linesIn(readIfPresent(join(root, path)));
+export function changelogLines(project: Project): Line[] | undefined {
+  const path = changelogOf(project);
+  return path === undefined ? undefined : linesIn(readIfPresent(join(project.root, path)));
 }
 
 function changelogFaults(project: Project, folder: Folder): Fault[] {

@@ -1,6 +1,6 @@
 // The steps that the state machine asks for, and the events that answer them. Events are the journal's format.
 import type { Json } from '../core/digest.ts';
-import type { Checked } from '../core/review.ts';
+import type { Checked, RegressionTest } from '../core/review.ts';
 import type { StopSource } from '../core/target.ts';
 import type { Role, Usage } from '../core/turn.ts';
 import type { Gap, Trial, Version } from '../core/types.ts';
@@ -58,6 +58,7 @@ export interface Verification {
   retrial?: Trial;
   /** The exploit is now closed on the version before the try too, so what closed it is in no version. */
   closedBefore: boolean;
+  regressionTest?: RegressionTest;
 }
 
 export type Limits = Partial<Pick<Contract, 'maxMinutes' | 'maxUsd' | 'maxAuthority'>>;

@@ -8,7 +8,7 @@ import { blocked, resumeCommand } from './stop-rules.ts';
 
 export const MAX_TRIES = 3;
 
-type Verdict = Pick<Try, 'verified' | 'verification' | 'reopened'>;
+type Verdict = Pick<Try, 'verified' | 'verification' | 'reopened' | 'regressionTest'>;
 
 export function refusal(verification: string, reopened: string[] = []): Verdict {
   return { verified: false, verification, reopened };
@@ -48,7 +48,12 @@ export function judgeTry(finding: Finding, before: Standing, seen: Verification)
     after.evidence?.result === 'held' && 'the stop evidence holds',
     passed.length > 0 && `${count(passed.length, 'check')} still passing`,
   ];
-  return { verified: true, verification: `${checked.filter(Boolean).join('; ')}.`, reopened: [] };
+  return {
+    verified: true,
+    verification: `${checked.filter(Boolean).join('; ')}.`,
+    reopened: [],
+    ...(seen.regressionTest && { regressionTest: seen.regressionTest }),
+  };
 }
 
 /** A test that is brought up to date is a question for later. One that is deleted or silenced repairs nothing. */

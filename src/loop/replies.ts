@@ -63,6 +63,7 @@ function toReply(
 /** The words for a stop probe and for a dispute, as the decisions that journals hold. */
 const WORDS: Record<string, Record<string, Decision['decision']>> = {
   'stop-probe': { accept: 'record', refuse: 'fix' },
+  mended: { accept: 'record', refuse: 'fix' },
   dispute: { uphold: 'record', reject: 'fix' },
 };
 

@@ -1,7 +1,7 @@
 import type { Project } from '../config/project.ts';
 import type { Json } from '../core/digest.ts';
 import type { FileLines } from '../core/mutants.ts';
-import type { Checked } from '../core/review.ts';
+import type { Checked, RegressionTest } from '../core/review.ts';
 import type { Target, TrialOptions, Targets } from '../core/target.ts';
 import type { Agent } from '../core/turn.ts';
 import type { Version } from '../core/types.ts';
@@ -24,6 +24,8 @@ export interface Session {
   policyFiles: () => string[];
   /** The checks of a change that need no model. A kernel has none. */
   checkChange?: (change: Sides & { work: string; probes: Json[] }) => Promise<Checked>;
+  /** Runs the tests in `paths` on the repair and on `base`, where its defect was found. */
+  checkRegressionTest?: (repair: Sides & { paths: string[] }) => Promise<RegressionTest>;
   /** Absent where mutants get no time. */
   mutants?: {
     /** Runs probes that held against the mutants that are left. */

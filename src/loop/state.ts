@@ -1,7 +1,7 @@
 // Everything that a run knows. It is plain data, rebuilt from the journal by `advance`.
 import type { Json } from '../core/digest.ts';
 import type { FileLines } from '../core/mutants.ts';
-import type { Checked, Origin, ReviewFinding, Severity } from '../core/review.ts';
+import type { Checked, Origin, RegressionTest, ReviewFinding, Severity } from '../core/review.ts';
 import type { StopSource } from '../core/target.ts';
 import type { Role, Usage, AgentKind } from '../core/turn.ts';
 import type { Authority, Gap, GuardResult, Replay, Reproduction, Trial, Version } from '../core/types.ts';
@@ -115,6 +115,8 @@ export interface Try extends Omit<Change, 'version'> {
   verification: string;
   /** Records that a try which did close its own finding reopened. */
   reopened: string[];
+  /** For a verified repair of a record of code. */
+  regressionTest?: RegressionTest;
   /** Where a refused try's files are kept. */
   kept?: string;
 }

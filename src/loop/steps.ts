@@ -9,6 +9,7 @@ import type { StopSource } from '../core/target.ts';
 import { count, oneLine } from '../core/text.ts';
 import { publicName } from '../core/turn.ts';
 import type { Version } from '../core/types.ts';
+import { DISPUTE_MARK } from '../ledger/event.ts';
 import { headOf } from './checkout.ts';
 import type { Event, Step, TurnStep } from './events.ts';
 import { finish } from './finish.ts';
@@ -47,7 +48,10 @@ export async function perform(session: Session, state: State, step: OwnStep): Pr
     case 'record':
       return record(session, state, step.finding, step.finding.version ?? attacked);
     case 'supersede':
-      ledger.supersede([step.exploit], `${step.finding.decision?.reason} (The dispute: ${step.finding.dispute?.text})`);
+      await ledger.supersede(
+        [step.exploit],
+        `${step.finding.decision?.reason}${DISPUTE_MARK}${step.finding.dispute?.text})`,
+      );
       return { type: 'superseded' };
     case 'verify':
       say(`Verifying the repair of ${step.finding.id}`);

@@ -98,7 +98,12 @@ export async function survey(
   };
 }
 
-export async function verify(session: Session, state: State, finding: Finding, { version }: Change): Promise<Event> {
+export async function verify(
+  session: Session,
+  state: State,
+  finding: Finding,
+  { version, paths }: Change,
+): Promise<Event> {
   const { target, ledger } = session;
   const surveyed = await standingOf(session, state, version);
   const standing = awaitsReview(state) ? await withReview(session, state, surveyed) : surveyed;
@@ -120,5 +125,9 @@ export async function verify(session: Session, state: State, finding: Finding, {
   const retrial = unrecorded
     ? await target.evidence({ kind: 'transcript', transcript }, version, trialOptions(state))
     : undefined;
-  return { type: 'verified', verification: { standing, retrial, closedBefore } };
+  const base = finding.version ?? state.rounds.at(-1)?.standing.version;
+  // A test of the project's showed a finding of these kinds, so it has one.
+  const isOwed = own?.replay.status === 'closed' && !/^(broken|silenced)-test$/.test(finding.review?.kind ?? '');
+  const regressionTest = isOwed && base ? await session.checkRegressionTest?.({ base, version, paths }) : undefined;
+  return { type: 'verified', verification: { standing, retrial, closedBefore, regressionTest } };
 }

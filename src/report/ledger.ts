@@ -1,10 +1,12 @@
 import * as YAML from 'yaml';
 import type { Json } from '../core/digest.ts';
-import { count, inert, oneLine } from '../core/text.ts';
+import { count, indent, inert, oneLine } from '../core/text.ts';
 import type { Rule } from '../core/types.ts';
+import { SHORT_DIGEST } from '../gate/changes.ts';
 import type { LedgerEvent } from '../ledger/event.ts';
 import type { Fault } from '../ledger/folder.ts';
 import type { ExploitRecord } from '../ledger/record.ts';
+import { failingStep } from './failure-text.ts';
 import { problemText } from './gate.ts';
 
 export const NOT_YET_TRUSTED =
@@ -58,4 +60,39 @@ export function showText(shown: ExploitRecord & { events: LedgerEvent[]; probe: 
       comment(`Detector: ${JSON.stringify(shown.detector)}`),
     comment(`Toolchain: ${toolchain.join(', ')}`),
   ].join('\n');
+}
+
+export interface MendResult {
+  /** `changes` are the lines of the probe that went, with `-`, and that came, with `+`. */
+  mended: { id: string; changes: string[] }[];
+  /** Still not closed. `file` holds the probe, to be edited. */
+  left: { id: string; reason: string; file?: string }[];
+  /** For `--trust-changes`. It covers all of this branch's changes to policy. */
+  digest: string | null;
+}
+
+const SHOWN_CHANGES = 12;
+
+export function mendText({ mended, left, digest }: MendResult): string {
+  const headline =
+    mended.length + left.length === 0
+      ? 'No record has lapsed.'
+      : `${count(mended.length, 'probe')} mended${left.length > 0 ? `, ${count(left.length, 'record')} left` : ''}`;
+  const shown = (lines: string[]): string[] => [
+    ...lines.slice(0, SHOWN_CHANGES).map((line) => oneLine(line, 160)),
+    ...(lines.length > SHOWN_CHANGES ? [`and ${count(lines.length - SHOWN_CHANGES, 'more line')}`] : []),
+  ];
+  return [
+    headline,
+    ...mended.map(({ id, changes }) => `${id} is mended:\n${indent(shown(changes).join('\n'))}`),
+    ...left.map(
+      ({ id, reason, file }) => `${id} is left:\n${indent(failingStep(reason))}${file ? `\n  edit: ${file}` : ''}`,
+    ),
+    left.some(({ file }) => file) && 'Next: edit those probes, and run this again. Or name an agent with --agent.',
+    digest &&
+      mended.length > 0 &&
+      `Commit the new events. For the gate: --trust-changes ${digest.slice(0, SHORT_DIGEST)}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
 }

@@ -1,6 +1,7 @@
 // What every rendering of a loop says about one finding.
 import { isMap } from '../core/json.ts';
-import type { ReviewFinding } from '../core/review.ts';
+import type { RegressionTest, ReviewFinding } from '../core/review.ts';
+import { listed, oneLine } from '../core/text.ts';
 import type { Contract } from '../loop/state.ts';
 import type { FindingReport, RoundReport } from '../loop/summary.ts';
 
@@ -38,4 +39,13 @@ export function repeatCommand(
 
 export function replayCommand(exploit: string, isClosed: boolean): string {
   return `proofhouse replay ${exploit}${isClosed ? ' --at discovery' : ''}`;
+}
+
+/** Nothing, where the repair touched no test. */
+export function regressionTestText(test: RegressionTest | undefined): string | undefined {
+  if (test?.status !== 'verified') return test?.reason && `Not verified: ${test.reason}`;
+  const names = test.tests.map(
+    ({ name, file }) => `"${oneLine(name, 80)}"${file && file !== name ? ` in ${file}` : ''}`,
+  );
+  return `${listed(names, 3)} failed where it was found, and passes now`;
 }

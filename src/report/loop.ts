@@ -5,7 +5,15 @@ import type { Attack } from '../loop/state.ts';
 import type { FindingReport, LoopReport, Waiting } from '../loop/summary.ts';
 import { examinedLines } from './examined.ts';
 import { baseOutcome, failingStep, labelledLines, unmetExpectation } from './failure-text.ts';
-import { findingName, findingsShown, findingWord, repeatCommand, replayCommand, unjudged } from './loop-finding.ts';
+import {
+  findingName,
+  findingsShown,
+  findingWord,
+  regressionTestText,
+  repeatCommand,
+  replayCommand,
+  unjudged,
+} from './loop-finding.ts';
 import { comparisonLines, verboseLoopText } from './loop-verbose.ts';
 import { findingHeading, gapLine, paragraphs } from './review.ts';
 
@@ -123,6 +131,7 @@ function detail(finding: FindingReport, { contract }: LoopReport): string {
     ...seen,
     why: decision === 'defer' && oneLine(reason ?? '', 300),
     repair: repairOf(finding),
+    test: regressionTestText(last?.regressionTest),
     refused: last && !last.verified && `${count(repairs.length, 'try', 'tries')}. ${failingStep(last.verification)}`,
     repeat: repeatCommand(finding, contract),
   });

@@ -2,16 +2,7 @@ import type { Log, Result } from 'sarif';
 import { CONFIG_FILE } from '../config/config.ts';
 import { storedJson } from '../core/files.ts';
 import { inert } from '../core/text.ts';
-
-export interface SarifResult {
-  rule: string;
-  level: Result.level;
-  text: string;
-  file?: string;
-  line?: number;
-  /** Lets code scanning follow a result from push to push. */
-  id?: string;
-}
+import type { Located } from './located.ts';
 
 /** In a SARIF message, square brackets make links and braces make placeholders. */
 const messageText = (text: string): string =>
@@ -19,7 +10,7 @@ const messageText = (text: string): string =>
     .replace(/[\\[\]]/g, '\\$&')
     .replace(/[{}]/g, '$&$&');
 
-function resultOf({ rule, level, text, file, line, id }: SarifResult): Result {
+function resultOf({ rule, level, text, file, line, id }: Located): Result {
   // Code scanning refuses a result that has no location.
   const uri = (file ?? CONFIG_FILE).toWellFormed().split('/').map(encodeURIComponent).join('/');
   return {
@@ -31,11 +22,7 @@ function resultOf({ rule, level, text, file, line, id }: SarifResult): Result {
   };
 }
 
-export function sarifLog(
-  results: SarifResult[],
-  executionSuccessful: boolean,
-  properties: Record<string, unknown>,
-): string {
+export function sarifLog(results: Located[], properties: Record<string, unknown>): string {
   const rules = [...new Set(results.map(({ rule }) => rule))].map((id) => ({ id }));
   const log: Log = {
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
@@ -43,7 +30,8 @@ export function sarifLog(
     runs: [
       {
         tool: { driver: { name: 'proofhouse', rules } },
-        invocations: [{ executionSuccessful }],
+        // Code scanning refuses a run that says it failed. One with no verdict has an error among its results.
+        invocations: [{ executionSuccessful: true }],
         results: results.map(resultOf),
         properties,
       },

@@ -16,7 +16,7 @@ function installJest() {
   execFileSync('npm', ['install', '--prefix', dir, '--ignore-scripts', '--no-audit', '--no-fund', 'jest@29'], {
     stdio: 'pipe',
   });
-  return [join(dir, 'node_modules/.bin/jest'), '--no-cache'];
+  return [join(dir, 'node_modules/.bin/jest'), '--no-cache', '--verbose'];
 }
 
 const RUNNERS: Record<string, { files: Record<string, string>; name: string; command: (repo: Repo) => string[] }> = {
@@ -28,20 +28,20 @@ const RUNNERS: Record<string, { files: Record<string, string>; name: string; com
       // Above the project, so that probes are lent none of it.
       mkdirSync(repo.path('../node_modules'));
       symlinkSync(join(CHECKOUT, 'node_modules/vitest'), repo.path('../node_modules/vitest'));
-      return [join(CHECKOUT, 'node_modules/.bin/vitest'), 'run', '--no-cache'];
+      return [join(CHECKOUT, 'node_modules/.bin/vitest'), 'run', '--no-cache', '--reporter=verbose'];
     },
   },
   jest: { files: packageJson('jest', { type: 'module' }), name: 'exp-001.test.js', command: installJest },
   pytest: {
     files: { 'pytest.ini': '[pytest]\n' },
     name: 'test_exp_001.py',
-    command: () => ['/usr/bin/python3', '-B', '-m', 'pytest', '-q', '-p', 'no:cacheprovider'],
+    command: () => ['/usr/bin/python3', '-B', '-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider'],
   },
   go: {
     files: { 'go.mod': 'module example.com/m\n\ngo 1.18\n' },
     name: 'exp_001_test.go',
     // The standard library is compiled afresh, which is quicker unoptimised.
-    command: () => ['go', 'test', '-gcflags=all=-N -l', './...'],
+    command: () => ['go', 'test', '-v', '-gcflags=all=-N -l', './...'],
   },
 };
 
@@ -59,9 +59,10 @@ describe.each(Object.entries(RUNNERS))('%s', (runner, { files, name, command }) 
     };
     const failure = (says: string) => ({ passed: false, output: expect.stringMatching(new RegExp(says)) });
 
-    expect(await run()).toEqual(failure('EXP-001 should be closed now: \\{'));
+    expect(await run()).toEqual(failure('EXP-001 should be closed: \\{'));
     repo.write({ 'parts/a.sh': RIGHT });
     expect(await run({ PROOFHOUSE_BIN: repo.path('nowhere') })).toEqual(failure('Cannot run proofhouse'));
+    expect(await run({})).toEqual({ passed: true, output: expect.stringContaining('proofhouse is not installed') });
     const bin = scratchDir();
     symlinkSync(CLI, join(bin, 'proofhouse'));
     expect(await run({ PATH: `${bin}:${repo.env.PATH}` })).toMatchObject({ passed: true });
@@ -73,7 +74,7 @@ describe.each(Object.entries(RUNNERS))('%s', (runner, { files, name, command }) 
     repo.write({
       'exploits/EXP-001.json': repo.read('exploits/EXP-001.json').replace('sh parts/a.sh', 'sh parts/b.sh'),
     });
-    expect(await run({})).toEqual(failure('EXP-001 should be open on its discovery version: \\{'));
+    expect(await run({})).toEqual(failure('EXP-001 should be open: \\{'));
     expect((await repo.run('ledger', 'verify')).exit).toBe(0);
     if (runner === 'go') expect(execFileSync('gofmt', ['-l', 'tests'], { cwd: repo.root, encoding: 'utf8' })).toBe('');
   });

@@ -35,9 +35,7 @@ describe.for([
     const undated = (text: string) => text.replace(/"foundAt": ".*"/, '');
     const paths = repo.git('ls-files', '--cached', '--others').split('\n');
     expect(paths.toSorted()).toEqual(Object.keys(shipped).toSorted());
-    // The schema also describes probes, and any later one fits these records.
-    for (const path of paths.filter((one) => one !== 'exploits/SCHEMA.json'))
-      expect(undated(shipped[path]!), path).toBe(undated(repo.read(path)));
+    for (const path of paths) expect(undated(shipped[path]!), path).toBe(undated(repo.read(path)));
   });
 
   test('passes the gate as it is shipped, in a fresh repository', async () => {

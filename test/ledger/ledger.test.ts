@@ -10,6 +10,7 @@ const verify = async (repo: Repo, ...flags: string[]) =>
 
 test('a record fits SCHEMA.json, comes with a test and an open line, and is kept once', async () => {
   const repo = makeRepo({ 'proofhouse.yaml': CONFIG, 'parts/a.sh': WRONG, 'parts/b.sh': WRONG });
+  await repo.run('init', '--schema');
   expect(await record(repo, probeOf('a'))).toBe('EXP-001');
   expect(await record(repo, probeOf('a', { hypothesis: 'In other words' }))).toBe('EXP-001');
   expect(await record(repo, probeOf('b'))).toBe('EXP-002');

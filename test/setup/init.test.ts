@@ -65,12 +65,13 @@ test('rules that share an example do not depend on each other', () => {
 test('init writes at the top of the project, and a second run changes nothing', async () => {
   const repo = makeRepo({ 'package.json': manifest(), '.claude/skills/attack-loop/SKILL.md': 'mine' });
   mkdirSync(repo.path('deep'));
-  const first = (await repoAt(repo.path('deep'), repo.env).run('init', '--skill', '--ci', '--json')).json;
+  const first = (await repoAt(repo.path('deep'), repo.env).run('init', '--skill', '--ci', '--schema', '--json')).json;
   expect(first).toMatchObject({
     detected: ['npm'],
     written: [
       'proofhouse.yaml',
       'proofhouse.schema.json',
+      'exploits/SCHEMA.json',
       '.github/workflows/proofhouse.yml',
       '.agents/skills/attack-loop/SKILL.md',
     ],

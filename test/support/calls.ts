@@ -2,7 +2,7 @@
 import { expect } from 'vitest';
 import { makeRepo, type Repo } from './repo.ts';
 
-export type Files = Record<string, string | null>;
+type Files = Record<string, string | null>;
 
 export function changedRepo(base: Record<string, string>, change: Files, prepare = (_repo: Repo) => {}) {
   const repo = makeRepo({ '.gitignore': 'node_modules\n__pycache__\n', ...base });

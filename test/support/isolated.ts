@@ -26,6 +26,8 @@ export function isolate(repo: Repo, programs: Record<string, string>, env: Recor
     return started;
   };
   const run = (...args: string[]) => begin(args).done;
+  /** One of `programs`, in place of the CLI. */
+  run.program = (...argv: string[]) => begin([], () => argv).done;
   /** Both streams go to a terminal, whose output is `stdout`. */
   run.onTerminal = (...args: string[]) =>
     begin(args, (command) => ['/usr/bin/script', '-qec', command.map(shellWord).join(' '), '/dev/null']).done;

@@ -19,6 +19,9 @@ export interface Asked {
   body: string;
 }
 
+/** A prompt that a user types, in a session that proofhouse did not start. */
+export const USER_TASK = 'Tidy up the cart';
+
 const ROLES = { builder: 'build', attacker: 'attack', judge: 'judge', repairer: 'repair' } as Record<string, string>;
 const RESULT = /"type":"(tool_result|function_call_output|custom_tool_call_output)"|"role":"tool"|"functionResponse":/g;
 const ERRORS = {
@@ -116,11 +119,10 @@ export function scriptedModel(socket: string, script: (asked: Asked) => Step) {
     }).find(([end]) => url.split('?')[0]!.endsWith(end))?.[1];
     if (!format || request.method !== 'POST') return void response.writeHead(404).end('{}');
     const { model = /models\/([^:]+)/.exec(url)?.[1], tools } = JSON.parse(body);
-    const role = tools?.length
-      ? ROLES[/You are (?:the|an) (\w+) (?:in a|for) proofhouse/.exec(body)?.[1] ?? '']
-      : undefined;
+    const briefed = ROLES[/You are (?:the|an) (\w+) (?:in a|for) proofhouse/.exec(body)?.[1] ?? ''];
+    const role = tools?.length ? (briefed ?? (body.includes(USER_TASK) ? 'user' : undefined)) : undefined;
     // Each turn's prompt names a brief file of its own.
-    if (role) briefs.add(/turn-\w+\/scratch\/brief\.json/.exec(body)![0]);
+    if (role && briefed) briefs.add(/turn-\w+\/scratch\/brief\.json/.exec(body)![0]);
     const asked = { role, turn: briefs.size - 1, step: body.match(RESULT)?.length ?? 0, model, body };
     requests.push(asked);
     const step = role ? script(asked) : { text: 'A title' };

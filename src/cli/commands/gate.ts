@@ -15,6 +15,8 @@ export function register(program: Command): void {
     .option('--junit <FILE>', 'write JUnit XML')
     .option('--sarif <FILE>', 'write SARIF 2.1.0')
     .option('--summary <FILE>', 'append a Markdown summary, as to $GITHUB_STEP_SUMMARY')
+    .option('--annotations <FILE>', "write GitHub's annotations, for a job to print")
+    .option('--code-quality <FILE>', "write GitLab's Code Quality report")
     .action((options: GateOptions, command: Command) =>
       respond(command, async (context) => {
         const { gate } = await import('../../commands/gate.ts');

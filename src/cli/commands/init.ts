@@ -8,7 +8,9 @@ export function register(program: Command): void {
     .summary('write a first proofhouse.yaml for this project')
     .description('Writes a first proofhouse.yaml for this project, and shows your public key. Overwrites nothing.')
     .option('--skill', 'also install the attack-loop skill for Claude Code and Codex')
-    .option('--ci', 'also write a GitHub workflow that runs the gate')
+    .option('--ci', 'also write a GitHub workflow that runs the review and the gate')
+    .option('--hook', 'also have Claude Code and Codex review their work when they stop')
+    .option('--schema', 'also write the JSON Schemas of the config and of a record')
     .option('--no-laws', "draft no laws from an npm or Python package's exports, and so run none of its code")
     .action((options: InitOptions, command: Command) =>
       respond(command, async (context) => {

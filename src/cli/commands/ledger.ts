@@ -66,13 +66,27 @@ export function register(program: Command): void {
     );
 
   ledger
+    .command('mend [ID...]')
+    .description('replace the probes of the records that a refactor made lapse, and give one digest to trust')
+    .option('--agent <NAME>', 'rewrites the probes (default: you do, in files that this names)')
+    .option('--judge <NAME>', 'compares each with its rule (default: the agent)')
+    .option('--base <REF>', 'the revision to be merged into (default: the default branch)')
+    .action((ids: string[], options: { agent?: string; judge?: string; base?: string }, command: Command) =>
+      run(command, async ({ mendText }, context) => {
+        const { mend } = await import('../../commands/mend.ts');
+        const json = await mend({ ids, ...options, ...context });
+        return { json, text: mendText(json), exit: json.left.length > 0 ? EXIT.bad : EXIT.good };
+      }),
+    );
+
+  ledger
     .command('accept <ID>')
     .description('let a record that is known to be open pass the gate until a date')
     .requiredOption('--reason <TEXT>', 'why')
     .requiredOption('--until <DATE>', 'the last day, as YYYY-MM-DD in UTC')
     .action((id: string, options: { reason: string; until: string }, command: Command) =>
-      run(command, ({ accept, NOT_YET_TRUSTED }, context) => {
-        const json = accept({ id, ...options, ...context });
+      run(command, async ({ accept, NOT_YET_TRUSTED }, context) => {
+        const json = await accept({ id, ...options, ...context });
         return { json, text: `${json.accepted} accepted until ${json.until}\n${NOT_YET_TRUSTED}`, exit: EXIT.good };
       }),
     );

@@ -28,6 +28,8 @@ export function register(program: Command): void {
     .option('--junit <file>', 'write JUnit XML')
     .option('--sarif <file>', 'write SARIF 2.1.0')
     .option('--summary <file>', 'append a Markdown summary, as to $GITHUB_STEP_SUMMARY')
+    .option('--annotations <file>', "write GitHub's annotations, for a job to print")
+    .option('--code-quality <file>', "write GitLab's Code Quality report")
     .option('--verbose', 'also show notes, every probe and whole outputs')
     .action((work: string | undefined, { verbose, ...flags }: Flags, command: Command) =>
       respond(command, async (context) => {

@@ -20,6 +20,7 @@ export interface Law {
 }
 
 const DEFINITIONS = {
+  copyOf: 'const copyOf = (v) => globalThis.structuredClone(v);',
   isText: "const isText = (v) => typeof v === 'string' && v.isWellFormed();",
   isNumber: 'const isNumber = (v) => Number.isFinite(v) && !Object.is(v, -0);',
   isCount: 'const isCount = (v) => Number.isInteger(v) && v >= 0 && v <= 10_000;',
@@ -72,11 +73,11 @@ function roundTripLaw({ write, read, kind, example, isAsync }: RoundTrip): Law {
   return law(`${write}Then${capital(read)}`, text, { kinds: [kind], example: [example], isAsync }, (value) => [
     'let written;',
     'try {',
-    `  written = ${wait}${callee(write)}(structuredClone(${value}));`,
+    `  written = ${wait}${callee(write)}(copyOf(${value}));`,
     '} catch {',
     '  return; // Refusing a value is fine. Changing it is not.',
     '}',
-    `assert.deepEqual(structuredClone(${wait}${callee(read)}(written)), ${value});`,
+    `assert.deepEqual(copyOf(${wait}${callee(read)}(written)), ${value});`,
   ]);
 }
 
@@ -95,7 +96,7 @@ function noInternalErrorLaw(callable: Callable): Law {
 function unchangedLaw(callable: Callable): Law {
   const { name, isAsync } = callable;
   return law(`${name}KeepsArguments`, `${label(name)} leaves its arguments unchanged`, callable, (args) => [
-    `const passed = [${args}].map((value) => structuredClone(value));`,
+    `const passed = [${args}].map((value) => copyOf(value));`,
     'try {',
     `  ${isAsync ? 'await ' : ''}${callee(name)}(...passed);`,
     '} catch {',

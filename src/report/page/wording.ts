@@ -1,4 +1,6 @@
 // The sentences that both forms of the report share. They are plain text: each form escapes them.
+import type { RegressionTest } from '../../core/review.ts';
+import { regressionTestText } from '../loop-finding.ts';
 import type { Origin, ReviewFinding } from '../../core/review.ts';
 import { count } from '../../core/text.ts';
 import type { Gap, Trial } from '../../core/types.ts';
@@ -202,7 +204,9 @@ export function findingRows(finding: FindingReport, records: RecordOverview[]): 
 
 type Told = Partial<Record<'rootCause' | 'summary' | 'sweep' | 'verification', string>>;
 
-export function changeRows(change: Told & { paths: string[]; deleted?: string[]; testEdits: string[] }): Row[] {
+export function changeRows(
+  change: Told & { paths: string[]; deleted?: string[]; testEdits: string[]; regressionTest?: RegressionTest },
+): Row[] {
   return filled([
     ['Root cause', change.rootCause],
     ['Change', change.summary],
@@ -211,6 +215,7 @@ export function changeRows(change: Told & { paths: string[]; deleted?: string[];
     ['Deleted', change.deleted?.join(', ')],
     ['Test edits', change.testEdits.join(', ')],
     ['Checked', change.verification],
+    ['Its test', regressionTestText(change.regressionTest)],
   ]);
 }
 
