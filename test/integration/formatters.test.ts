@@ -58,9 +58,11 @@ test('Ruff, and flake8 on the generated test', async () => {
     'pyproject.toml':
       '[project]\nname = "shop"\nversion = "1"\n\n[tool.ruff]\nline-length = 100\n\n[tool.pytest.ini_options]\n',
     'shop.py': 'def shout(text):\n    return text.upper()\n',
+    '.gitignore': '.venv\n',
     'parts/a.sh': WRONG,
     'parts/b.sh': RIGHT,
   });
+  await passes(repo, '/usr/bin/python3 -m venv --without-pip .venv');
   await addEverything(repo);
   await passes(repo, 'ruff format --no-cache --check . && ruff check --no-cache . && flake8 tests');
 });
