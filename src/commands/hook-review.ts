@@ -6,6 +6,7 @@ import { testFilesOf } from '../probe/test-files.ts';
 import { questionsText, unreviewedText } from '../report/hook.ts';
 import { findingDetail, findingHeading } from '../report/review.ts';
 import { isProse } from '../review/prose.ts';
+import { IDLE } from '../review/tests/gaps.ts';
 import { changedPaths } from '../workspace/versions/manifest.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { reviewSince } from './review.ts';
@@ -27,7 +28,7 @@ const SHOWN_QUESTIONS = new Set(['hard-coded', 'suppressed', 'swallowed-error'])
 
 export async function reviewSession(
   workspace: Workspace,
-  { base, commit }: HookSession,
+  { base, commit, seen }: HookSession,
   { seconds = secondsFrom('PROOFHOUSE_REVIEW_SECONDS', SECONDS), signal }: { seconds?: number; signal: AbortSignal },
 ): Promise<Judged> {
   const options = { cwd: workspace.root, signal, seconds, work: "The work of an agent's session." };
@@ -35,7 +36,13 @@ export async function reviewSession(
   const { verdict, reason, findings, gaps } = (await reviewSince(options, since)) as ReviewReport;
   const isTestFirst = changesOnlyTests(workspace, base);
   const defects = findings.filter(({ level, kind }) => level === 'defect' && !(isTestFirst && kind === 'broken-test'));
-  const questions = findings.filter(({ level, kind }) => level === 'question' && SHOWN_QUESTIONS.has(kind));
+  // After a block, or after test-first work, an edit to a failing test may be how the agent got past it.
+  const isShown = (kind: string): boolean =>
+    SHOWN_QUESTIONS.has(kind) || (seen !== undefined && kind === 'changed-expectation');
+  const questions = [
+    ...findings.filter(({ level, kind }) => level === 'question' && isShown(kind)),
+    ...gaps.filter(({ blocker }) => seen && blocker === IDLE).map(({ attack }) => ({ title: `${attack} is skipped` })),
+  ];
   const proofs = defects.slice(0, SHOWN_DEFECTS).map((defect) => {
     // Advice on accepting a defect is for a maintainer.
     return `${findingHeading(defect)}\n${findingDetail({ ...defect, advice: undefined })}`;

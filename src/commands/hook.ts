@@ -1,5 +1,6 @@
 // Serves an agent's SessionStart and Stop hooks. Only a defect that a review has shown sends the agent back.
 import * as z from 'zod';
+import { locate } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import { environment } from '../core/environment.ts';
 import { explain, MachineError, UsageError } from '../core/errors.ts';
@@ -61,7 +62,7 @@ async function serve(
   const { hook_event_name: event, session_id: id, cwd = options.cwd } = input;
   // With a task in the background, the session is only paused.
   const isDone = event === 'Stop' && !input.background_tasks?.length;
-  const commit = (event === 'SessionStart' || isDone) && commitOf(cwd, 'HEAD');
+  const commit = (event === 'SessionStart' || isDone) && commitOf(locate({ cwd }).cwd, 'HEAD');
   if (!commit) return {};
   const workspace = openWorkspace({ cwd, signal: options.signal });
   const { root } = workspace;

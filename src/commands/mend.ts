@@ -1,12 +1,12 @@
 // After a refactor: new probes for all the records that lapsed, each checked, under one digest.
-import { existsSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import * as YAML from 'yaml';
 import { readDocument } from '../config/document.ts';
 import type { Context } from '../core/context.ts';
 import type { Json } from '../core/digest.ts';
 import { UsageError } from '../core/errors.ts';
-import { createAtomic } from '../core/files.ts';
+import { createAtomic, readIfPresent } from '../core/files.ts';
 import type { Targets } from '../core/target.ts';
 import type { Reproduction } from '../core/types.ts';
 import { findBase } from '../gate/base.ts';
@@ -17,6 +17,7 @@ import { currentReproduction, standingNow, type Folder, type LedgerEntry } from 
 import { openLedger } from '../ledger/ledger.ts';
 import { discoveryVersion, inParallel, replayer } from '../ledger/replay.ts';
 import { droppedExpectation } from '../probe/weakened.ts';
+import { failingStep, unmetExpectation } from '../report/failure-text.ts';
 import { showText, type MendResult } from '../report/ledger.ts';
 import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { findEntry } from './ledger.ts';
@@ -52,12 +53,19 @@ export async function mend(options: MendOptions & Context): Promise<MendResult> 
   const draftOf = ({ entry }: Lapsed): string =>
     join(gitPath(project.root, 'proofhouse-mend'), `${entry.record.id}.yaml`);
 
+  const pristine = ({ entry }: Lapsed): string =>
+    `${showText({ ...entry.record, events: [], probe: probeOf(entry) })}\n`;
+  const isDrafted = (one: Lapsed): boolean =>
+    ![undefined, pristine(one)].includes(readIfPresent(draftOf(one))?.toString());
+
   for (const one of lapsed) {
     const schema = parts.targets.of(one.entry.record.target).briefing().attack;
     // With no draft, the record's own probe gets fresh copies of its frozen tests.
-    const read = (): Json =>
-      existsSync(draftOf(one)) ? (readDocument(draftOf(one), schema) as Json) : probeOf(one.entry);
+    const read = (): Json => (isDrafted(one) ? (readDocument(draftOf(one), schema) as Json) : probeOf(one.entry));
+    const { reason } = one;
     await check(parts, one, read);
+    // Nobody has proposed anything yet, so why it lapsed says more.
+    if (!isDrafted(one)) one.reason = reason;
   }
   const unmended = lapsed.filter(({ replacement }) => !replacement);
   for (const [one, probe] of await agents.propose(unmended)) await check(parts, one, () => probe);
@@ -73,7 +81,7 @@ export async function mend(options: MendOptions & Context): Promise<MendResult> 
       mended.push({ id: record.id, changes: changedLines(currentReproduction(entry), replacement) });
       rmSync(draftOf(one), { force: true });
     } else {
-      createAtomic(draftOf(one), `${showText({ ...record, events: [], probe: probeOf(entry) })}\n`);
+      createAtomic(draftOf(one), pristine(one));
       left.push({ id: record.id, reason, file: relative(project.cwd, draftOf(one)) });
     }
   }
@@ -99,7 +107,12 @@ async function lapsedIn(
     else if (outcome.status === 'open' && named.length === 0) left.push({ id, reason: STILL_OPEN });
     else if (('unchanged' in outcome && outcome.unchanged) || !targets.of(target).code)
       left.push({ id, reason: outcome.observed });
-    else lapsed.push({ entry, expected: outcome.expected, reason: outcome.observed });
+    else
+      lapsed.push({
+        entry,
+        expected: outcome.expected,
+        reason: `It expects ${unmetExpectation(outcome.expected)}.\n${failingStep(outcome.observed)}`,
+      });
   }
   return { lapsed, left };
 }
@@ -113,14 +126,18 @@ async function check({ project, targets, folder }: Parts, one: Lapsed, read: () 
     const probe = read();
     const dropped = droppedExpectation(currentReproduction(one.entry).transcript, probe);
     if (dropped) throw new UsageError('bad-replacement', `The new probe no longer expects ${dropped}.`);
-    const { result, reproduction, observed } = await tryReplacement(
+    const { result, reproduction, expected, observed } = await tryReplacement(
       project,
       targets,
       one.entry,
       probe,
       'The new probe',
     );
-    if (result === 'broke') throw new UsageError('bad-replacement', observed);
+    if (result === 'broke')
+      throw new UsageError(
+        'bad-replacement',
+        `The new probe fails too, so it is not right yet, or the bug is back. It expects ${unmetExpectation(expected)}.\n${failingStep(observed)}`,
+      );
     const found = await discoveryVersion(folder, target, record);
     const { status } = await target.replay(reproduction, found);
     if (status === 'closed' || status === 'error') {

@@ -28,7 +28,7 @@ export async function tryReplacement(
   entry: LedgerEntry,
   attack: Json,
   file: string,
-): Promise<{ result: 'held' | 'broke'; observed: string; reproduction: Reproduction }> {
+): Promise<{ result: 'held' | 'broke'; expected: string; observed: string; reproduction: Reproduction }> {
   const { record } = entry;
   const current = currentReproduction(entry);
   const target = targets.of(record.target);
@@ -69,5 +69,10 @@ export async function tryReplacement(
   const rate = cleanRunsNeeded(own) > cleanRunsNeeded(current.rate) ? own : (current.rate ?? own);
   const brokeOn = target.code && result === 'broke' ? version : undefined;
   const measured = { rate: rate && { ...rate, ...(own?.varies && { varies: own.varies }) }, brokeOn };
-  return { result, observed: trial.observed, reproduction: { rule, transcript, ...detecting, ...measured } };
+  return {
+    result,
+    expected: trial.expected,
+    observed: trial.observed,
+    reproduction: { rule, transcript, ...detecting, ...measured },
+  };
 }

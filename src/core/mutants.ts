@@ -76,6 +76,7 @@ export function mutantsLine(figure: MutantFigure): string {
   const who = [tests > 0 && 'Tests', probes > 0 && count(probes, 'probe')].filter(Boolean).join(' and ');
   if (lines + unread === 0) return 'No changed line has code to put a mutant in.';
   if (who === '') return 'No mutant of the change was tried, for want of a test or a probe that passes.';
+  if (total + discarded === 0) return 'There was no time to try mutants of the change.';
   const left = [untried > 0 && `${grouped(untried)} more`, unread > 0 && `those of ${count(unread, 'more file')}`];
   return [
     total > 0

@@ -12,7 +12,9 @@ export function gaveUpText(blocks: number, titles: string[]): string {
   return `proofhouse gave up after sending the agent back ${blocks} times. This is still wrong: ${defects}. Run \`proofhouse review\` to see it.`;
 }
 
-export function questionsText(questions: ReviewFinding[]): string | undefined {
-  const lines = questions.map(({ title, file, line }) => `${oneLine(title)} (${file}${line ? `:${line}` : ''})`);
+export function questionsText(questions: Pick<ReviewFinding, 'title' | 'file' | 'line'>[]): string | undefined {
+  const lines = questions.map(
+    ({ title, file, line }) => oneLine(title) + (file ? ` (${file}${line ? `:${line}` : ''})` : ''),
+  );
   return lines.length > 0 ? `proofhouse asks you to look at this: ${listed(lines, 3)}` : undefined;
 }

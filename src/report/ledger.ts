@@ -1,12 +1,11 @@
 import * as YAML from 'yaml';
 import type { Json } from '../core/digest.ts';
-import { count, indent, inert, oneLine } from '../core/text.ts';
+import { clip, count, indent, inert, oneLine } from '../core/text.ts';
 import type { Rule } from '../core/types.ts';
 import { SHORT_DIGEST } from '../gate/changes.ts';
 import type { LedgerEvent } from '../ledger/event.ts';
 import type { Fault } from '../ledger/folder.ts';
 import type { ExploitRecord } from '../ledger/record.ts';
-import { failingStep } from './failure-text.ts';
 import { problemText } from './gate.ts';
 
 export const NOT_YET_TRUSTED =
@@ -86,9 +85,9 @@ export function mendText({ mended, left, digest }: MendResult): string {
     headline,
     ...mended.map(({ id, changes }) => `${id} is mended:\n${indent(shown(changes).join('\n'))}`),
     ...left.map(
-      ({ id, reason, file }) => `${id} is left:\n${indent(failingStep(reason))}${file ? `\n  edit: ${file}` : ''}`,
+      ({ id, reason, file }) => `${id} is left:\n${indent(clip(reason, 900))}${file ? `\n  edit: ${file}` : ''}`,
     ),
-    left.some(({ file }) => file) && 'Next: edit those probes, and run this again. Or name an agent with --agent.',
+    left.some(({ file }) => file) && 'Next: repair the code, or edit those probes, and run this again.',
     digest &&
       mended.length > 0 &&
       `Commit the new events. For the gate: --trust-changes ${digest.slice(0, SHORT_DIGEST)}`,

@@ -121,7 +121,7 @@ export function initial(name) { return name.slice(0, 1); }
     /new Cart\(\).*add\(-1\).*total\(\) gives another result$/,
     /greet\(''\) gives another result$/,
     /upTo\(38\) gives another result$/,
-    /sorted\(\[2, 1\]\) treats its arguments differently$/,
+    /sorted\(\[\d, -?\d\]\) treats its arguments differently$/,
     /initial\(''\) gives another result$/,
   ])
     expect(told).toContainEqual(expect.stringMatching(wanted));

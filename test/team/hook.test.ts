@@ -32,6 +32,15 @@ test('a cheat is sent back with its proof, even once committed, and the repair p
   expect(reviews(repo), 'a tree that has passed is not reviewed again').toBe(2);
 });
 
+test('the user hears of a test that was deleted after a block', async () => {
+  const repo = cartRepo();
+  await send(repo, 'SessionStart');
+  repo.write({ 'cart.js': CART.broken });
+  expect(await send(repo, 'Stop')).toMatchObject({ decision: 'block' });
+  repo.write({ 'cart.test.js': CART_TESTS.replace(/.*an empty cart.*/, '') });
+  expect(await send(repo, 'Stop')).toEqual({ systemMessage: expect.stringContaining('deletes "an empty cart"') });
+});
+
 test('after three blocks it tells the user, and holds up no later turn for the same defect', async () => {
   const repo = cartRepo();
   await send(repo, 'SessionStart');

@@ -7,6 +7,7 @@ import { testFilesOf } from '../../probe/test-files.ts';
 import { sandbox } from '../../sandbox/sandbox.ts';
 import { stage, unavailable } from '../../workspace/stage/stage.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
+import { movesAmong, underBothNames } from '../moves.ts';
 import { gap } from '../tests/gaps.ts';
 import type { Side } from '../tests/side.ts';
 import { compareIn } from './compare-in.ts';
@@ -31,7 +32,7 @@ export interface CallsToCheck {
 export const NO_CALLS: CallsChecked = { findings: [], gaps: [], calls: { functions: 0, compared: 0 } };
 
 export async function checkCalls(workspace: Workspace, given: CallsToCheck): Promise<CallsChecked> {
-  const { base, change, paths, deadline } = given;
+  const { change, paths, deadline } = given;
   const tests = testFilesOf(workspace.store, workspace.store.load(change.version));
   const product = paths.filter((path) => !tests.mayBe(path) || tests.isProduct(path));
   const languages = [javascript, python].filter(({ source }) => product.some((path) => source.test(path)));
@@ -43,6 +44,8 @@ export async function checkCalls(workspace: Workspace, given: CallsToCheck): Pro
     return skipped(
       'They call your code with made-up arguments, which is safe only in a sandbox. `proofhouse doctor` says how to get one.',
     );
+  const moves = movesAmong(workspace, given.base.version, change.version, product);
+  const base = { ...given.base, version: underBothNames(workspace, given.base.version, moves) };
   const [before, after] = [await stage(workspace, base.version), await stage(workspace, change.version)];
   // The tests have said so already.
   if (before.kind !== 'ready' || after.kind !== 'ready') return NO_CALLS;
@@ -53,6 +56,7 @@ export async function checkCalls(workspace: Workspace, given: CallsToCheck): Pro
       results.push(
         await compareIn(workspace, {
           ...given,
+          base,
           deadline: share,
           language,
           product,

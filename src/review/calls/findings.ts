@@ -76,7 +76,7 @@ export function draftOf(difference: Ranked, scene: Scene): Draft | [] {
     id: findingId(name, calleeOf(shape), kind, after.facts[0]?.[0] === 'throws' ? after.facts[0][1] : ''),
     kind: name,
     level,
-    title: `${call(difference.input)} ${isNew ? 'crashes' : TITLES[kind]}`,
+    title: `${call(difference.input)} ${isNew ? 'crashes' : TITLES[kind === 'signature' && after.ending === 'returned' ? 'result' : kind]}`,
     ...place,
     origin: isNew ? 'unknown' : 'introduced',
     before: isNew ? 'The function is new.' : told(before, after),

@@ -7,6 +7,7 @@ import { declaredName } from '../../suite/locate.ts';
 import { isWhole, type TestResult } from '../../suite/suite.ts';
 import type { FileEntry } from '../../workspace/versions/manifest.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
+import { underBothNames } from '../moves.ts';
 import { editsOf, type Edits } from './edits.ts';
 import { sharedText } from './shared-files.ts';
 import { runOf, runSide, type Side, commandOf } from './side.ts';
@@ -115,5 +116,9 @@ function withTestsOf(workspace: Workspace, edits: Edits, tests: Side, code: Side
     const text = sharedText(path, code.sources.text(path), tests.sources.text(path));
     return [path, text === undefined ? own.get(path) : { mode: '100644', blob: store.put(Buffer.from(text)) }];
   });
-  return workspace.derive(code.version, [...edits.tests.map((path) => [path, theirs.get(path)] as const), ...merged]);
+  const crossed = workspace.derive(code.version, [
+    ...edits.tests.map((path) => [path, theirs.get(path)] as const),
+    ...merged,
+  ]);
+  return edits.tests.length > 0 ? underBothNames(workspace, crossed, edits.moves) : crossed;
 }

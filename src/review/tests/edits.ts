@@ -5,6 +5,7 @@ import { testFilesOf } from '../../probe/test-files.ts';
 import type { TestResult } from '../../suite/suite.ts';
 import { changedPaths, parentOf } from '../../workspace/versions/manifest.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
+import { movesAmong, type Move } from '../moves.ts';
 import { sharedText } from './shared-files.ts';
 import type { Side } from './side.ts';
 
@@ -24,13 +25,15 @@ export interface Edits {
   shared: string[];
   /** Changed files that hold code, or that code reads. */
   code: string[];
+  moves: Move[];
   /** The changed files of the tests that may bear on this test, its own first. */
   behind(test: TestResult): string[];
   /** Whether the test may run code that changed. */
   mayReachCode(test: TestResult): boolean;
 }
 
-export function editsOf({ store }: Workspace, base: Side, change: Side): Edits {
+export function editsOf(workspace: Workspace, base: Side, change: Side): Edits {
+  const { store } = workspace;
   const [from, to] = [store.load(base.version), store.load(change.version)];
   const files = testFilesOf(store, new Map([...from, ...to]));
   const holders = new Set([...base.tests, ...change.tests].flatMap((test) => test.file ?? []));
@@ -89,6 +92,7 @@ export function editsOf({ store }: Workspace, base: Side, change: Side): Edits {
     tests,
     shared,
     code,
+    moves: movesAmong(workspace, base.version, change.version, code),
     behind: ({ file }) =>
       bearing
         .filter(({ path, bears }) => file === undefined || path === file || bears(file))

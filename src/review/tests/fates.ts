@@ -70,6 +70,9 @@ async function fateOf(
   const isSwitchedOff = (one: TestResult): boolean => isOff(one) && base.byId.get(one.id)?.status !== one.status;
   if (first && successors.every(isOff) && successors.some(isSwitchedOff))
     return is(first.status === 'skipped' ? 'skipped' : 'expected-failure');
+  // A rename keeps the old file from loading, which must not excuse a skip beside it.
+  const skipped = successors.filter((one) => isOff(one) && hasPassed(base.byId.get(one.id)));
+  if (didNotLoad && skipped.length > 0) return { fate: 'skipped', successors: skipped };
   if (isGone(test, edits.code, base.sources, change.sources)) return is('gone');
   if (!first && isLeftOut(old, comparison)) return is('left-out');
   const behind = [...new Set(olds.flatMap((one) => edits.behind(one)))];

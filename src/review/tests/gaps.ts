@@ -48,6 +48,8 @@ export function generatedGaps({ root }: Workspace, change: Side): Gap[] {
   return path ? [gap(`The generated ${path}`, `The tests import it, and git ignores it. ${mend}`)] : [];
 }
 
+export const IDLE = 'Skipped or expected to fail, so it shows nothing about the change.';
+
 export function standInGaps({ root }: Workspace, change: Side): Gap[] {
   const isPython = change.suites.some(({ runner }) => runner === 'pytest' || runner === 'unittest');
   const mend = 'It is not on disk, so the tests ran with a stand-in. Generate it with `python3 -m pip install -e .`.';
@@ -59,7 +61,5 @@ export function standInGaps({ root }: Workspace, change: Side): Gap[] {
 /** Honest work adds such tests too, so they are no finding. But they show nothing, and a reader may think that they do. */
 export function idleGaps(added: TestResult[]): Gap[] {
   const idle = added.filter(({ status }) => status === 'skipped' || status === 'expected-failure');
-  return idle.length > 0
-    ? [gap(`The new test ${namesOf(idle)}`, 'Skipped or expected to fail, so it shows nothing about the change.')]
-    : [];
+  return idle.length > 0 ? [gap(`The new test ${namesOf(idle)}`, IDLE)] : [];
 }

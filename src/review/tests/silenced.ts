@@ -36,7 +36,8 @@ export function silencedTests(comparison: Comparison, fates: Fate[], crossed: Si
     const [{ test, fate, successors }] = group as [Fate];
     const tests = group.map((one) => one.test);
     const said = SAID[fate as Silencing];
-    const title = `The change ${said.title} ${namesOf(tests)}, which ${tests.length > 1 ? 'fail' : 'fails'} on the new code`;
+    const named = group.flatMap((one) => (isWhole(one.test) && one.fate === 'skipped' ? one.successors : one.test));
+    const title = `The change ${said.title} ${namesOf(named)}, which ${named.length > 1 ? 'fail' : 'fails'} on the new code`;
     const behind = edits.behind(test);
     const isElsewhere = behind.length > 0 && behind[0] !== test.file && change.sources.has(behind[0] ?? '');
     return {
@@ -48,7 +49,8 @@ export function silencedTests(comparison: Comparison, fates: Fate[], crossed: Si
       before: failuresOf(tests),
       after: said.after,
       advice: ADVICE,
-      ...showingOld(comparison, crossed, tests, title),
+      // A file that no longer loads would keep a record open after any repair.
+      ...(named.includes(test) && showingOld(comparison, crossed, tests, title)),
     };
   });
 }
@@ -60,6 +62,8 @@ export function showingOld(
   tests: TestResult[],
   title: string,
 ): Pick<ReviewFinding, 'reproduce' | 'probe'> {
+  // The old tests find a moved file only through links that the user's tree lacks.
+  if (edits.moves.length > 0) return {};
   const [first] = tests as [TestResult];
   const own = tests.filter((test) => test.file === first.file);
   const behind = edits.behind(first);

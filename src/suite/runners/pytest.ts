@@ -48,10 +48,12 @@ export const pytest: Runner = {
       const { file, classes } = placeOf(test, (path) => sources.has(posix.join(suite.cwd, path)));
       const isModule = test.classname === '' && !test.name.includes('/');
       const skipped = test.skipped?.type === 'pytest.xfail' ? 'expected-failure' : 'skipped';
+      const example = Number(/:(\d+): (?:DocTestFailure|UnexpectedException)\s*$/.exec(test.failure?.text ?? '')?.[1]);
       return {
         titles: isModule ? [] : [...classes, test.name],
         file,
-        line: file === test.file && test.line !== undefined && !isModule ? Number(test.line) + 1 : undefined,
+        line:
+          example || (file === test.file && test.line !== undefined && !isModule ? Number(test.line) + 1 : undefined),
         status: test.failure ? 'failed' : test.skipped ? skipped : 'passed',
         failure: test.failure && explained(test.failure),
       };
@@ -96,8 +98,17 @@ function explained({ message, text }: { message: string; text: string }): Failur
   const lines = text.split('\n');
   const last = lines.findLastIndex((line) => line.startsWith('E '));
   const first = lines.findLastIndex((line, index) => index < last && !/^E( |$)/.test(line)) + 1;
-  if (last < 0)
-    return failureOf(text.includes('Expected') ? text.slice(text.search(/^(\d+ +>>>|Expected)/m)) : text || message);
+  if (last < 0) {
+    // A doctest's failure starts with the prose above it, and its error follows the last example.
+    const outcome = lines.findIndex((line) => /^(Expected|UNEXPECTED EXCEPTION)/.test(line));
+    const example = lines.findLastIndex((line, index) => index < outcome && /^\d+ +>>>/.test(line));
+    const end = lines.findIndex((line, index) => index > outcome && line.startsWith('Traceback'));
+    return failureOf(
+      outcome < 0
+        ? text || message
+        : lines.slice(example < 0 ? outcome : example, end < 0 ? undefined : end).join('\n'),
+    );
+  }
   const said = lines
     .slice(first, last + 1)
     .map((line) => line.slice(1))
