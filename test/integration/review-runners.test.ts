@@ -86,7 +86,7 @@ const CASES: Record<string, Case> = {
       }),
       'a.test.js': `// Two tests share a name.
         describe('sum', () => {
-          it('good', () => {});
+          it('good', () => expect(process.argv.slice(2)).toEqual([]));
           it('bad', () => expect(1).toBe(2));
           it.skip('off', () => {});
           it.failing('known', () => expect(1).toBe(3));

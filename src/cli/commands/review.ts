@@ -18,7 +18,9 @@ export function register(program: Command): void {
     .option('--agent <name>', 'attacks and judges: claude, codex, gemini, opencode, acp:CMD, cmd:CMD, handoff')
     .option('--attacker <name>', 'attacks (repeatable: several attack at once)', repeated)
     .option('--judge <name>', 'judges findings and questions (default: builtin)')
-    .option('--seconds <n>', 'the time for compared calls and mutants together (default: 60)', positiveNumber)
+    .option('--seconds <n>', 'the time for compared calls and mutants together (default: 60)', (text) =>
+      text === '0' ? 0 : positiveNumber(text),
+    )
     .option('--turn-minutes <n>', "end an agent's turn after this long", positiveNumber)
     .option('--strict', 'fail on a question too')
     .option('--dismiss <id>', 'quiet this question (repeatable)', repeated)

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { parseJson } from '../../core/json.ts';
 import { failureOf } from '../failure.ts';
-import { REPORT, type Reported, type Runner } from '../suite.ts';
+import { HELPER, REPORT, type Reported, type Runner } from '../suite.ts';
 import { byTitle, escapePattern, fileIn, flagsOf, splitAt, without, wordsFor } from '../words.ts';
 
 const UNWANTED = /^(-[ub]|--(watch|watchAll|updateSnapshot|coverage|collectCoverage|json|ci|onlyChanged))$/;
@@ -26,6 +26,8 @@ const reportSchema = z.object({
 });
 
 export const jest: Runner = {
+  // Tests that run in Jest's own process see its command line, and some parse it. This reporter takes our flags off.
+  helper: 'module.exports = class { onRunStart() { process.argv.length = 2; } };',
   adopt(suite) {
     const wrapped = splitAt(suite, /^(react-scripts|craco|tsdx|dts)$/);
     const found =
@@ -46,6 +48,7 @@ export const jest: Runner = {
     '--coverage=false',
     bails ? '--bail=1' : '--bail=0',
     '--json',
+    `--reporters=${HELPER}`,
     `--outputFile=${REPORT}`,
   ],
   parse({ report }) {
