@@ -34,6 +34,7 @@ export const codex: Driver = {
       ['codex', 'exec', '--json', '--ephemeral', '--skip-git-repo-check', '-c', 'approval_policy="never"'],
       // On Linux its own sandbox is bubblewrap too, and cannot start inside ours or where ours cannot.
       ['--sandbox', process.platform === 'linux' ? 'danger-full-access' : 'workspace-write'],
+      ['-c', 'sandbox_workspace_write.network_access=true'],
       ['-c', `mcp_servers.proofhouse={${server.join(',')}}`],
       turn.copy ? ['--ignore-rules', '-c', 'project_doc_max_bytes=0', '-c', 'features.memories=false'] : [],
       settings.model === undefined ? [] : ['--model', settings.model],

@@ -1,6 +1,6 @@
 // What differs between the agent programs that talk to a model.
-import { createInterface } from 'node:readline';
 import type * as z from 'zod';
+import { linesOf } from '../core/lines.ts';
 import { parseJson } from '../core/json.ts';
 import type { Role, Turn, Usage } from '../core/turn.ts';
 import type { Fault } from './fault.ts';
@@ -44,7 +44,7 @@ export async function readEvents<T>(
   onEvent: (event: T) => void,
 ): Promise<void> {
   running.stdin.end(prompt);
-  createInterface({ input: running.stdout, crlfDelay: Infinity }).on('line', (line) => {
+  linesOf(running.stdout).on('data', (line: string) => {
     const event = schema.safeParse(parseJson(line));
     if (event.success) onEvent(event.data);
   });

@@ -1,7 +1,7 @@
 // Commands that must exit 0: the config's `checks`, and the user's `--stop-check`.
 import type { Authority, GuardResult, Trial, Version } from '../core/types.ts';
 import { indent } from '../core/text.ts';
-import { runCommand } from '../workspace/command.ts';
+import { runBesideServices, servicesOfChecks } from '../probe/services/services.ts';
 import { describeOutput, missingCommand } from '../sandbox/describe-output.ts';
 import { stage } from '../workspace/stage/stage.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -9,7 +9,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 const CHECK_SECONDS = 1800;
 
 async function check(workspace: Workspace, version: Version, command: string, network = false): Promise<GuardResult> {
-  const result = await runCommand(workspace, version, { command, network, timeoutMs: CHECK_SECONDS * 1000 });
+  const result = await runBesideServices(workspace, version, { command, network, timeoutMs: CHECK_SECONDS * 1000 });
   if (result.kind !== 'ran')
     return {
       name: command,
@@ -45,6 +45,7 @@ export async function stopCheck(
   authority: Authority,
 ): Promise<Trial> {
   const { status, observed } = await check(workspace, version, command, authority === 'full');
+  const needs = servicesOfChecks(workspace, version).map(([name]) => name);
   return {
     result: ({ passed: 'held', failed: 'broke', unavailable: 'unavailable' } as const)[status],
     title: command,
@@ -52,7 +53,11 @@ export async function stopCheck(
     cites: 'stop',
     expected: 'exit 0',
     observed,
-    transcript: { rule: 'stop', steps: [{ run: command, timeout: CHECK_SECONDS, expect: { exit: 0 } }] },
+    transcript: {
+      rule: 'stop',
+      ...(needs.length > 0 && { needs }),
+      steps: [{ run: command, timeout: CHECK_SECONDS, expect: { exit: 0 } }],
+    },
     unrecordable: 'it is the stop check',
   };
 }

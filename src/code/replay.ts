@@ -5,9 +5,10 @@ import type { Replay, Reproduction, Version } from '../core/types.ts';
 import { staleFiles } from '../probe/freeze.ts';
 import { cleanRunsNeeded } from '../probe/rate.ts';
 import { failuresIn, repeat, TRIAL_RUNS } from '../probe/repeat.ts';
-import { NETWORK, runOnce, type Run } from '../probe/run.ts';
+import { runOnce, type Run } from '../probe/run.ts';
 import { detectorSchema, probeSchema } from '../probe/schema.ts';
 import { fitted } from '../probe/scripts.ts';
+import { NETWORK } from '../probe/services/services.ts';
 import { replayOfRuns } from '../probe/verdict.ts';
 import { stage } from '../workspace/stage/stage.ts';
 import { toolchainOf } from '../workspace/stage/toolchain.ts';
@@ -46,7 +47,11 @@ export async function replay(workspace: Workspace, reproduction: Reproduction, v
     const then = Object.entries(reproduction.toolchain);
     return then.length > 0 && then.every(([name, was]) => (here[name] ?? was) === was);
   });
-  if (found.status === 'closed' && unchanged) return heldUnchanged(runs);
+  if (unchanged && (found.status === 'closed' || found.status === 'lapsed')) {
+    const lapsed = found.status === 'closed' ? heldUnchanged(runs) : found;
+    const other = otherRuntime(reproduction.toolchain, await toolchainOf(workspace));
+    if (other || found.status === 'closed') return { ...lapsed, observed: `${other}${lapsed.observed}` };
+  }
   if (found.status !== 'open' && found.status !== 'lapsed') return found;
   const missing = workspace.missingContent.get(version) ?? [];
   if (found.status === 'lapsed' && missing.length > 0)
@@ -78,7 +83,16 @@ function brokeOn(workspace: Workspace, reproduction: Reproduction, version: Vers
   return canonicalJson([build ?? null, env, services]) === canonicalJson([now.build ?? null, now.env, now.services]);
 }
 
-function heldUnchanged(runs: Run[]): Replay {
+function otherRuntime(then: Record<string, string>, now: Record<string, string>): string {
+  const changes = Object.entries(then)
+    .filter(([name, was]) => (now[name] ?? was) !== was)
+    .map(([name, was]) => `It was found with ${name} ${was}, and this is ${name} ${now[name]}.\n`);
+  const advice =
+    'If the bug needs that runtime, replay it there, or supersede the record once the project has left it.\n';
+  return changes.length > 0 ? changes.join('') + advice : '';
+}
+
+function heldUnchanged(runs: Run[]): Replay & { status: 'lapsed' } {
   const observed = [
     `It held in ${count(runs.length, 'run')}, on the very version where it broke, so nothing has repaired it.`,
     'The bug is intermittent, or it depends on the clock or the machine.',

@@ -105,7 +105,9 @@ export function codeTarget(workspace: Workspace): Target {
 }
 
 function attackGuide({ config }: Workspace): string {
-  const services = Object.keys(config.services).map((name) => `\`${name}\``);
+  const services = Object.entries(config.services).map(
+    ([name, service]) => `\`${name}\`${typeof service === 'string' ? ` (an empty ${service})` : ''}`,
+  );
   const facts = [
     ...(config.build ? [`\`${config.build}\` has already been run when a probe starts.`] : []),
     services.length > 0

@@ -12,6 +12,13 @@ import { MachineError } from '../core/errors.ts';
 import { clip, count, oneLine, shellWord, versionNumberIn } from '../core/text.ts';
 import { runProcess } from '../sandbox/process.ts';
 import type { Diagnosis } from '../report/doctor.ts';
+import { CONFIG_FILE } from '../config/config.ts';
+import type { Version } from '../core/types.ts';
+import { runBesideServices } from '../probe/services/services.ts';
+import { causeOf } from '../sandbox/describe-output.ts';
+import { typedCommand } from '../suite/command-line.ts';
+import { findSuites } from '../suite/find/find-suites.ts';
+import { sourcesOf } from '../suite/sources.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 const ASK_MS = 60_000;
@@ -45,6 +52,7 @@ export async function copyChecks(workspace: Workspace, runChecks = false): Promi
   for (const program of new Set(ecosystems.flatMap(({ programs }) => programs)))
     checks.push(await toolCheck(workspace, ask, program));
   checks.push(await importsCheck(workspace, ask, imports), ...(await pythonLawChecks(workspace, ask)));
+  checks.push(...(await serviceChecks(workspace, version)), ...checksCheck(workspace, version));
 
   if (runChecks) workspace.progress.status("Running the config's checks");
   for (const { name, status, observed } of runChecks ? await target.guard(version) : []) {
@@ -53,6 +61,40 @@ export async function copyChecks(workspace: Workspace, runChecks = false): Promi
     else if (workspace.config.checks.includes(name)) checks.push({ name: 'check', status: 'ok', detail: name });
   }
   return checks;
+}
+
+/** A service of the project's own gets PostgreSQL and Redis beside it, which it may need. */
+async function serviceChecks(workspace: Workspace, version: Version): Promise<Diagnosis[]> {
+  const all = Object.entries(workspace.config.services);
+  const checks: Diagnosis[] = [];
+  for (const one of all) {
+    const name = `service ${oneLine(one[0], 40)}`;
+    const beside = typeof one[1] === 'string' ? [] : all.filter(([, other]) => typeof other === 'string');
+    const result = await runBesideServices(workspace, version, { command: 'true', timeoutMs: ASK_MS }, [
+      ...beside,
+      one,
+    ]);
+    const detail = result.kind !== 'ran' ? result.observed : result.exit === 0 ? undefined : causeOf(result);
+    const fix = 'Install what it needs, or correct it under `services` in proofhouse.yaml.';
+    checks.push(detail ? { name, status: 'failed', detail, fix } : { name, status: 'ok', detail: 'It starts.' });
+  }
+  return checks;
+}
+
+/** With no check, a repair could break anything. A rule book has its tournaments. */
+function checksCheck({ config, policy, store }: Workspace, version: Version): Diagnosis[] {
+  if (config.checks.length > 0 || config.kernel !== undefined || config.tournaments.length > 0) return [];
+  const [found] = findSuites(sourcesOf(store, store.load(version))).map(typedCommand);
+  if (found !== undefined && !policy.read(CONFIG_FILE)) return [];
+  const fix = `Name the command that runs your tests, as in \`checks: [${JSON.stringify(found ?? 'make test')}]\` in ${CONFIG_FILE}.`;
+  return [
+    {
+      name: 'checks',
+      status: 'failed',
+      detail: 'There is no check, so nothing would show that a repair broke the project.',
+      fix,
+    },
+  ];
 }
 
 async function importsCheck({ root }: Workspace, ask: Ask, imports: OwnImport[]): Promise<Diagnosis> {

@@ -6,6 +6,7 @@ import { CONFIG_FILE, parseConfig } from '../config/config.ts';
 import { managerInstalls } from '../ecosystems/ci-tools.ts';
 import { detectEcosystems, folderAt, type Ecosystem } from '../ecosystems/ecosystems.ts';
 import { openProject, type Project } from '../config/project.ts';
+import { proposedServices } from '../ecosystems/proposed-services.ts';
 import { configJsonSchema, SCHEMA_FILE, starterConfig } from '../ecosystems/starter-config.ts';
 import type { Context } from '../core/context.ts';
 import { explain, ProofhouseError, unlessMistaken } from '../core/errors.ts';
@@ -56,13 +57,17 @@ export async function init(options: InitOptions & Context = {}): Promise<InitRes
   const ecosystems = detectEcosystems(root, (name) => inGit && isIgnored(root, name));
   const subfolder = subfolderHint(project);
   const key = keyStatus(project.config);
-  const workflow = options.ci ? githubWorkflow(root, managerInstalls(folderAt(root, () => false))) : undefined;
+  const folder = folderAt(root, () => false);
+  const proposed = proposedServices(folder);
+  const services = [...Object.values({ ...proposed.services, ...project.config.services }), ...proposed.missing];
+  const workflow = options.ci ? githubWorkflow(root, managerInstalls(folder, ecosystems, services)) : undefined;
   const settings = options.hook ? hookSettings(root) : [];
   const existing = readIfPresent(join(root, CONFIG_FILE));
   const wantsLaws = options.laws !== false && !existing && inGit;
   const draft = wantsLaws ? await firstDraft(project, ecosystems) : undefined;
   const pointer = options.schema ? `# yaml-language-server: $schema=./${SCHEMA_FILE}\n` : '';
-  const config = existing ?? pointer + starterConfig(ecosystems, draft?.kind === 'drafted' ? draft.rules : {});
+  const config =
+    existing ?? pointer + starterConfig(ecosystems, draft?.kind === 'drafted' ? draft.rules : {}, proposed);
   const schema = storedJson(configJsonSchema());
 
   const written: string[] = [];
@@ -98,6 +103,9 @@ export async function init(options: InitOptions & Context = {}): Promise<InitRes
     ignored && `${ignored.message} ${ignored.fix}`,
     !inGit && 'Run `git init`: the code that proofhouse attacks is a git working tree.',
     !existing && subfolder,
+    ...(existing ? [] : proposed.missing).map(
+      (name) => `The project seems to need ${name}. Install it, and add \`${name}: ${name}\` under \`services\`.`,
+    ),
     !existing && `Read ${CONFIG_FILE}, and add the rules that your project must keep.`,
     draft?.kind === 'drafted' && `Review ${draft.file}, whose laws are guesses. Then run \`proofhouse attack\`.`,
     draft?.kind === 'none' && `No laws were drafted. ${draft.reason}`,

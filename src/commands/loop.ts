@@ -93,7 +93,8 @@ async function startRun(
   excludeRunFiles(session);
 
   const now = await target.snapshot();
-  const base = options.base === undefined ? now : await target.at(baseOfChange(session.project, options.base).commit);
+  const baseCommit = options.base === undefined ? undefined : baseOfChange(session.project, options.base).commit;
+  const base = baseCommit === undefined ? now : await target.at(baseCommit);
   const exists = (await target.diff(base, now)).paths.length > 0;
   const start: Start = {
     run,
@@ -102,6 +103,7 @@ async function startRun(
     agents,
     setting,
     version: exists ? base : now,
+    baseCommit,
     change: exists ? { version: now } : undefined,
     searchIsEvidence: target.kernel !== undefined,
     // An audit has nothing to build, unless a builder was named or must supply the stop evidence.

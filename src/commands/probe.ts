@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { compare } from '../probe/compare.ts';
 import { freezing, staleFiles } from '../probe/freeze.ts';
-import { servicesOf } from '../probe/run.ts';
+import { servicesNamed } from '../probe/services/services.ts';
 import { probeSchema, type Probe } from '../probe/schema.ts';
 import { openShell } from '../probe/shell.ts';
 import { parseProbe } from '../probe/trial.ts';
@@ -43,6 +43,7 @@ export interface ProbeResult {
   hypothesis: string;
   expected: string;
   observed: string;
+  screenshot?: string;
   detector?: Json;
   brokenAt?: Shown & { revision: string };
   sandbox: string;
@@ -71,6 +72,7 @@ export async function probe(options: ProbeOptions & Context): Promise<ProbeResul
   const found: ProbeResult = {
     ...shown(trial),
     hypothesis: trial.title,
+    screenshot: trial.screenshot,
     detector: trial.detector,
     sandbox: sandbox().name,
   };
@@ -131,7 +133,7 @@ function readProbe(workspace: Workspace, file: string): Probe {
   if (!given.steps?.length)
     throw new UsageError('no-steps', `${file} has no steps, so there is nothing to run.`, 'Add `steps`.');
   try {
-    servicesOf(workspace.config, given);
+    servicesNamed(workspace.config.services, given.needs);
   } catch (error) {
     throw new UsageError('no-service', `${file}: ${explain(error)}`);
   }

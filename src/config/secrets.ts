@@ -13,7 +13,11 @@ type Source = Pick<Project, 'root' | 'config'>;
 /** The values that are secret whatever they look like: those of the config's variables, and of the files that it lends. */
 export function secretsOf(project: Source): string[] {
   const { env, services, agents } = project.config;
-  const holders = [{ env }, ...Object.values(services), ...Object.values(agents)];
+  const holders = [
+    { env },
+    ...Object.values(services).filter((one) => typeof one !== 'string'),
+    ...Object.values(agents),
+  ];
   return [...holders.flatMap((holder) => secretValues(holder.env ?? {})), ...lentSecrets(project)];
 }
 

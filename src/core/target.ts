@@ -49,6 +49,8 @@ export interface TrialOptions {
   rules: Rule[];
   /** The transcript that the attack is to take over from. The trial's transcript is then fit to keep even if it held. */
   replaces?: Json;
+  /** The commit that the change under way started from, for a probe that names no base of its own. */
+  base?: string;
 }
 
 /** What a target tells agents about itself. */

@@ -17,6 +17,8 @@ export type Version = string;
 export interface Comparison {
   expected: string;
   observed: string;
+  /** A PNG in the cache, of the page on which a browser step failed. */
+  screenshot?: string;
 }
 
 /** `claimed` is an attack that states a finding and has no steps: there was nothing to run. */

@@ -86,7 +86,10 @@ function runIn(
     // A gate can adopt a plant and still fail for another reason, so any exit code will do unless one is given.
     const file = expectedFiles(adopted).map((one) => ({ ...one, path: posix.join(cwd, one.path) }));
     const expect = { exit: { not: -1 }, ...adopted, file };
-    const step = await runStep({ session, services: [], sharesPorts: false }, { run: command, cwd, timeout, expect });
+    const step = await runStep(
+      { session, services: [], ports: {}, sharesPorts: false },
+      { run: command, cwd, timeout, expect },
+    );
     // Only bubblewrap shows every copy at one path.
     const [stdout = '', stderr = ''] = [step.stdout, step.stderr].map((text) =>
       text.replaceAll(session.root, box.root),

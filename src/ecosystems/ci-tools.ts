@@ -1,18 +1,16 @@
 // The package managers that a project needs, and that GitHub's Ubuntu runners lack.
-import type { Folder } from './language.ts';
+import { managerPackage } from './javascript.ts';
+import type { Ecosystem, Folder } from './language.ts';
 
-/** Commands that install them, and read nothing from the checkout. */
-export function managerInstalls({ has, text }: Folder): string[] {
-  const [, named, release] = /"packageManager":\s*"(pnpm|yarn|bun)@(\d+\.\d+\.\d+)/.exec(text('package.json')) ?? [];
-  const releaseOf = (name: string, usual: string): string => (named === name && release) || usual;
-  const yarn = releaseOf('yarn', has('.yarnrc.yml') ? '4' : '1');
-  const pnpm = { 5: '7', 6: '8' }[/^lockfileVersion: '?(\d)/.exec(text('pnpm-lock.yaml'))?.[1] ?? ''] ?? '10';
+/** Commands that install them, and read nothing from the checkout. `services` are the config's. */
+export function managerInstalls(folder: Folder, ecosystems: Ecosystem[], services: unknown[]): string[] {
+  const packages = ecosystems.flatMap(({ name }) =>
+    name === 'pnpm' || name === 'yarn' || name === 'bun' ? managerPackage(name, folder) : [],
+  );
   return [
-    (named === 'pnpm' || has('pnpm-lock.yaml') || has('pnpm-workspace.yaml')) &&
-      `npm install --global pnpm@${releaseOf('pnpm', pnpm)}`,
-    !/^1\b/.test(yarn) && `npm install --global --force @yarnpkg/cli-dist@${yarn}`,
-    (named === 'bun' || has('bun.lock') || has('bun.lockb')) && `npm install --global bun@${releaseOf('bun', '1')}`,
-    has('uv.lock') && 'pipx install uv',
-    has('poetry.lock') && 'pipx install poetry',
+    ...packages.filter((name) => name !== 'yarn@1').map((name) => `npm install --global --force ${name}`),
+    folder.has('uv.lock') && 'pipx install uv',
+    folder.has('poetry.lock') && 'pipx install poetry',
+    services.includes('redis') && 'sudo apt-get update -qq && sudo apt-get install -y -qq redis-server',
   ].filter((command) => command !== false);
 }

@@ -7,9 +7,10 @@ import { isMap, jsonObject } from '../core/json.ts';
 import { isWithin } from '../core/paths.ts';
 import { gitEntries, isIgnored, LIST_IGNORED, tryGit } from '../git/git.ts';
 import { findProgram } from '../sandbox/programs.ts';
-import { folderAt, LANGUAGES } from './ecosystems.ts';
+import { folderAt, LANGUAGES, withBuildTool } from './ecosystems.ts';
 import { nodeInstall } from './javascript.ts';
 import type { Ecosystem, Folder } from './language.ts';
+import { proposedServices } from './proposed-services.ts';
 import { pythonEnv } from './python-modules.ts';
 import { pythonInstall } from './python.ts';
 import { versionModules, writeStandIn } from './version-modules.ts';
@@ -22,13 +23,22 @@ export function detectedConfig({ root }: Pick<Project, 'root'>): Config {
   const folder = folderAt(root, (name) => isIgnored(root, name));
   // A manifest that the change broke is for the tests to show.
   const found = Object.values(LANGUAGES).flatMap(({ detect }) => unlessMistaken(() => detect?.(folder)) ?? []);
-  const node = found.find(({ programs }) => programs.includes('node'));
+  const node = found.find(({ programs }) => programs.includes('node') || programs.includes('bun'));
   const share = versionFiles(folder);
-  const builds = [node && nodeBuild(folder, node), ...versionModules(folder).map(writeStandIn)];
+  const { services, env } = proposedServices(folder);
+  // The tests of every other kind of project are found by reading its files.
+  const told = withBuildTool(folder, found).filter(({ name }) => ['maven', 'cmake', 'make'].includes(name));
+  const builds = [
+    ...told.map(({ build }) => build),
+    node && nodeBuild(folder, node),
+    ...versionModules(folder).map(writeStandIn),
+  ];
   return configSchema.parse({
     setup: node && setupOf(folder, node, found),
     build: builds.filter(Boolean).join(' && ') || undefined,
-    env: pythonEnv(folder.paths()),
+    checks: told.flatMap(({ check }) => (check === undefined || check === 'make test' ? [] : check)),
+    env: { ...pythonEnv(folder.paths()), ...env },
+    services,
     share,
   });
 }

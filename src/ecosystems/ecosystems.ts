@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { userHome } from '../core/environment.ts';
 import { readIfPresent } from '../core/files.ts';
 import { gitEntries } from '../git/git.ts';
+import { buildTool, maven } from './build-tools.ts';
 import { node } from './javascript.ts';
 import type { Ecosystem, Folder, Language } from './language.ts';
 import { python } from './python.ts';
@@ -65,6 +66,7 @@ export const LANGUAGES: Record<string, Language> = {
     sources: /\.(java|kt)$/,
     version: 'java -version 2>&1',
     caches: { manifest: 'pom.xml', folders: () => [inHome('.m2/repository')] },
+    detect: maven,
   },
   ruby: { sources: /\.rb$/, version: 'ruby --version' },
   php: { sources: /\.php$/, version: 'php --version' },
@@ -84,5 +86,13 @@ export function folderAt(root: string, isIgnored: (name: string) => boolean): Fo
 
 export function detectEcosystems(root: string, isIgnored = (_name: string): boolean => false): Ecosystem[] {
   const folder = folderAt(root, isIgnored);
-  return Object.values(LANGUAGES).flatMap(({ detect }) => detect?.(folder) ?? []);
+  return withBuildTool(
+    folder,
+    Object.values(LANGUAGES).flatMap(({ detect }) => detect?.(folder) ?? []),
+  );
+}
+
+export function withBuildTool(folder: Folder, found: Ecosystem[]): Ecosystem[] {
+  const tool = found.some(({ check }) => check) ? undefined : buildTool(folder);
+  return tool ? [...found, tool] : found;
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { readDocument } from '../config/document.ts';
+import { userHome } from '../core/environment.ts';
 import { findProgram } from '../sandbox/programs.ts';
 import type { Ecosystem, Folder, Language } from './language.ts';
 
@@ -31,6 +32,7 @@ export const node: Language = {
   sources: /./,
   version: 'node --version',
   lockfiles: /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|yarn\.lock|pnpm-lock\.yaml|bun\.lockb?)$/,
+  caches: { manifest: 'yarn.lock', folders: () => [join(userHome(), '.yarn/berry/cache')] },
   detect,
 };
 
@@ -38,34 +40,62 @@ function detect(folder: Folder): Ecosystem | undefined {
   if (!folder.has('package.json')) return undefined;
   const manifest = readDocument(join(folder.root, 'package.json'), manifestSchema, 'package.json');
   const { packageManager, scripts, dependencies, devDependencies, workspaces } = manifest;
-  const [npm, pnpm, yarn] = MANAGERS;
+  const [npm, pnpm, yarn, bun] = MANAGERS;
   const { name, locks } =
-    [pnpm, yarn, npm].find((one) => packageManager.startsWith(`${one.name}@`)) ??
-    [pnpm, yarn, npm].find((one) => one.locks.some(folder.has)) ??
+    [pnpm, yarn, bun, npm].find((one) => packageManager.startsWith(`${one.name}@`)) ??
+    [pnpm, yarn, bun, npm].find((one) => one.locks.some(folder.has)) ??
     (folder.has('pnpm-workspace.yaml') ? pnpm : npm);
-  const isModernYarn = name === 'yarn' && (folder.has('.yarnrc.yml') || /^yarn@[2-9]/.test(packageManager));
-  const frozen = name === 'npm' ? 'npm ci' : `${name} install ${isModernYarn ? '--immutable' : '--frozen-lockfile'}`;
+  const frozen =
+    name === 'npm'
+      ? 'npm ci'
+      : `${name} install ${name === 'yarn' && isModernYarn(folder) ? '--immutable' : '--frozen-lockfile'}`;
   const installs = Object.keys({ ...dependencies, ...devDependencies }).length > 0 || workspaces !== undefined;
   const hasTests = typeof scripts.test === 'string' && !scripts.test.includes('no test specified');
+  const setup = locks.some(folder.keeps) ? frozen : installs ? `${name} install` : undefined;
+  // npm runs the scripts of a project whose own manager is not installed. Bun is the runtime too, so nothing stands in for it.
+  const runner = name === 'bun' || findProgram(name) ? name : 'npm';
   return {
     name,
-    programs: ['node', name],
-    setup: locks.some(folder.keeps) ? frozen : installs ? `${name} install` : undefined,
-    build: scripts.build ? `${name} run build` : undefined,
-    check: hasTests ? `${name} test` : undefined,
+    programs: name === 'bun' ? ['bun'] : ['node', runner],
+    setup: setup?.replace(name, () => programFor(name, folder)),
+    build: scripts.build ? `${runner} run build` : undefined,
+    check: name === 'bun' ? bunCheck(folder, hasTests) : hasTests ? `${runner} test` : undefined,
   };
 }
 
+/** `bun test` is Bun's own runner, and not the script of that name. */
+function bunCheck({ paths }: Folder, hasScript: boolean): string | undefined {
+  if (hasScript) return 'bun run test';
+  return paths().some((path) => /[._](test|spec)\.[jt]sx?$/.test(path)) ? 'bun test' : undefined;
+}
+
+const isModernYarn = ({ has, text }: Folder): boolean =>
+  has('.yarnrc.yml') ||
+  /^__metadata:/m.test(text('yarn.lock')) ||
+  /"packageManager":\s*"yarn@[2-9]/.test(text('package.json'));
+
+/** The npm package of the manager, at the release that the project is made for. Each pnpm reads few formats of lockfile. */
+export function managerPackage(name: 'pnpm' | 'yarn' | 'bun', folder: Folder): string {
+  const { text } = folder;
+  const declared = new RegExp(`"packageManager":\\s*"${name}@(\\d+\\.\\d+\\.\\d+)`).exec(text('package.json'))?.[1];
+  if (name === 'bun') return `bun@${declared ?? 1}`;
+  if (name === 'yarn') return isModernYarn(folder) ? `@yarnpkg/cli-dist@${declared ?? 4}` : 'yarn@1';
+  const format = /^lockfileVersion: '?(\d)/.exec(text('pnpm-lock.yaml'))?.[1] ?? '';
+  return `pnpm@${declared ?? { 5: '7', 6: '8' }[format] ?? '10'}`;
+}
+
+/** Many people run pnpm and Yarn through npx or corepack, and have neither on PATH. */
+function programFor(name: (typeof MANAGERS)[number]['name'], folder: Folder): string {
+  return name === 'npm' || name === 'bun' || findProgram(name)
+    ? name
+    : `npx --yes --package ${managerPackage(name, folder)} ${name}`;
+}
+
 /** What fills a folder's node_modules where the config has no `setup`. */
-export function nodeInstall({ has, text }: Folder): string {
-  const manager = MANAGERS.find(({ locks }) => locks.some(has));
+export function nodeInstall(folder: Folder): string {
+  const manager = MANAGERS.find(({ locks }) => locks.some(folder.has));
   if (!manager) return `npm install ${NPM_FLAGS}`;
   const { name, unasked } = manager;
-  const command = name === 'yarn' && has('.yarnrc.yml') ? 'yarn install --mode=skip-build' : unasked;
-  if (name === 'npm' || name === 'bun' || findProgram(name)) return command;
-  // Many people run these through npx or corepack, and have none on PATH. Each pnpm reads few formats of lockfile.
-  const declared = /"packageManager":\s*"pnpm@(\d+\.\d+\.\d+)/.exec(text('package.json'))?.[1];
-  const format = /^lockfileVersion: '?(\d)/.exec(text('pnpm-lock.yaml'))?.[1] ?? '';
-  const release = name === 'yarn' ? '1' : (declared ?? { 5: '7', 6: '8' }[format] ?? '10');
-  return command.replace(name, `npx --yes ${name}@${release}`);
+  const command = name === 'yarn' && isModernYarn(folder) ? 'yarn install --mode=skip-build' : unasked;
+  return command.replace(name, () => programFor(name, folder));
 }

@@ -1,7 +1,7 @@
 // One row of the table of ecosystems.
 
 export interface Ecosystem {
-  name: 'npm' | 'pnpm' | 'yarn' | 'python' | 'go' | 'cargo';
+  name: 'npm' | 'pnpm' | 'yarn' | 'bun' | 'python' | 'go' | 'cargo' | 'maven' | 'cmake' | 'make';
   /** What its commands need on PATH, the runtime first. */
   programs: string[];
   setup?: string;

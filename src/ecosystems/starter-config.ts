@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { indent } from '../core/text.ts';
 import { configSchema } from '../config/config.ts';
 import type { Ecosystem } from './ecosystems.ts';
+import type { ProposedServices } from './proposed-services.ts';
 
 export const SCHEMA_FILE = 'proofhouse.schema.json';
 
@@ -37,12 +38,17 @@ function yamlOf(value: object): string {
 }
 
 /** What was not detected is shown as a comment. */
-export function starterConfig(ecosystems: Ecosystem[], rules: Record<string, unknown>): string {
+export function starterConfig(
+  ecosystems: Ecosystem[],
+  rules: Record<string, unknown>,
+  proposed?: ProposedServices,
+): string {
   const commands = (key: 'setup' | 'build' | 'check'): string[] => ecosystems.flatMap((one) => one[key] ?? []);
   const entry = (comment: string, key: string, value: unknown, example: string): string =>
     `# ${comment}\n${value ? yamlOf({ [key]: value }) : indent(example, '# ')}`;
   const checks = commands('check');
   const env = Object.fromEntries(ecosystems.flatMap((one) => Object.entries(one.env ?? {})));
+  const { services = {}, env: addresses = {} } = proposed ?? {};
   const share = ecosystems.flatMap((one) => one.share ?? []);
   const drafted = Object.keys(rules).length > 0;
   const blocks = [
@@ -54,8 +60,18 @@ export function starterConfig(ecosystems: Ecosystem[], rules: Record<string, unk
       'setup: make deps',
     ),
     entry('Builds each version once, with no network.', 'build', commands('build').join(' && '), 'build: make'),
-    ...(Object.keys(env).length > 0
-      ? [entry("Makes imports find a version's own code, and not a release that is installed.", 'env', env, '')]
+    ...(Object.keys({ ...env, ...addresses }).length > 0
+      ? [
+          entry(
+            "Leads imports to a version's own code, and connections to its services.",
+            'env',
+            { ...env, ...addresses },
+            '',
+          ),
+        ]
+      : []),
+    ...(Object.keys(services).length > 0
+      ? [entry('Started empty for every check, and for each probe that `needs` one.', 'services', services, '')]
       : []),
     ...(share.length > 0
       ? [entry('Generated files that git ignores, and that the code imports.', 'share', share, '')]

@@ -1,18 +1,31 @@
 // What a probe does, apart from how it is spelled, so that a copy counts once.
 import { posix } from 'node:path';
-import { expectedFiles } from '../probe/expect.ts';
-import type { HttpStep, Matcher, Probe, RunStep, ServeStep } from '../probe/schema.ts';
-import { requestIn } from '../probe/steps/http.ts';
+import { expectedFiles, rolesOf } from '../probe/expect.ts';
+import type { BrowserStep, HttpStep, Matcher, Probe, RunStep, ServeStep } from '../probe/schema.ts';
+import { requestsIn } from '../probe/steps/http.ts';
 import { actionsOf } from '../probe/steps/kinds.ts';
 import { variablesOf } from '../config/sections/runtime.ts';
 import { canonicalJson, digestOf } from '../core/digest.ts';
 
 /** Leaves out prose, time limits, spacing and defaults, and takes one of each pair of forms that mean the same. */
-export function behaviourDigest({ files, frozen, needs = [], steps = [] }: Probe): string {
-  const bare = actionsOf(steps).map(({ kind, step }) =>
-    kind === 'run' ? runOf(step) : kind === 'serve' ? serveOf(step) : httpOf(step),
-  );
-  return digestOf({ files: filled(files), frozen: filled(frozen), needs: filled([...new Set(needs)]), steps: bare });
+export function behaviourDigest({ files, frozen, needs = [], steps = [], base }: Probe): string {
+  const bare = actionsOf(steps).map(({ kind, step }) => ({
+    on: step.on,
+    ...(kind === 'run'
+      ? runOf(step)
+      : kind === 'serve'
+        ? serveOf(step)
+        : kind === 'http'
+          ? httpOf(step)
+          : browserOf(step)),
+  }));
+  return digestOf({
+    base,
+    files: filled(files),
+    frozen: filled(frozen),
+    needs: filled([...new Set(needs)]),
+    steps: bare,
+  });
 }
 
 function runOf({ run, stdin, expect = {}, ...step }: RunStep): object {
@@ -22,7 +35,7 @@ function runOf({ run, stdin, expect = {}, ...step }: RunStep): object {
     ...matcherOf(matcher),
   }));
   const [stdout, stderr] = [expect.stdout, expect.stderr].map(matcherOf);
-  const tests = { exit: unless(0, expect.exit), stdout, stderr, file: setOf(file) };
+  const tests = { exit: unless(0, expect.exit), stdout, stderr, file: setOf(file), cost: expect.cost };
   return { run: run.trim(), stdin: unless('', stdin), ...placeOf(step), expect: filled(tests) };
 }
 
@@ -31,11 +44,18 @@ function serveOf({ serve, port, output, ready, ...step }: ServeStep): object {
 }
 
 function httpOf(step: HttpStep): object {
-  const [request, { expect = {} }] = [requestIn(step), step];
+  const { expect = {}, times } = step;
+  const requests = requestsIn(step).map((request) => ({ ...request, headers: headersOf(request.headers, String) }));
   return {
-    http: { ...request, headers: headersOf(request.headers, String) },
+    http: requests.length > 1 ? requests : requests[0],
+    times: unless(1, times),
     expect: filled({ ...expect, headers: headersOf(expect.headers, matcherOf), body: matcherOf(expect.body) }),
   };
+}
+
+function browserOf(step: BrowserStep): object {
+  const { browser, expect } = step;
+  return { browser, expect: filled({ ...expect, text: matcherOf(expect?.text), role: setOf(rolesOf(step)) }) };
 }
 
 function placeOf({ cwd = '.', env }: Pick<RunStep, 'cwd' | 'env'>): object {

@@ -13,6 +13,7 @@ import { hasFailed } from './unsettled.ts';
 export interface ReviewedFinding extends ReviewFinding {
   /** What the probe expected, where an attacker wrote it. */
   expected?: string;
+  screenshot?: Trial['screenshot'];
   severity?: Severity;
   /** Why it has this level: what the judge said, or that the user dismissed or accepted it. */
   reason?: string;
@@ -189,6 +190,7 @@ export function reviewed(finding: Finding, dismissed: string[]): ReviewedFinding
     line: line === undefined ? undefined : Number(line),
     origin: trial.origin ?? 'unknown',
     expected: trial.expected,
+    screenshot: trial.screenshot,
     before: trial.onBase,
     after: trial.observed,
     foundBy: trial.foundBy,

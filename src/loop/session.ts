@@ -39,5 +39,6 @@ export interface Session {
 }
 
 export function trialOptions(state: State): TrialOptions {
-  return { authority: authorityOf(state), rules: contractRules(state) };
+  const { review, baseCommit } = state.start;
+  return { authority: authorityOf(state), rules: contractRules(state), base: review?.base.commit ?? baseCommit };
 }

@@ -53,6 +53,8 @@ export interface Start {
   kinds?: { attackers: Attacker[]; judge: AgentKind };
   /** What the work is compared with: the tree as the run found it, or the base of a change that exists. */
   version: Version;
+  /** The commit of that base, where `--base` named one. */
+  baseCommit?: string;
   /** That change. */
   change?: { version: Version };
   searchIsEvidence: boolean;

@@ -1,10 +1,10 @@
 // Expectations, each as words for a person and a test of what was seen.
 import { isDeepStrictEqual } from 'node:util';
 import { parseJson, isMap } from '../core/json.ts';
-import { oneLine } from '../core/text.ts';
+import { count, oneLine } from '../core/text.ts';
 import type { Output } from '../sandbox/session.ts';
 import { matchesPattern } from './pattern.ts';
-import type { FileExpectation, HttpStep, Matcher, RunStep } from './schema.ts';
+import type { BrowserStep, FileExpectation, HttpStep, Matcher, RunStep } from './schema.ts';
 
 export interface Check {
   /** Such as `stderr contains "row 2"`. It names the expectation in a detector. */
@@ -46,16 +46,52 @@ export function expectedFiles({ file }: NonNullable<RunStep['expect']> = {}): Fi
   return Object.entries(file as Record<string, object>).map(([path, matcher]) => ({ path, ...matcher }));
 }
 
-export function httpChecks({ expect = {} }: HttpStep, reply: Reply): Check[] {
-  const { status, headers = {}, body, json } = expect;
-  const checks: Check[] = [];
-  if (status !== undefined) checks.push({ text: `status ${status}`, met: () => reply.status === status });
-  for (const [name, matcher] of Object.entries(headers))
-    checks.push(...textChecks(`header ${name}`, matcher, reply.headers[name.toLowerCase()] ?? ''));
-  checks.push(...textChecks('body', body, reply.body));
-  if (json !== undefined)
-    checks.push({ text: `JSON with ${quote(json)}`, met: () => includesJson(parseJson(reply.body), json) });
-  return checks.length > 0 ? checks : [{ text: 'a status below 400', met: () => reply.status < 400 }];
+/** What is expected of a response is expected of each. */
+export function httpChecks({ expect = {} }: HttpStep, replies: Reply[]): Check[] {
+  const { status, statuses = {}, headers = {}, body, json } = expect;
+  const counted = Object.entries(statuses).map(([code, amount]): Check => ({
+    text: `${count(amount, 'response')} with status ${code}`,
+    met: () => replies.filter((reply) => reply.status === Number(code)).length === amount,
+  }));
+  const checksOf = (reply: Reply): Check[] => {
+    const checks: Check[] = [];
+    if (status !== undefined) checks.push({ text: `status ${status}`, met: () => reply.status === status });
+    for (const [name, matcher] of Object.entries(headers))
+      checks.push(...textChecks(`header ${name}`, matcher, reply.headers[name.toLowerCase()] ?? ''));
+    checks.push(...textChecks('body', body, reply.body));
+    if (json !== undefined)
+      checks.push({ text: `JSON with ${quote(json)}`, met: () => includesJson(parseJson(reply.body), json) });
+    return checks.length + counted.length > 0
+      ? checks
+      : [{ text: 'a status below 400', met: () => reply.status < 400 }];
+  };
+  const each = replies.map(checksOf);
+  const ofAll = (each[0] ?? []).map(({ text }, at): Check => {
+    const unmet = (): Check | undefined => each.map((checks) => checks[at] as Check).find(({ met }) => !met());
+    return { text, met: () => unmet() === undefined, hint: () => unmet()?.hint?.() };
+  });
+  return [...counted, ...ofAll];
+}
+
+export interface PageState {
+  text: string;
+  /** Whether it shows each of `rolesOf` its step. */
+  roles: boolean[];
+  errors: string[];
+}
+
+export const rolesOf = ({ expect }: BrowserStep): { role: string; name?: string }[] => [expect?.role ?? []].flat();
+
+export function pageChecks(step: BrowserStep, page: PageState): Check[] {
+  const { text, consoleErrors } = step.expect ?? {};
+  return [
+    ...(consoleErrors === undefined ? [] : [{ text: 'no console error', met: () => page.errors.length === 0 }]),
+    ...textChecks('text', text, page.text),
+    ...rolesOf(step).map(({ role, name }, at) => ({
+      text: `an element with the role ${role}${name === undefined ? '' : ` and the name ${quote(name)}`}`,
+      met: () => page.roles[at] === true,
+    })),
+  ];
 }
 
 function textChecks(subject: string, matcher: Matcher | undefined, text: string, negated = false): Check[] {

@@ -134,7 +134,8 @@ export function reachedBy(probe: Probe, store: Store, manifest: Manifest, tests:
     return runsTests;
   };
 
-  for (const { kind, line, cwd = '' } of actionsOf(probe.steps)) if (kind !== 'http') walk(line, below('', cwd));
+  for (const { kind, line, cwd = '' } of actionsOf(probe.steps))
+    if (kind === 'run' || kind === 'serve') walk(line, below('', cwd));
   for (const [name, content] of Object.entries(probe.files ?? {})) {
     if (typeof content !== 'string') continue;
     if (isShellScript(name, content)) walk(content, '');

@@ -1,20 +1,21 @@
 // One run of a probe, in a box of its own.
-import { suggest } from '../config/schema-errors.ts';
 import { lentSecrets } from '../config/secrets.ts';
 import { sha256 } from '../core/digest.ts';
-import { MachineError } from '../core/errors.ts';
 import { clip, indent } from '../core/text.ts';
 import type { Comparison } from '../core/types.ts';
 import { sandbox } from '../sandbox/sandbox.ts';
 import { withSession, type Files } from '../sandbox/session.ts';
 import { boxFor, unavailable, type NotReady, type Ready } from '../workspace/stage/stage.ts';
+import { toolchainOf } from '../workspace/stage/toolchain.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { besideBase, usesBase } from './base.ts';
 import { errorLine, normalise } from './normalise.ts';
-import { bytesOf, type Detector, type Probe, type ServeStep } from './schema.ts';
+import { bytesOf, type Detector, type Probe } from './schema.ts';
+import { boxWith, inTurn, servicesNamed, startService } from './services/services.ts';
+import { withBrowser } from './steps/browser.ts';
 import { actionsOf } from './steps/kinds.ts';
 import type { Scene, StepResult } from './steps/scene.ts';
 
-export const NETWORK = 'network';
 const MAX_OBSERVED = 12_000;
 
 /** Why a run says nothing about an expectation. Only `machine` is no property of the version. */
@@ -43,21 +44,31 @@ export async function runOnce(
 ): Promise<Run> {
   if (staged.kind !== 'ready') return notReady(staged);
   try {
-    const services = servicesOf(staged, probe);
-    const steps = actionsOf([...services, ...(probe.steps ?? [])]);
+    const services = servicesNamed(staged.services, probe.needs);
+    const actions = actionsOf(probe.steps);
     const files = filesOf(probe);
-    const box = boxFor(staged, files);
+    const own = boxFor(staged, files);
+    let box = boxWith(
+      { ...own, env: { ...own.env, ...(await nodeOptionsFor(workspace, files, own.env)), ...options.env } },
+      services,
+    );
+    if (usesBase(probe)) box = await besideBase(workspace, probe, box, files);
+    if (actions.some(({ kind }) => kind === 'browser')) box = withBrowser(box);
+    const steps = [
+      ...services.map((service) => (scene: Scene) => startService(scene, box, service)),
+      ...actions.map(({ perform }) => perform),
+    ];
     const sharesPorts = options.network === true || sandbox().name !== 'bubblewrap';
     const start = (): Promise<Run> =>
       withSession(
-        { ...box, env: { ...box.env, ...options.env }, network: options.network === true },
+        { ...box, network: options.network === true },
         files,
         options.signal ?? workspace.signal,
         async (session) => {
-          const scene: Scene = { session, services: [], sharesPorts };
+          const scene: Scene = { session, services: [], ports: {}, sharesPorts };
           const results: StepResult[] = [];
           for (const step of steps) {
-            const result = await step.perform(scene);
+            const result = await step(scene);
             results.push(result);
             if (result.failed !== undefined) break;
           }
@@ -65,19 +76,26 @@ export async function runOnce(
         },
       );
     const inPool = (): Promise<Run> => workspace.pool.run(start);
-    return await (sharesPorts && steps.some(({ kind }) => kind !== 'run') ? inTurn(inPool) : inPool());
+    const serves = services.length > 0 || actions.some(({ kind }) => kind !== 'run');
+    return await (sharesPorts && serves ? inTurn(inPool) : inPool());
   } catch (error) {
     return notReady(unavailable(error));
   }
 }
 
-let serving: Promise<unknown> = Promise.resolve();
-
-/** Boxes that share the machine's ports serve one at a time, or one version's server would answer for another. */
-function inTurn(start: () => Promise<Run>): Promise<Run> {
-  const turn = serving.then(start, start);
-  serving = turn;
-  return turn;
+/**
+ * The scripts that call a law or a compared call hand TypeScript to our compiler when Node refuses it. From 22.6 Node may
+ * take it, and then fails on an enum or an import with no ending. Records carry their script, so it is told from outside.
+ */
+async function nodeOptionsFor(
+  workspace: Workspace,
+  files: Files,
+  env: Record<string, string>,
+): Promise<Record<string, string>> {
+  if (!Object.keys(files).some((path) => /^\.probe\/call(-law)?\.mjs$/.test(path))) return {};
+  const { node = '0' } = await toolchainOf(workspace);
+  if (node.localeCompare('22.6', 'en', { numeric: true }) < 0) return {};
+  return { NODE_OPTIONS: `${env.NODE_OPTIONS ?? ''} --no-experimental-strip-types` };
 }
 
 function notReady({ kind, observed }: NotReady): Run {
@@ -94,19 +112,6 @@ export function filesOf({ files = {}, frozen = {} }: Probe): Files {
       ([path, content]) => [`.probe/${path.replace(/^(\.\/)?(\.probe\/)?/, '')}`, bytesOf(content)] as const,
     ),
   ]);
-}
-
-export function servicesOf({ services }: Pick<Ready, 'services'>, { needs = [] }: Probe): ServeStep[] {
-  return [...new Set(needs)]
-    .filter((name) => name !== NETWORK)
-    .map((name) => {
-      if (Object.hasOwn(services, name)) return services[name] as ServeStep;
-      const near = suggest(name, [...Object.keys(services), NETWORK]);
-      throw new MachineError(
-        'no-service',
-        `The probe needs "${name}", which is not under \`services\` in proofhouse.yaml.${near}`,
-      );
-    });
 }
 
 /** After the expectations are tested, and before anything is kept: a detector goes into a record that is committed. */
@@ -136,8 +141,9 @@ function conclude(results: StepResult[], services: number, total: number, root: 
   if (last.failed === undefined) return { kind: 'held', expected: where + last.expected.join(', '), observed };
   const others = last.expected.filter((text) => text !== last.failed);
   const expected = `${where}${last.failed}${others.length > 0 ? ` (also: ${others.join(', ')})` : ''}`;
+  const shown = { observed, ...(last.screenshot && { screenshot: last.screenshot }) };
   if (last.cause === 'precondition')
-    return { kind: 'stopped', cause: last.cause, expected: `${expected}, as a precondition`, observed };
+    return { kind: 'stopped', cause: last.cause, expected: `${expected}, as a precondition`, ...shown };
   if (last.cause)
     return { kind: 'stopped', cause: last.cause, expected: `${where}a command that the shell can find`, observed };
   // How far a step got before it was stopped is chance.
@@ -157,6 +163,6 @@ function conclude(results: StepResult[], services: number, total: number, root: 
     seen: sha256(JSON.stringify([step, last.exit, stdout, stderr, other])),
     printed: `${stdout.slice(-MAX_OBSERVED)}\n${stderr.slice(-MAX_OBSERVED)}`,
     expected,
-    observed,
+    ...shown,
   };
 }

@@ -3,7 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import * as z from 'zod';
 import { CATEGORIES } from '../core/categories.ts';
 import { projectPath } from '../config/sections/path.ts';
-import { commandFields, port, serveStep, shellCommand, timeout } from '../config/sections/runtime.ts';
+import { commandFields, port, serveSchema, shellCommand, timeout } from '../config/sections/runtime.ts';
 import { isSafePath } from '../workspace/versions/manifest.ts';
 import { compilePattern } from './pattern.ts';
 
@@ -58,8 +58,19 @@ const fileByName = z.record(
 
 const exit = z.int().min(0).max(255);
 
+const MAX_REQUESTS = 200;
+
+const on = z.literal('base').optional().describe("Do this step on the probe's base.");
+const cost = z
+  .strictObject({ atMost: z.number().positive() })
+  .optional()
+  .describe('How many times as long as on the base the step may take. It is repeated on both.');
+
+const serveStep = serveSchema({ on });
+
 const runStep = z.strictObject({
   run: shellCommand,
+  on,
   stdin: content.optional(),
   ...commandFields,
   expect: z
@@ -71,6 +82,7 @@ const runStep = z.strictObject({
       stdout: matcher.optional(),
       stderr: matcher.optional(),
       file: z.union([fileAt, z.array(fileAt), fileByName]).optional(),
+      cost,
     })
     .optional(),
 });
@@ -90,16 +102,58 @@ const request = z
   })
   .refine(({ url, path }) => (url === undefined) !== (path === undefined), 'needs either a url or a path.');
 
+const oneRequest = z.union([request, z.string().min(1)]);
+const status = z.int().min(100).max(599);
+
 const httpStep = z.strictObject({
-  http: z.union([request, z.string().min(1)]),
+  http: z.union([request, z.string().min(1), z.array(oneRequest).min(1).max(MAX_REQUESTS)]),
+  times: z.int().min(1).max(MAX_REQUESTS).optional().describe('Send each request this often. All go at the same time.'),
+  on,
   timeout: timeout.optional(),
   expect: z
     .strictObject({
-      status: z.int().min(100).max(599).optional(),
+      status: status.optional(),
+      statuses: z
+        .record(z.string().regex(/^[1-5]\d\d$/, 'should be a status.'), z.int().min(0))
+        .refine(saysSomething, 'needs a status.')
+        .optional()
+        .describe('How many responses have each of these statuses.'),
+      cost,
       headers: z.record(z.string(), matcher).optional(),
       body: matcher.optional(),
       json: z.json().optional().describe('Maps may have more keys than these; lists and other values must be equal.'),
     })
+    .optional(),
+});
+
+const role = z.strictObject({ role: z.string().min(1), name: z.string().min(1).optional() });
+const element = z.union([z.string().min(1), role, z.strictObject({ css: z.string().min(1) })]);
+
+const browserStep = z.strictObject({
+  browser: z
+    .array(
+      z.union([
+        z.strictObject({
+          open: z.string().min(1).describe('A path on the last port served, a URL, or a file of the project.'),
+        }),
+        z.strictObject({ click: element }),
+        z.strictObject({ fill: element, with: text }),
+      ]),
+    )
+    .refine(([first]) => first !== undefined && 'open' in first, 'should start with `open`.'),
+  on,
+  timeout: timeout.optional(),
+  wait: timeout.optional().describe('The seconds that the page has to meet the expectations. 5 unless given.'),
+  expect: z
+    .strictObject({
+      text: matcher.optional().describe('The text that the page shows.'),
+      role: z
+        .union([role, z.array(role).min(1)])
+        .optional()
+        .describe('An element that the page shows.'),
+      consoleErrors: z.literal(0).optional(),
+    })
+    .refine(saysSomething, 'needs text, role or consoleErrors.')
     .optional(),
 });
 
@@ -129,6 +183,7 @@ export const probeSchema = z
         'The scripts of a package.json, or the rules of a Makefile, that are put back in the copy, by its path.',
       ),
     needs: z.array(z.string().min(1)).optional().describe('Services of the config, or network.'),
+    base: z.string().min(1).optional().describe('The revision for `on: base` and `cost`. A record has its commit.'),
     runs: z
       .int()
       .min(1)
@@ -136,7 +191,7 @@ export const probeSchema = z
       .optional()
       .describe('For a bug that shows only sometimes: how often to run the steps. One wrong result is then a break.'),
     steps: z
-      .array(z.union([runStep, serveStep, httpStep]))
+      .array(z.union([runStep, serveStep, httpStep, browserStep]))
       .max(MAX_STEPS)
       .optional(),
   })
@@ -147,6 +202,7 @@ export const probeSchema = z
     if (!last && !finding) fault(['steps'], 'should list at least one step.');
     if (last && !('expect' in last && last.expect))
       fault(['steps', steps.length - 1], 'is the last step, so it needs an `expect`.');
+    if (last?.on) fault(['steps', steps.length - 1], 'is the last step, so it cannot be on the base.');
   });
 
 export type Probe = z.output<typeof probeSchema>;
@@ -155,6 +211,8 @@ export type Matcher = z.output<typeof matcher>;
 export type FileExpectation = z.output<typeof fileAt>;
 export type RunStep = z.output<typeof runStep>;
 export type ServeStep = z.output<typeof serveStep>;
+export type BrowserStep = z.output<typeof browserStep>;
+export type Element = z.output<typeof element>;
 export type HttpStep = z.output<typeof httpStep>;
 
 export function bytesOf(given: Content): Buffer {

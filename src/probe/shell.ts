@@ -9,8 +9,9 @@ import type { Version } from '../core/types.ts';
 import { onlyThese } from '../sandbox/descriptors.ts';
 import { prelude, withBox } from '../sandbox/session.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { filesOf, servicesOf } from './run.ts';
+import { filesOf } from './run.ts';
 import { fitted } from './scripts.ts';
+import { boxWith, commandOf, servicesNamed } from './services/services.ts';
 import { actionsOf } from './steps/kinds.ts';
 import { parseProbe } from './trial.ts';
 import { boxFor, stage } from '../workspace/stage/stage.ts';
@@ -20,13 +21,17 @@ export async function openShell(workspace: Workspace, version: Version, transcri
   const probe = fitted(workspace, parseProbe(transcript), version);
   const staged = await stage(workspace, version);
   if (staged.kind !== 'ready') throw new MachineError('not-ready', staged.observed);
-  const commands = actionsOf([...servicesOf(staged, probe), ...(probe.steps ?? [])]).map(({ line }) => line);
+  const files = filesOf(probe);
+  const services = servicesNamed(staged.services, probe.needs);
+  const box = boxWith(boxFor(staged, files), services);
+  const commands = [
+    ...services.map(([, service]) => `(${commandOf(service, box)}) &`),
+    ...actionsOf(probe.steps).map(({ line, step }) => (step.on ? `# on the base: ${line}` : line)),
+  ];
   workspace.progress.status(undefined);
   workspace.progress.note(
     `This is a throwaway copy of version ${version.slice(0, 12)}. Leave with exit. The probe's steps are:\n${indent(commands.join('\n'))}`,
   );
-  const files = filesOf(probe);
-  const box = boxFor(staged, files);
   const env = { ...box.env, TERM: environment().TERM ?? 'dumb', PS1: 'probe$ ' };
   return withBox({ ...box, env }, files, async ({ launch }) => {
     const script = `${prelude(box)}test -x /bin/bash && exec /bin/bash --norc; exec /bin/sh`;

@@ -9,11 +9,13 @@ import type { Authority, Rule, Trial, Version } from '../core/types.ts';
 import type { Installed } from '../workspace/stage/installed.ts';
 import { stage, stageControl, unavailable } from '../workspace/stage/stage.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { baseWarnings, withPinnedBase } from './base.ts';
 import { freezing, refreshed } from './freeze.ts';
 import { failuresIn, repeat, TRIAL_RUNS } from './repeat.ts';
-import { NETWORK, runOnce, type Run } from './run.ts';
+import { runOnce, type Run } from './run.ts';
 import { probeSchema, type Probe } from './schema.ts';
 import { fitted } from './scripts.ts';
+import { NETWORK } from './services/services.ts';
 import { actionsOf } from './steps/kinds.ts';
 import { mistypedName } from './typo.ts';
 import { unsuppliedFile } from './unsupplied.ts';
@@ -24,6 +26,7 @@ export interface ArmOptions {
   authority?: Authority;
   /** The rules that the probe may cite. */
   rules?: Rule[];
+  base?: TrialOptions['base'];
 }
 
 export function parseProbe(value: unknown): Probe {
@@ -52,6 +55,8 @@ export async function runTrial(
   let warnings: string[];
   try {
     ({ probe, warnings } = freezing(workspace, old ? refreshed(workspace, given, old, version) : given, version));
+    probe = withPinnedBase(workspace, probe, options.base);
+    warnings.push(...baseWarnings(workspace, probe));
   } catch (error) {
     return trialOf(given, options.rules, {
       result: 'unavailable',
@@ -83,7 +88,7 @@ export async function runTrial(
     const paths = listed(Object.keys(probe.frozen), 5);
     final.observed += `\nThe empty tree had the frozen files too: ${paths}. If that is the code under test, leave it out with \`freeze\`.`;
   }
-  return trialOf(mayBeKept ? probe : given, options.rules, final);
+  return trialOf(mayBeKept ? probe : { ...given, ...(probe.base && { base: probe.base }) }, options.rules, final);
 }
 
 async function runsOf(
@@ -111,7 +116,11 @@ async function runsOf(
     };
   }
   const staged = await stage(workspace, version);
-  const here = fitted(workspace, probe, version);
+  const here = fitted(
+    workspace,
+    options.base && !probe.base ? withPinnedBase(workspace, probe, options.base) : probe,
+    version,
+  );
   const once = (): Promise<Run> => runOnce(workspace, here, staged, { env: options.env, network });
   const most = network ? 1 : Math.max(TRIAL_RUNS, probe.runs ?? 0);
   const runs = await repeat(workspace, once, most, (sofar) => failuresIn(sofar) >= TRIAL_RUNS);

@@ -45,6 +45,11 @@ const sameExpectation = (a: Detector, b: Detector): boolean => a.step === b.step
 
 /** What one arm's runs show, before any control. `oneIsEnough` is for a probe that says `runs`. */
 export function verdictOfRuns(runs: Run[], oneIsEnough = false): Verdict {
+  const { screenshot } = commonestBreak(runs) ?? runs.find((run) => run.screenshot) ?? {};
+  return { ...resultOfRuns(runs, oneIsEnough), ...(screenshot && { screenshot }) };
+}
+
+function resultOfRuns(runs: Run[], oneIsEnough: boolean): Verdict {
   const faulty = runs.find((run) => run.kind === 'stopped' && run.cause === 'machine');
   const shown = faulty ?? commonestBreak(runs) ?? runs.find((run) => run.kind !== 'held') ?? (runs[0] as Run);
   const { expected, observed } = shown;
@@ -131,7 +136,11 @@ export async function replayOfRuns(
   if (!run || run.kind === 'held') return { status: 'closed', cites: rule.id };
   const held = runs.filter(({ kind }) => kind === 'held').length;
   const told = held > 0 ? `It held in ${held} of ${runs.length} runs. One that failed:\n` : '';
-  const shown = { expected: run.expected, observed: told + run.observed };
+  const shown = {
+    expected: run.expected,
+    observed: told + run.observed,
+    ...(run.screenshot && { screenshot: run.screenshot }),
+  };
   if (run.kind === 'stopped')
     return run.cause === 'machine' || run.cause === 'no-command'
       ? { status: 'error', message: run.observed }

@@ -7,7 +7,7 @@ function expectationsOf(transcript: Json): string[] {
   return (probeSchema.safeParse(transcript).data?.steps ?? []).flatMap((step) => {
     const expected = { ...('run' in step && { exit: 0 }), ...('expect' in step && step.expect) };
     return Object.entries(expected).map(([key, value]) =>
-      key === 'exit' || key === 'status' ? `${key} ${canonicalJson(value)}` : `anything of ${key}`,
+      ['exit', 'status', 'statuses', 'cost'].includes(key) ? `${key} ${canonicalJson(value)}` : `anything of ${key}`,
     );
   });
 }

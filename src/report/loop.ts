@@ -129,6 +129,7 @@ function detail(finding: FindingReport, { contract }: LoopReport): string {
       };
   const rows = labelledLines({
     ...seen,
+    page: finding.screenshot,
     why: decision === 'defer' && oneLine(reason ?? '', 300),
     repair: repairOf(finding),
     test: regressionTestText(last?.regressionTest),

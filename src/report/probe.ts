@@ -11,8 +11,14 @@ interface Shown extends Comparison {
   brokenAt?: Comparison & { revision: string; result: TrialResult };
 }
 
-function comparison({ expected, observed }: Comparison): string[] {
-  return ['Expected:', indent(expected), 'Observed:', indent(observed)];
+function comparison({ expected, observed, screenshot }: Comparison): string[] {
+  return [
+    'Expected:',
+    indent(expected),
+    'Observed:',
+    indent(observed),
+    ...(screenshot ? [`Screenshot: ${screenshot}`] : []),
+  ];
 }
 
 export function probeText(shown: Shown): string {

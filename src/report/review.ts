@@ -76,6 +76,7 @@ export function findingDetail(finding: ReviewedFinding, verbose = false): string
     after: shown(after, failingStep),
     why: reason && oneLine(reason, verbose ? Infinity : 400),
     advice,
+    page: finding.screenshot,
     repeat: reproduce,
   });
   return [oneLine(title, 400), ...rows].join('\n');

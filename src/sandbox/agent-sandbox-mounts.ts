@@ -1,10 +1,11 @@
 // What an agent sees of the machine, as bubblewrap's arguments.
 import * as fs from 'node:fs';
-import { isAbsolute, join, relative, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { environment, tempDir, userHome } from '../core/environment.ts';
 import { home } from '../core/home.ts';
 import { isWithin } from '../core/paths.ts';
 import type { LentFolder } from '../core/target.ts';
+import type { Login } from './agent-logins.ts';
 import { lendByCopy } from './agent-sandbox-copy.ts';
 import { gitLine } from '../git/git.ts';
 
@@ -32,6 +33,8 @@ interface Machine {
   turns: string;
   /** An empty folder for copies that stand in for overlays. */
   spare: string;
+  /** Filled with the copies of the login files. */
+  logins: Login[];
 }
 
 interface Mount {
@@ -118,17 +121,32 @@ function movedCaches(guarded: string[], machine: Machine): Mount[] {
 function ownFiles(own: OwnFiles | undefined, machine: Machine): Mount[] {
   if (!own) return [];
   const history = existing(own.history);
-  const settings = existing(own.settings).map((at, index) => {
-    if (fs.statSync(at).isDirectory() && machine.takesOverlay(at)) return overlay(at);
+  const settings = existing(own.settings).flatMap((at, index) => {
+    const isFolder = fs.statSync(at).isDirectory();
+    const logins = own.logins.filter((path) => fs.existsSync(path) && fs.realpathSync(dirname(path)) === at);
+    if (isFolder && logins.length === 0 && machine.takesOverlay(at)) return [overlay(at)];
+    // What is written to an overlay cannot be seen from outside, so a folder with a login is a real copy.
+    const overlaid = (isFolder ? fs.readdirSync(at, { withFileTypes: true }) : [])
+      .filter((entry) => entry.isDirectory())
+      .map(({ name }) => join(at, name))
+      .filter((path) => !history.includes(path) && machine.takesOverlay(path));
     const stand = join(machine.spare, String(index));
     const wanted = (path: string): boolean => {
       const stat = fs.lstatSync(path);
-      return !history.includes(path) && (stat.isFile() || stat.isDirectory() || stat.isSymbolicLink());
+      return (
+        ![...history, ...overlaid].includes(path) && (stat.isFile() || stat.isDirectory() || stat.isSymbolicLink())
+      );
     };
     fs.cpSync(at, stand, { recursive: true, verbatimSymlinks: true, filter: wanted });
-    return writable(at, stand);
+    for (const path of logins) {
+      const login = { real: fs.realpathSync(path), copy: join(stand, basename(path)) };
+      fs.rmSync(login.copy);
+      fs.copyFileSync(login.real, login.copy);
+      machine.logins.push(login);
+    }
+    return [writable(at, stand), ...overlaid.map((path) => overlay(path))];
   });
-  return [...settings, ...history.map(empty), ...existing(own.logins).map((at) => writable(at))];
+  return [...settings, ...history.map(empty)];
 }
 
 function disposableCopy(root: string, copy: NonNullable<AgentView['copy']>, machine: Machine): Mount[] {

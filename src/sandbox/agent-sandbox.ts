@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { environment, tempDir } from '../core/environment.ts';
 import { MachineError } from '../core/errors.ts';
+import { keepLoginsInStep, type Login } from './agent-logins.ts';
 import { lendByCopy } from './agent-sandbox-copy.ts';
 import { mountArguments, type AgentView } from './agent-sandbox-mounts.ts';
 import { startProcess, type Started } from './process.ts';
@@ -77,15 +78,17 @@ export function startAgent(argv: string[], view: AgentView, extra: NodeJS.Proces
   const removeSpare = (): void => rmSync(spare, { recursive: true, force: true });
   try {
     const takesOverlay = (folder: string): boolean => found.overlays && canOverlay(found.program, folder);
-    const mounts = mountArguments(view, { takesOverlay, turns: turnsFolder(), spare });
+    const logins: Login[] = [];
+    const mounts = mountArguments(view, { takesOverlay, turns: turnsFolder(), spare, logins });
     const flags = [...ISOLATION, ...MACHINE, ...mounts, '--chdir', workdir, '--info-fd', '3'];
     const started = startProcess(
       { argv: [found.program, ...flags, '--', ...argv], cwd: '/', env },
       Array(4).fill('pipe'),
     );
+    const endLogins = keepLoginsInStep(logins);
     let info = '';
     started.child.stdio[3]?.on('data', (chunk: Buffer) => (info += chunk.toString()));
-    return { ...started, ended: started.ended.finally(() => namespaceEmptied(info).then(removeSpare)) };
+    return { ...started, ended: started.ended.finally(() => namespaceEmptied(info).then(endLogins).then(removeSpare)) };
   } catch (error) {
     removeSpare();
     throw error;

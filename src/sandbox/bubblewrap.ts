@@ -11,8 +11,10 @@ import { ISOLATION } from './sandbox.ts';
 
 const PIPES = '/run/proofhouse/pipes';
 const TOOLS = '/run/proofhouse/tools';
+const BASE = '/run/proofhouse/base';
+const NOBODY = '65534';
 const ETC =
-  /^(alternatives|ld\.so\.cache|passwd|group|hosts|nsswitch\.conf|os-release|services|protocols|mime\.types|fonts|maven|php|R|java.*|crypto-policies)$/;
+  /^(alternatives|ld\.so\.cache|passwd|group|hosts|nsswitch\.conf|os-release|services|protocols|mime\.types|fonts|chromium(\.d)?|maven|php|R|java.*|crypto-policies)$/;
 const ETC_NESTED = ['ssl/certs', 'ssl/openssl.cnf', 'pki/tls/certs', 'pki/ca-trust', 'ca-certificates/extracted'];
 const SECRET_FILE = /^(\.env(\..+)?|\.npmrc|\.netrc|\.pypirc|credentials(\.\w+)?)$/;
 /** A line of a package manager's settings that holds a token or a password. */
@@ -41,7 +43,14 @@ export async function bubblewrapBox(
     return bind('--bind', at, copy);
   };
   const readOnly = outermost(box.readOnly);
-  const layered = 'keep' in box.tree ? box.lent : [{ at: box.root, layers: box.tree.layers }, ...box.lent];
+  const layered = [
+    ...('keep' in box.tree ? [] : [{ at: box.root, layers: box.tree.layers }]),
+    ...box.lent,
+    ...(box.base ? [{ at: '', layers: box.base.layers }, ...box.base.lent] : []).map((one) => ({
+      ...one,
+      at: join(BASE, one.at),
+    })),
+  ];
   const mounts = [
     ...(system ??= systemMounts()),
     ...(box.network ? [bind('--ro-bind-try', '/etc/resolv.conf')] : []),
@@ -61,12 +70,13 @@ export async function bubblewrapBox(
   // A folder is mounted before what lies below it.
   const ordered = mounts.toSorted((a, b) => a.at.split('/').length - b.at.split('/').length);
   const argv = [program, ...ISOLATION, ...(box.network ? ['--share-net'] : []), '--hostname', 'localhost'];
+  if (box.isUnprivileged && process.getuid?.() === 0) argv.push('--unshare-user', '--uid', NOBODY, '--gid', NOBODY);
   argv.push(...ordered.flatMap((mount) => mount.args), '--chdir', box.root);
   // The variables are set inside, so that one such as LD_PRELOAD never reaches bubblewrap itself.
   argv.push(
     ...Object.entries({ ...box.env, PROOFHOUSE_TOOLS: TOOLS }).flatMap(([name, value]) => ['--setenv', name, value]),
   );
-  return { launch: { argv, env: {} }, root: box.root, pipes: PIPES, namespace: true };
+  return { launch: { argv, env: {} }, root: box.root, pipes: PIPES, base: BASE, namespace: true };
 }
 
 function systemMounts(): Mount[] {

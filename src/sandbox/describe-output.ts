@@ -1,6 +1,6 @@
 // What a command did, in words.
 import { isAbsolute } from 'node:path';
-import { clip, indent } from '../core/text.ts';
+import { clip, indent, oneLine } from '../core/text.ts';
 import type { Output } from './session.ts';
 
 const SHOWN_CHARACTERS = 3000;
@@ -22,6 +22,23 @@ export function describeOutput({ exit, stdout, stderr, stopped }: Output): strin
     ...(stderr === '' && exit === 0 ? [] : [describeText('stderr', stderr)]),
   ];
   return [ending[stopped ?? 'none'], ...streams].join('\n');
+}
+
+const CAUSE_LINES = 6;
+const SAYS_WHY = /\berr(or)?\b|ERR_|\bfail|not found|cannot|could not|no matching|denied|refused|ENOTFOUND|EAI_AGAIN/i;
+const NOISE = /\bwarn(ing)?\b|complete log of this run|^\s+at |^\W*npm error\W*$/i;
+
+/** The few lines of an installer's output that say why it failed. */
+export function causeOf(output: Output): string {
+  const lines = [...new Set(`${output.stdout}\n${output.stderr}`.split('\n').map((line) => line.trimEnd()))].filter(
+    Boolean,
+  );
+  const telling = lines.filter((line) => SAYS_WHY.test(line) && !NOISE.test(line));
+  const shown = telling.length > 0 ? telling : lines;
+  // npm gives the cause first, and pip last.
+  const few =
+    shown.length > CAUSE_LINES ? [...shown.slice(0, CAUSE_LINES / 2), ...shown.slice(-CAUSE_LINES / 2)] : shown;
+  return [describeOutput(output).split('\n')[0], ...few.map((line) => `  ${oneLine(line, 300)}`)].join('\n');
 }
 
 /** As dash, bash, env and pyenv say it. */

@@ -1,11 +1,10 @@
 // A box without mounts: a real copy at a path of its own, under macOS's sandbox or under none.
 import * as fs from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { userHome } from '../core/environment.ts';
 import { entriesOf, readIfPresent, statOf } from '../core/files.ts';
-import { home } from '../core/home.ts';
 import { isWithin } from '../core/paths.ts';
-import { flatten, type Box, type Built } from './box.ts';
+import { flatten, movedPaths, type Box, type Built, type Layered } from './box.ts';
 import type { Sandbox } from './sandbox.ts';
 
 /** Names the path at which a virtual environment was made, once that is not the project's. */
@@ -14,45 +13,51 @@ const ORIGIN_FILE = '.proofhouse-origin';
 export async function plainBox(box: Box, sandbox: Sandbox, scratch: string, pipes: string): Promise<Built> {
   const root = 'keep' in box.tree ? box.tree.keep : join(scratch, 'copy');
   const ownHome = box.home ?? join(scratch, 'home');
-  const tmp = join(scratch, 'tmp');
-  for (const dir of [ownHome, tmp]) fs.mkdirSync(dir, { recursive: true });
+  fs.mkdirSync(ownHome, { recursive: true });
+  const copyLent = async (lent: Layered[], to: string): Promise<void> => {
+    for (const { at, layers } of lent) {
+      await flatten(layers, join(to, at));
+      moveEnvironment(join(to, at), box.root, to);
+    }
+  };
   if ('layers' in box.tree) await flatten(box.tree.layers, root);
-  const env: Record<string, string> = { ...box.env, HOME: ownHome, TMPDIR: tmp, PROOFHOUSE_TOOLS: box.tools };
-  for (const { at, layers } of box.lent.filter((folder) => isWithin(folder.at, box.root))) {
-    const copy = root + at.slice(box.root.length);
-    await flatten(layers, copy);
-    moveEnvironment(copy, box.root, root);
-  }
+  const inProject = box.lent.filter(({ at }) => isWithin(at, box.root));
+  await copyLent(
+    inProject.map((one) => ({ ...one, at: relative(box.root, one.at) })),
+    root,
+  );
+  const base = join(scratch, 'base');
+  if (box.base) await copyLent([{ at: '', layers: box.base.layers }, ...box.base.lent], base);
+
+  // Packages are too many to copy. Go's build cache is left out, since it would have to be written.
+  const caches = box.lent
+    .filter((one) => !inProject.includes(one) && one.at !== box.env.GOCACHE && !one.at.endsWith('/go-build'))
+    .map(({ at, layers }) => ({ at, from: layers[0] as string }));
   // Version managers look for their toolchains in the home folder.
-  for (const path of box.readOnly.filter((lent) => isWithin(lent, userHome()))) {
-    const link = ownHome + path.slice(userHome().length);
-    if (statOf(link)) continue;
+  for (const { at, from } of [...box.readOnly.map((path) => ({ at: path, from: path })), ...caches]) {
+    const link = ownHome + at.slice(userHome().length);
+    if (!isWithin(at, userHome()) || statOf(link)) continue;
     fs.mkdirSync(join(link, '..'), { recursive: true });
-    fs.symlinkSync(path, link);
+    fs.symlinkSync(from, link);
   }
-  for (const name of ['PATH', 'PYTHONPATH'].filter((listing) => env[listing] !== undefined)) {
-    env[name] = (env[name] as string)
-      .split(':')
-      .map((dir) => (isWithin(dir, box.root) ? root + dir.slice(box.root.length) : dir))
-      .join(':');
-  }
-  const argv: string[] = [];
-  // The runtime can only allow domains by name, so a box that may use the whole network runs outside it.
-  if (sandbox.name === 'seatbelt' && !box.network) {
-    const own = [root, ownHome, tmp, pipes, ...box.writable];
-    const settings = {
-      network: { allowedDomains: [], deniedDomains: [], allowLocalBinding: true },
-      filesystem: {
-        denyRead: [userHome(), box.root, ...Object.values(home())],
-        allowRead: [...own, ...box.readOnly, box.tools],
-        allowWrite: own,
-        denyWrite: [],
-      },
-    };
-    fs.writeFileSync(join(scratch, 'settings.json'), JSON.stringify(settings));
-    argv.push(process.execPath, sandbox.program, '--settings', join(scratch, 'settings.json'));
-  }
-  return { launch: { argv, cwd: root, env }, root, pipes, namespace: false };
+  const named = Object.entries(box.env).map(
+    ([name, value]) => [name, caches.find(({ at }) => at === value)?.from ?? value] as const,
+  );
+  // The path of a Unix socket holds 104 bytes on macOS, and programs make theirs here.
+  const tmp = fs.realpathSync(fs.mkdtempSync('/tmp/proofhouse-'));
+  const env = {
+    ...Object.fromEntries(named),
+    ...movedPaths(box.env, box.root, root),
+    HOME: ownHome,
+    TMPDIR: tmp,
+    PROOFHOUSE_TOOLS: box.tools,
+  };
+  const own = [root, base, ownHome, tmp, pipes, ...box.writable];
+  const argv =
+    sandbox.name === 'seatbelt'
+      ? await (await import('./seatbelt.ts')).seatbeltArgv(box, sandbox, { own, lent: caches.map(({ from }) => from) })
+      : [];
+  return { launch: { argv, cwd: root, env }, root, pipes, base, tmp, namespace: false };
 }
 
 /** Notes where a virtual environment was made, for `moveEnvironment`. */

@@ -1,16 +1,15 @@
 // Which sandbox this machine has.
 import { spawnSync } from 'node:child_process';
 import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
 import { environment } from '../core/environment.ts';
 import { readIfPresent } from '../core/files.ts';
-import { findProgram } from './programs.ts';
+import { findProgram, searchPath } from './programs.ts';
 
 export type Sandbox =
   /** Without `overlays` (bubblewrap before 0.11, or an old kernel), each run gets a real copy. */
   | { name: 'bubblewrap'; program: string; version: string; overlays: boolean }
-  /** macOS. `program` is the script of sandbox-runtime's command line. */
-  | { name: 'seatbelt'; program: string }
+  /** macOS. `runtime` is the module of sandbox-runtime that writes profiles for `program`. */
+  | { name: 'seatbelt'; program: string; runtime: string }
   | { name: 'unconfined'; reason: string; fix: string };
 
 export const ISOLATION: string[] = ['--unshare-all', '--die-with-parent', '--cap-drop', 'ALL'];
@@ -75,15 +74,25 @@ function namespaceFix(program: string): string {
 
 function seatbelt(): Sandbox {
   const name = '@anthropic-ai/sandbox-runtime';
+  let runtime: string;
   try {
-    const require = createRequire(import.meta.url);
-    const manifest = require.resolve(`${name}/package.json`);
-    return {
-      name: 'seatbelt',
-      program: join(dirname(manifest), (require(manifest) as { bin: { srt: string } }).bin.srt),
-    };
+    runtime = createRequire(import.meta.url).resolve(`${name}/dist/sandbox/macos-sandbox-utils.js`);
   } catch {
     const fix = 'Install proofhouse again with its optional dependencies.';
     return { name: 'unconfined', reason: `${name} is not installed`, fix };
   }
+  const program = findProgram('sandbox-exec', ['/usr/bin', ...searchPath()]) ?? '/usr/bin/sandbox-exec';
+  const profile = '(version 1)(allow default)(deny network*)';
+  const { status, error, stderr } = spawnSync(program, ['-p', profile, '/bin/sh', '-c', ':'], {
+    encoding: 'utf8',
+    env: {},
+    timeout: 20_000,
+  });
+  if (status === 0) return { name: 'seatbelt', program, runtime };
+  const reason = `macOS's sandbox does not start (${error?.message ?? stderr.trim().split('\n')[0]})`;
+  return {
+    name: 'unconfined',
+    reason,
+    fix: "It cannot start inside another, such as an agent's. Run proofhouse outside that.",
+  };
 }

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { MachineError } from '../core/errors.ts';
 import { removeTree } from '../core/files.ts';
 import { shellWord } from '../core/text.ts';
-import { writeFiles, type Box, type Built } from './box.ts';
+import { movedPaths, writeFiles, type Box, type Built } from './box.ts';
 import { bubblewrapBox } from './bubblewrap.ts';
 import { deadline, lookEvery, usageIn } from './deadline.ts';
 import { capture, ensurePipes, returnPipes, takePipes, type Capture, type PipeFolder } from './pipes.ts';
@@ -25,6 +25,8 @@ export interface Command {
   env?: Record<string, string>;
   stdin?: string | Uint8Array;
   maxOutput?: number;
+  /** In the box's second version, with that one's variables. */
+  isOnBase?: boolean;
 }
 
 export interface Output {
@@ -63,7 +65,9 @@ export async function withBox<T>(
   try {
     if ('layers' in box.tree && Object.keys(files).length > 0) {
       writeFiles(join(scratch(), 'files'), files);
-      box = { ...box, tree: { layers: [...box.tree.layers, join(scratch(), 'files')] } };
+      const withFiles = (layers: string[]): string[] => [...layers, join(scratch(), 'files')];
+      const base = box.base && { ...box.base, layers: withFiles(box.base.layers) };
+      box = { ...box, tree: { layers: withFiles(box.tree.layers) }, base };
     }
     built =
       found.name === 'bubblewrap'
@@ -71,7 +75,8 @@ export async function withBox<T>(
         : await plainBox(box, found, scratch(), pipes.dir);
     return await use(built, pipes);
   } finally {
-    if (built && !built.namespace) endStrays(built.launch.env.TMPDIR ?? scratch());
+    if (built?.tmp) endStrays(built.tmp);
+    if (built?.tmp) removeTree(built.tmp);
     if (built?.namespace) returnPipes(pipes);
     else removeTree(pipes.dir);
     if (made) removeTree(made);
@@ -79,7 +84,7 @@ export async function withBox<T>(
 }
 
 /** The shell text that takes a box's absent paths out of it. */
-export function prelude({ absent }: Box): string {
+export function prelude({ absent }: Pick<Box, 'absent'>): string {
   return absent.length > 0 ? `command -p rm -rf -- ${absent.map(shellWord).join(' ')} || exit\n` : '';
 }
 
@@ -114,7 +119,9 @@ export function withSession<T>(
         fs.writeFileSync(join(pipes.dir, `input-${id}`), command.stdin);
       }
       const feed = command.stdin === undefined ? '' : `command -p cat ${inside(`input-${id}`)} | `;
-      const setUp = Object.entries(command.env ?? {}).map(([name, value]) => `export ${name}=${shellWord(value)} && `);
+      const env = { ...(command.isOnBase && baseVariables(box, built)), ...command.env };
+      const setUp = Object.entries(env).map(([name, value]) => `export ${name}=${shellWord(value)} && `);
+      if (command.isOnBase) setUp.push(`cd ${shellWord(built.base ?? '')} && `);
       if (command.cwd) setUp.push(`cd ${shellWord(`./${command.cwd}`)} && `);
       const body = `(${setUp.join('')}exec /bin/sh -c ${shellWord(command.command)}) >${inside(id)} 2>${inside(id + 1)}`;
       const line = `${feed}${body}${feed ? '' : ' </dev/null'}; echo ${id} $?`;
@@ -127,7 +134,8 @@ export function withSession<T>(
     };
 
     try {
-      shell.send(`${prelude(box)}echo -1 0\n`);
+      const onBase = box.base ? `(cd ${shellWord(built.base ?? '')} || exit\n${prelude(box.base)}) || exit\n` : '';
+      shell.send(`${prelude(box)}${onBase}echo -1 0\n`);
       await Promise.all([shell.wait(-1, START_MS, shell.kill), ensurePipes(pipes, 2)]);
       if (!shell.exits.has(-1)) throw shell.failure('did not start');
       return await use({
@@ -154,6 +162,12 @@ export function withSession<T>(
       for (const input of inputs) fs.rmSync(input, { force: true });
     }
   });
+}
+
+/** Those that differ from the box's own. */
+function baseVariables({ base, env, root }: Box, built: Built): Record<string, string> {
+  const own = Object.entries(base?.env ?? {}).filter(([name, value]) => env[name] !== value);
+  return { ...Object.fromEntries(own), ...movedPaths(base?.env ?? {}, root, built.base ?? root) };
 }
 
 function startShell({ launch, namespace }: Built, signal: AbortSignal) {

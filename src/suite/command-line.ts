@@ -1,7 +1,7 @@
 // A suite as shell text.
 import { shellWord } from '../core/text.ts';
 import { RUNNERS } from './runners/runners.ts';
-import { HELPER, REPORT, type Printed, type Selection, type Suite } from './suite.ts';
+import { HELPER, REPORT, type Printed, type Selection, type Sources, type Suite } from './suite.ts';
 
 /** Between the parts of what a reporting command prints. No report holds a NUL. */
 const SEPARATOR = '\0';
@@ -19,6 +19,12 @@ function around({ cwd, env, prepare }: Suite, words: string[]): string {
 /** As a probe runs it, with the project's installed programs on its PATH. */
 export function plainCommand(suite: Suite): string {
   return around(suite, [...suite.program, ...suite.args]);
+}
+
+/** Under Plug'n'Play only Yarn knows where packages and their programs are. */
+export function throughYarn(command: string, sources: Sources): string {
+  if (!/^__metadata:/m.test(sources.text('yarn.lock').slice(0, 500))) return command;
+  return `set -- sh -c ${shellWord(command)}; [ ! -f .pnp.cjs ] || exec yarn exec "$@"; exec "$@"`;
 }
 
 /** As a person types it at the project's root. */

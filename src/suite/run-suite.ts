@@ -1,10 +1,11 @@
 // Runs one suite on one version, in the probes' sandbox.
 import type { Version } from '../core/types.ts';
+import { runBesideServices } from '../probe/services/services.ts';
 import { missingCommand } from '../sandbox/describe-output.ts';
-import { runCommand, type CommandOptions } from '../workspace/command.ts';
+import type { CommandOptions } from '../workspace/command.ts';
 import type { NotReady } from '../workspace/stage/stage.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { printedBy, reportingCommand, selected } from './command-line.ts';
+import { printedBy, reportingCommand, selected, throughYarn } from './command-line.ts';
 import { crashOf } from './failure.ts';
 import { locate } from './locate.ts';
 import { RUNNERS } from './runners/runners.ts';
@@ -47,12 +48,16 @@ export async function runSuite(
   const { selection, first = [], ...limits } = options;
   const runner = RUNNERS[suite.runner];
   const sources = sourcesOf(workspace.store, workspace.store.load(version));
-  const command = reportingCommand(selected(suite, selection), [...first, ...standIns(suite, sources)]);
+  const command = throughYarn(
+    reportingCommand(selected(suite, selection), [...first, ...standIns(suite, sources)]),
+    sources,
+  );
   const began = performance.now();
-  const output = await runCommand(workspace, version, { command, maxOutput: MAX_REPORT_BYTES, ...limits });
+  const output = await runBesideServices(workspace, version, { command, maxOutput: MAX_REPORT_BYTES, ...limits });
   if (output.kind !== 'ran') return output;
   const ms = performance.now() - began;
-  const printed = printedBy(output);
+  // A service that did not start has printed no report.
+  const printed = output.stdout.includes('\0') ? printedBy(output) : { ...output, root: '', report: '' };
   const said = `${printed.stdout}\n${printed.stderr}`;
   const reported = output.stopped ? [] : await runner.parse(printed, suite, sources);
 

@@ -46,6 +46,8 @@ export class Workspace implements Project {
   /** By content: most records of a ledger share a few configs, and a few bases. */
   readonly configs: Map<string, OwnSettings> = new Map();
   readonly bases: Recent<CommitFiles> = recent(4);
+  /** By commit: the versions that probes name as their base. */
+  readonly probeBases: Map<string, Promise<Version>> = new Map();
   readonly trees: Map<Version, Promise<Tree>> = new Map();
   readonly setups: Map<string, Promise<SetUp>> = new Map();
   machineBox?: Box;

@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Turn } from '../../src/core/turn.ts';
+import { keepLoginsInStep } from '../../src/sandbox/agent-logins.ts';
 import { mountArguments } from '../../src/sandbox/agent-sandbox-mounts.ts';
 import { agentIn, turnIn } from '../support/agents.ts';
 import { makeRepo, repoAt, scratchDir, type Repo } from '../support/repo.ts';
@@ -109,22 +110,27 @@ test.each([true, false])('of its own files only the login lasts (overlays: %s)',
   agentIn(repo, 'builtin');
   const own = join(repo.env.HOME!, '.agent');
   const [settings, login] = [plant(join(own, 'settings'), 'mine'), plant(join(own, 'login'), 'old')];
+  const plugin = plant(join(own, 'plugins/one'), 'mine');
   plant(join(own, 'history/earlier'), 'a summary');
   symlinkSync('.agent', join(repo.env.HOME!, '.link'));
   repo.write({ 'node_modules/dep': 'real' });
   turn.copy!.lent.push({ from: repo.path('node_modules'), path: 'node_modules' });
   const view = { ...turn, own: { settings: [own], logins: [login], history: [join(own, 'history')] } };
+  const logins = [];
   const mounts = mountArguments(view, {
+    logins,
     takesOverlay: () => overlays,
     turns: dirname(dirname(turn.scratch)),
     spare: scratchDir(),
   });
   const script = `cd ~/.link; cat settings ${repo.root}/node_modules/dep; ls history
-    echo hook > settings; echo note > memory; echo new > login; echo x > ${repo.root}/node_modules/dep
-    echo renamed > next; if mv next login 2>/dev/null; then exit 1; fi`;
+    echo hook > settings; echo note > memory; echo x > ${repo.root}/node_modules/dep
+    echo hook > plugins/one; echo new > next; mv next login`;
+  const end = keepLoginsInStep(logins);
   const machine = ['--ro-bind', '/', '/', '--dev', '/dev'];
   expect(execFileSync('bwrap', [...machine, ...mounts, 'sh', '-ec', script], { encoding: 'utf8' })).toBe('minereal');
-  expect([settings, login].map((file) => readFileSync(file, 'utf8'))).toEqual(['mine', 'new\n']);
+  end();
+  expect([settings, plugin, login].map((file) => readFileSync(file, 'utf8'))).toEqual(['mine', 'mine', 'new\n']);
   expect(existsSync(join(own, 'memory'))).toBe(false);
   expect(repo.read('node_modules/dep')).toBe('real');
 });
@@ -141,4 +147,18 @@ test('a reply that is a link to the key is not followed', async () => {
   const key = plant(join(repo.home, 'keys/test.key'), 'a test key');
   const result = await agentIn(repo, `cmd:ln -s ${key} "$PROOFHOUSE_REPLY"`).take(turnIn(repo, 'attack'));
   expect(result).toEqual({ kind: 'failed', reason: 'its reply is not a plain file' });
+});
+
+test("a login that the user's own session refreshes reaches the turn, and a link in its place reaches nobody", async () => {
+  const dir = scratchDir();
+  const [real, copy, secret] = ['real', 'copy', 'secret'].map((name) =>
+    plant(join(dir, name), name === 'secret' ? name : 'old'),
+  );
+  const end = keepLoginsInStep([{ real, copy }]);
+  renameSync(plant(join(dir, 'next'), 'refreshed'), real);
+  await expect.poll(() => readFileSync(copy, 'utf8'), { timeout: 30_000 }).toBe('refreshed');
+  rmSync(copy);
+  symlinkSync(secret, copy);
+  end();
+  expect(readFileSync(real, 'utf8')).toBe('refreshed');
 });

@@ -175,9 +175,25 @@ test.each([
   [{ message: 'exceeded retry limit, last status: 429 Too Many Requests' }, 'wait'],
   [{ message: 'Rate limit reached for this API key' }, 'wait'],
   [{ message: 'Not logged in · Please run /login' }, 'blocked'],
+  [{ message: 'Your workspace is out of credits. Add credits to continue.' }, 'blocked'],
+  [{ message: 'You hit your spend cap set in your workspace.' }, 'blocked'],
+  [{ message: 'To use Codex with your ChatGPT plan, upgrade to Plus.' }, 'blocked'],
+  [{ message: "You've hit your usage limit. Upgrade to Pro, or try again at 3:40 PM." }, 'wait'],
+  [{ message: 'stream disconnected before completion: error sending request' }, 'wait'],
   [{ message: 'It failed on line 500' }, 'failed'],
 ])('the fault %o is %s', (fault, kind) => {
   expect(resultOfFault(fault, 'agent', 'Log in.').kind).toBe(kind);
+});
+
+test.each([
+  ['3:40 PM', 41],
+  ['Jan 6th, 2027 3:00 AM', 12 * 60 + 1],
+])('a limit that lifts at %s is waited out until then', (time, minutes) => {
+  const fault = { message: `You've hit your usage limit. Try again at ${time}.` };
+  expect(resultOfFault(fault, 'codex', '', new Date(2027, 0, 5, 15))).toMatchObject({
+    kind: 'wait',
+    seconds: minutes * 60,
+  });
 });
 
 test('settings for agents are left out of a copy, its commit and its diff, and nothing else is', async () => {

@@ -1,15 +1,41 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import Ajv from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { parseConfig } from '../../src/config/config.ts';
 import { detectEcosystems } from '../../src/ecosystems/ecosystems.ts';
 import { configJsonSchema, starterConfig } from '../../src/ecosystems/starter-config.ts';
+import { withEnvironment } from '../../src/core/environment.ts';
+import { findProgram } from '../../src/sandbox/programs.ts';
 import { bytesOf } from '../support/loop.ts';
 import { makeRepo, repoAt, scratchDir } from '../support/repo.ts';
 
 const manifest = (fields = {}) => JSON.stringify({ scripts: { test: 'node --test', build: 'tsc' }, ...fields });
 const fitsSchema = new Ajv({ strict: false, validateFormats: false }).compile(configJsonSchema());
+
+const PIP = 'python3 -m venv --system-site-packages .venv && .venv/bin/pip install';
+
+/** On a machine that has git and these programs. */
+function detectedWith(programs: string[], root: string) {
+  const bin = scratchDir();
+  for (const name of programs) writeFileSync(join(bin, name), '', { mode: 0o755 });
+  symlinkSync(findProgram('git')!, join(bin, 'git'));
+  return withEnvironment({ PATH: bin }, () => detectEcosystems(root));
+}
+
+test('a package manager or a test runner that the machine lacks is fetched, and npm runs the scripts', () => {
+  const { root } = makeRepo({
+    'package.json': manifest(),
+    'pnpm-lock.yaml': "lockfileVersion: '6.0'",
+    'setup.py': '',
+    'pytest.ini': '',
+  });
+  expect(detectedWith([], root)).toMatchObject([
+    { setup: 'npx --yes --package pnpm@8 pnpm install --frozen-lockfile', build: 'npm run build', check: 'npm test' },
+    { setup: `${PIP} pytest` },
+  ]);
+});
 
 test.each([
   [{}, {}],
@@ -24,10 +50,27 @@ test.each([
     { 'package.json': manifest({ packageManager: 'yarn@4.1.0' }), 'yarn.lock': '', 'pnpm-lock.yaml': '' },
     { setup: 'yarn install --immutable', build: 'yarn run build', checks: ['yarn test'] },
   ],
+  [{ 'pyproject.toml': '[project]\n[tool.pytest.ini_options]\n' }, { checks: ['python3 -m pytest'] }],
   [
-    { 'pyproject.toml': '[project]\n[tool.pytest.ini_options]\n' },
-    { setup: 'python3 -m venv .venv && .venv/bin/pip install -e . pytest', checks: ['python3 -m pytest'] },
+    { 'pyproject.toml': '[project]\n[project.optional-dependencies]\ndocs = ["a"]\ntests = ["pytest", "freezegun"]\n' },
+    { setup: `${PIP} -e '.[tests]' pytest`, checks: ['python3 -m pytest'] },
   ],
+  [
+    { 'pyproject.toml': '[project]\ndependencies = ["idna"]\n[dependency-groups]\ntest = ["pytest>=8"]\n' },
+    { setup: `${PIP} -e . 'pytest>=8' pytest`, checks: ['python3 -m pytest'] },
+  ],
+  [
+    { 'package.json': manifest(), 'bun.lock': '' },
+    { setup: 'bun install --frozen-lockfile', build: 'bun run build', checks: ['bun run test'] },
+  ],
+  [
+    { 'pyproject.toml': '[project]\n[dependency-groups]\ndev = ["twine"]\n', 'pytest.ini': '' },
+    { checks: ['python3 -m pytest'] },
+  ],
+  [{ Makefile: 'all check: app\n\t./app\n' }, { checks: ['make check'] }],
+  [{ Makefile: 'test := 1\n' }, {}],
+  [{ Makefile: 'test:\n', 'package.json': manifest({ scripts: { test: 'jest' } }) }, { checks: ['npm test'] }],
+  [{ 'pom.xml': '' }, { setup: expect.stringMatching(/^mvn /), checks: ['mvn -B -q -o test'] }],
   [
     { 'pyproject.toml': '', 'uv.lock': '', 'tests/test_a.py': '' },
     { setup: 'uv sync --frozen', checks: ['python3 -m unittest discover -s tests'] },
@@ -43,7 +86,7 @@ test.each([
 ])('the first config of %j', (files, commands) => {
   const root = scratchDir();
   repoAt(root, {}).write(files);
-  const text = starterConfig(detectEcosystems(root), {});
+  const text = starterConfig(detectedWith(['pnpm', 'yarn', 'pytest'], root), {});
   expect(parse(text)).toEqual({ format: 1, ...commands });
   expect(fitsSchema(parse(text))).toBe(true);
 });

@@ -28,12 +28,25 @@ const readiness = {
   output: z.string().min(1).optional().describe('Ready once it has printed this text.'),
 };
 
-export const serveStep = z
-  .strictObject({ serve: shellCommand, ...readiness, ready: z.strictObject(readiness).optional(), ...commandFields })
-  .refine(
-    (step) => (step.port ?? step.output ?? step.ready?.port ?? step.ready?.output) !== undefined,
-    'needs a `port` or an `output` to wait for.',
-  );
+/** A step that starts a server, with more fields. */
+export function serveSchema<More extends z.ZodRawShape>(more: More) {
+  const fields = { serve: shellCommand, ...readiness, ready: z.strictObject(readiness).optional(), ...commandFields };
+  return z.strictObject({ ...fields, ...more }).refine((given) => {
+    const { ready, ...step } = given as z.output<z.ZodObject<typeof fields>>;
+    return (step.port ?? step.output ?? ready?.port ?? ready?.output) !== undefined;
+  }, 'needs a `port` or an `output` to wait for.');
+}
+
+const preset = z.enum(['postgres', 'redis']);
+export type Preset = z.output<typeof preset>;
+
+export const service = z.union([
+  preset,
+  serveSchema({ checks: z.boolean().optional().describe('Also start it for checks, stop checks and tests.') }),
+]);
+export type Service = z.output<typeof service>;
+
+export const runsWithChecks = (one: Service): boolean => typeof one === 'string' || one.checks === true;
 
 export const runtimeSection = {
   setup: shellCommand.optional().describe('Installs dependencies. It has the network.'),
@@ -44,10 +57,10 @@ export const runtimeSection = {
   services: z
     .record(
       z.string().refine((name) => name !== 'network', 'is reserved: it asks for authority full.'),
-      serveStep,
+      service,
     )
     .default({})
-    .describe('Serve steps that probes start with `needs`.'),
+    .describe('postgres, redis or a serve step. A probe starts one with `needs`.'),
 };
 
 export function variablesOf(env: z.output<typeof environment> = {}): Record<string, string> {

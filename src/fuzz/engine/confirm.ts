@@ -7,6 +7,7 @@ import { HANG } from '../worker/protocol.ts';
 import type { Cause } from './causes.ts';
 import { HANG_MARGIN, type LawFinding, type LawJob } from './job.ts';
 import { isPython, languageOf } from './language.ts';
+import { NODE } from './launch.ts';
 
 /** `undefined` where it does not fail there. */
 export async function confirm(
@@ -22,7 +23,9 @@ export async function confirm(
     writeFileSync(join(dir, language.input), language.printModule(job.name, calls));
     writeFileSync(join(dir, language.caller), job.caller);
     const argv = [...program, join(dir, language.caller), `${job.file}#${job.name}`, `${timeout * HANG_MARGIN}`];
-    const { exit, stderr } = await runProcess({ argv, env: process.env, timeoutMs: 60_000 + timeout * 2000 });
+    // The caller starts the law in a process of its own, which gets no flags.
+    const env = { ...process.env, NODE_OPTIONS: [process.env.NODE_OPTIONS ?? '', ...NODE.slice(1)].join(' ') };
+    const { exit, stderr } = await runProcess({ argv, env, timeoutMs: 60_000 + timeout * 2000 });
     if (exit !== 1) return undefined;
     return { calls, outlasts: stderr.includes('The law ran out of time') ? timeout : undefined };
   };

@@ -4,13 +4,18 @@
 // A worker of any language takes its setup as one argument of JSON. It reads batches from descriptor 3 and writes
 // messages to descriptor 4, one line of JSON each, so that the target is free to use the standard streams.
 import { spawn } from 'node:child_process';
-import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
+import { linesOf } from '../../core/lines.ts';
 import { parseJson } from '../../core/json.ts';
 import { HANG, type Batch, type WorkerMessage, type WorkerSetup } from '../worker/protocol.ts';
 import { isPython } from './language.ts';
 
 const HEAP_MEGABYTES = 512;
+/** With the flag, every Node leaves TypeScript to our compiler, which gives it sensors. */
+export const NODE: string[] = [
+  process.execPath,
+  ...(process.allowedNodeEnvironmentFlags.has('--experimental-strip-types') ? ['--no-experimental-strip-types'] : []),
+];
 
 export type Answer = WorkerMessage | { kind: 'died'; signature: string };
 
@@ -30,16 +35,14 @@ export function workerArgv(setup: WorkerSetup, tools: string): string[] {
     return [...python, `${tools}/python/proofhouse_worker.py`, JSON.stringify(setup)];
   }
   const flags = [`--max-old-space-size=${HEAP_MEGABYTES}`, '--min-semi-space-size=16'];
-  return [process.execPath, ...flags, `${tools}/law-worker.js`, JSON.stringify(setup)];
+  return [...NODE, ...flags, `${tools}/law-worker.js`, JSON.stringify(setup)];
 }
 
 export function hearLines(messages: Readable, hear: (answer: Answer) => void): void {
-  createInterface({ input: messages, crlfDelay: Infinity })
-    .on('error', () => {})
-    .on('line', (line) => {
-      const message = parseJson(line) as WorkerMessage | null | undefined;
-      if (message?.kind) hear(message);
-    });
+  linesOf(messages.on('error', () => {})).on('data', (line: string) => {
+    const message = parseJson(line) as WorkerMessage | null | undefined;
+    if (message?.kind) hear(message);
+  });
 }
 
 /** For a search that runs in the sandbox itself. */

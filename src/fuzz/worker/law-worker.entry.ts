@@ -1,8 +1,8 @@
 // The process in which a law and its target run during a search.
 import { Socket } from 'node:net';
 import { resolve } from 'node:path';
-import { createInterface } from 'node:readline';
 import { setFlagsFromString } from 'node:v8';
+import { linesOf } from '../../core/lines.ts';
 import { explain } from '../../core/errors.ts';
 import { lawCaller } from './calls.ts';
 import { loadLaw } from './load-law.ts';
@@ -19,14 +19,14 @@ const exit = process.exit.bind(process);
 const { parse, stringify } = JSON;
 const messages = new Socket({ fd: 4, readable: false }).on('error', () => exit());
 const send = (message: WorkerMessage): unknown => messages.write(`${stringify(message)}\n`);
-const batches = createInterface({ input: new Socket({ fd: 3, writable: false }) }).on('close', () => exit());
+const batches = linesOf(new Socket({ fd: 3, writable: false })).on('end', () => exit());
 Object.defineProperty(globalThis, SENSORS, { value: sensors });
 
 try {
   const call = lawCaller(await loadLaw(setup), setup);
   // Errors are most of what a parser costs, and a signature needs only the first frame outside Node.
   Error.stackTraceLimit = 6;
-  batches.on('line', (line) => {
+  batches.on('data', (line: string) => {
     call(parse(line) as Batch).then(
       (outcomes) =>
         send({ kind: 'done', outcomes, harvests: takeHarvests(), importCalls: importCallsSoFar(), sites: takeSites() }),

@@ -1,33 +1,30 @@
 import { MachineError } from '../../core/errors.ts';
+import { count, listed, oneLine } from '../../core/text.ts';
 import { describeOutput, describeText } from '../../sandbox/describe-output.ts';
 import { httpChecks, type Reply } from '../expect.ts';
-import type { NetJob } from '../probe-net.entry.ts';
 import { bytesOf, type HttpStep } from '../schema.ts';
-import { DEFAULT_SECONDS, judge, net, type Scene, type StepResult } from './scene.ts';
+import type { Replies, Request as Sent } from './probe-net.entry.ts';
+import { DEFAULT_SECONDS, judge, net, portOf, type Scene, type StepResult } from './scene.ts';
 
-type Request = Exclude<HttpStep['http'], string>;
+type Written = Exclude<HttpStep['http'], unknown[]>;
+type Request = Exclude<Written, string>;
+type Plain = Omit<Request, 'path'> & { method: string; url: string };
 
 export async function request(scene: Scene, step: HttpStep): Promise<StepResult> {
   const seconds = step.timeout ?? DEFAULT_SECONDS;
-  const job = jobOf(step, scene.port);
-  const output = await net(scene.session, job, seconds);
-  const label = `${job.method} ${job.url}`;
+  const distinct = requestsIn(step).map((given) => sent(given, portOf(scene)));
+  const requests = Array.from({ length: step.times ?? 1 }, () => distinct).flat();
+  const output = await net(scene.session, { kind: 'request', requests }, seconds);
+  const names = listed(
+    distinct.map(({ method, url }) => `${method} ${url}`),
+    3,
+  );
+  const label = requests.length > 1 ? `${requests.length} requests at once: ${names}` : names;
   if (output.exit === 2) throw new MachineError('bad-request', `Cannot send ${label}. ${output.stderr.trim()}`);
   if (output.exit === 0) {
-    const reply = JSON.parse(output.stdout) as Reply;
-    const named = Object.keys(step.expect?.headers ?? {}).map(
-      (name) => `${name}: ${reply.headers[name.toLowerCase()] ?? '(missing)'}`,
-    );
-    const observed = [`status ${reply.status}`, ...named, describeText('body', reply.body)].join('\n');
-    return {
-      label,
-      ...judge(httpChecks(step, reply), output, seconds, !step.expect),
-      observed,
-      exit: reply.status,
-      stdout: reply.body,
-      stderr: '',
-      other: named.join('\n'),
-    };
+    const { replies, ms } = JSON.parse(output.stdout) as Replies;
+    const judged = judge(httpChecks(step, replies), output, seconds, !step.expect);
+    return { label, ...judged, ...(replies.length > 1 ? tallied(replies) : told(step, replies[0] as Reply)), ms };
   }
   const logs = scene.services.map((sofar) => sofar().stderr).join('');
   const ending = output.stopped
@@ -48,29 +45,50 @@ export async function request(scene: Scene, step: HttpStep): Promise<StepResult>
   };
 }
 
+type Seen = Pick<StepResult, 'observed' | 'exit' | 'stdout' | 'stderr' | 'other'>;
+
+function told({ expect }: HttpStep, { status, headers, body }: Reply): Seen {
+  const named = Object.keys(expect?.headers ?? {}).map(
+    (name) => `${name}: ${headers[name.toLowerCase()] ?? '(missing)'}`,
+  );
+  const observed = [`status ${status}`, ...named, describeText('body', body)].join('\n');
+  return { observed, exit: status, stdout: body, stderr: '', other: named.join('\n') };
+}
+
+/** Who wins a race is chance, so none of this goes into a detector. */
+function tallied(replies: Reply[]): Seen {
+  const lines = [...new Set(replies.map(({ status }) => status))]
+    .toSorted((a, b) => a - b)
+    .map((status) => {
+      const alike = replies.filter((reply) => reply.status === status);
+      return `${count(alike.length, 'response')} with status ${status}: ${listed([...new Set(alike.map(({ body }) => oneLine(body, 100)))], 3)}`;
+    });
+  return { observed: lines.join('\n'), exit: 0, stdout: '', stderr: '', other: lines.join('\n') };
+}
+
 /** One form for every way to write a request, `"GET /x"` among them. */
-export function requestIn({ http }: HttpStep): Omit<Request, 'path'> & { method: string; url: string } {
+export const requestsIn = ({ http }: HttpStep): Plain[] => [http].flat().map(plain);
+
+function plain(http: Written): Plain {
   const [, verb, address] = typeof http === 'string' ? (/^(?:([A-Za-z]+) +)?(.*)$/s.exec(http.trim()) ?? []) : [];
   const { method, url, path, ...rest }: Request = typeof http === 'string' ? { method: verb, url: address } : http;
   const usual = rest.body === undefined && rest.json === undefined ? 'GET' : 'POST';
   return { ...rest, method: method?.toUpperCase() ?? usual, url: url ?? path ?? '' };
 }
 
-function jobOf(step: HttpStep, served: number | undefined): NetJob & { kind: 'request' } {
-  const given = requestIn(step);
+function sent(given: Plain, served: number | undefined): Sent {
   const { method, url: target, port = served } = given;
   if (target.startsWith('/') && port === undefined)
     throw new MachineError(
       'bad-request',
       `No port is known for ${target}.`,
-      'Give a whole URL, or a `port` in the serve step.',
+      'Give a whole URL, or a `port` in the serve step. The base needs a serve step of its own.',
     );
   const body = given.json === undefined ? given.body : JSON.stringify(given.json);
   const headers = Object.entries(given.headers ?? {}).map(
     ([name, value]) => [name.toLowerCase(), String(value)] as const,
   );
   return {
-    kind: 'request',
     method,
     url: target.startsWith('/') ? `http://localhost:${port}${target}` : target,
     headers: {

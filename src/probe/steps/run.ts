@@ -7,16 +7,18 @@ import { expectedFiles, runChecks } from '../expect.ts';
 import { bytesOf, type RunStep } from '../schema.ts';
 import { DEFAULT_SECONDS, judge, type Scene, type StepResult } from './scene.ts';
 
-export async function run({ session }: Scene, step: RunStep): Promise<StepResult> {
+export async function run({ session, isOnBase }: Scene, step: RunStep): Promise<StepResult> {
   const seconds = step.timeout ?? DEFAULT_SECONDS;
   const stdin = step.stdin === undefined ? undefined : bytesOf(step.stdin);
+  const began = performance.now();
   const output = await session.run(
-    { command: step.run, cwd: step.cwd, env: variablesOf(step.env), stdin },
+    { command: step.run, cwd: step.cwd, env: variablesOf(step.env), stdin, isOnBase },
     seconds * 1000,
   );
+  const ms = performance.now() - began;
   const files = new Map<string, string | undefined>();
   for (const { path } of output.stopped ? [] : expectedFiles(step.expect))
-    files.set(path, await readFile(session, path));
+    files.set(path, await readFile(session, path, isOnBase));
   const shown = [...files].map(([path, text]) =>
     text === undefined ? `file ${path}: (missing)` : describeText(`file ${path}`, text),
   );
@@ -33,13 +35,14 @@ export async function run({ session }: Scene, step: RunStep): Promise<StepResult
     stdout: output.stdout,
     stderr: output.stderr,
     other: shown.join('\n'),
+    ms,
   };
 }
 
-async function readFile(session: BoxSession, path: string): Promise<string | undefined> {
+async function readFile(session: BoxSession, path: string, isOnBase?: boolean): Promise<string | undefined> {
   const file = shellWord(path.startsWith('/') ? path : `./${path}`);
   const command = `test -e ${file} || exit 9; test ! -f ${file} || command -p cat ${file}`;
-  const { exit, stdout, stderr, stopped } = await session.run({ command }, DEFAULT_SECONDS * 1000);
+  const { exit, stdout, stderr, stopped } = await session.run({ command, isOnBase }, DEFAULT_SECONDS * 1000);
   if (exit !== 0 && exit !== 9)
     throw new MachineError('unreadable-file', `Cannot read ${path}: ${stopped ? 'it is too large' : stderr.trim()}.`);
   return exit === 0 ? stdout : undefined;

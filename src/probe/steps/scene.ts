@@ -2,7 +2,7 @@
 import { shellWord } from '../../core/text.ts';
 import { MAX_OUTPUT, type Output, type BoxSession } from '../../sandbox/session.ts';
 import type { Check } from '../expect.ts';
-import type { NetJob } from '../probe-net.entry.ts';
+import type { NetJob } from './probe-net.entry.ts';
 
 export const DEFAULT_SECONDS = 30;
 
@@ -23,16 +23,24 @@ export interface StepResult {
   stderr: string;
   /** Anything else that was looked at, such as a file. */
   other?: string;
+  /** How long it took, for a step that can have a cost. */
+  ms?: number;
+  /** The file that shows a failing page. */
+  screenshot?: string;
 }
 
 /** What the steps of one run share. */
 export interface Scene {
   session: BoxSession;
   services: (() => Output)[];
-  port?: number;
+  /** The last that each side served. */
+  ports: { base?: number; change?: number };
+  isOnBase?: boolean;
   /** Whether the machine's own servers can be reached from the box. */
   sharesPorts: boolean;
 }
+
+export const portOf = ({ ports, isOnBase }: Scene): number | undefined => (isOnBase ? ports.base : ports.change);
 
 export function judge(
   checks: Check[],

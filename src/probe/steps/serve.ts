@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { variablesOf } from '../../config/sections/runtime.ts';
 import { MachineError } from '../../core/errors.ts';
+import { oneLine } from '../../core/text.ts';
 import { describeOutput, missingCommand } from '../../sandbox/describe-output.ts';
 import type { BoxSession } from '../../sandbox/session.ts';
 import type { ServeStep } from '../schema.ts';
@@ -11,20 +12,21 @@ const POLL_MS = 20;
 const PORT_WAIT_MS = 500;
 
 export async function serve(scene: Scene, step: ServeStep): Promise<StepResult> {
-  const { session } = scene;
+  const { session, isOnBase, ports } = scene;
   const { port = step.port, output: text = step.output } = step.ready ?? {};
   const listens = async (at: number, ms: number): Promise<boolean> =>
     (await net(session, { kind: 'wait', port: at, ms })).exit === 0;
-  if (scene.sharesPorts && port !== undefined && (await listens(port, 0)))
+  const mayBeTaken = scene.sharesPorts || port === (isOnBase ? ports.change : ports.base);
+  if (mayBeTaken && port !== undefined && (await listens(port, 0)))
     throw new MachineError(
       'port-in-use',
-      `Port ${port} is in use, so another program would answer for ${step.serve.trim()}.`,
+      `Port ${port} is in use, so another program would answer for ${oneLine(step.serve.trim().split('\n').at(-1) ?? '')}.`,
       'Stop that program, or serve on another port.',
     );
   const isLate = session.deadline((step.timeout ?? DEFAULT_SECONDS) * 1000);
-  const sofar = await session.start({ command: step.serve, cwd: step.cwd, env: variablesOf(step.env) });
+  const sofar = await session.start({ command: step.serve, cwd: step.cwd, env: variablesOf(step.env), isOnBase });
   scene.services.push(sofar);
-  scene.port = port ?? scene.port;
+  if (port !== undefined) ports[isOnBase ? 'base' : 'change'] = port;
   const isReady = async (): Promise<boolean> => {
     const { stdout, stderr } = sofar();
     if (text !== undefined && !stdout.includes(text) && !stderr.includes(text)) return sleep(POLL_MS, false);

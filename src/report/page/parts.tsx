@@ -1,5 +1,6 @@
 // The small pieces of the page. Text only ever becomes a child, never an attribute, a link or markup.
 import type { ComponentChildren, VNode } from 'preact';
+import { readIfPresent } from '../../core/files.ts';
 import { clip } from '../../core/text.ts';
 import type { Trial } from '../../core/types.ts';
 import { aroundCommands, toneOf, type Row, type Side } from './wording.ts';
@@ -71,6 +72,19 @@ export function SideBySide({ sides, word = '' }: { sides: Side[]; word?: string 
 
 export function Output({ text }: { text?: string }): VNode {
   return <pre>{clip(text?.trim() || 'nothing', MAX_OUTPUT)}</pre>;
+}
+
+/** The cache may have dropped it since. */
+export function Screenshot({ screenshot }: Pick<Trial, 'screenshot'>): VNode | null {
+  const picture = screenshot && readIfPresent(screenshot);
+  if (!picture) return null;
+  return (
+    <img
+      class="screenshot"
+      alt="The page on which the step failed"
+      src={`data:image/png;base64,${picture.toString('base64')}`}
+    />
+  );
 }
 
 export function Timeline({ timeline }: Pick<Trial, 'timeline'>): VNode | null {

@@ -7,7 +7,7 @@ import type { FindingReport, RoundReport } from '../../loop/summary.ts';
 import { findingsShown, findingWord, unjudged } from '../loop-finding.ts';
 import { Diff } from './diff.tsx';
 import type { RecordOverview } from './overview.ts';
-import { Badge, Fold, Output, Rows, Section, SideBySide, Timeline } from './parts.tsx';
+import { Badge, Fold, Output, Rows, Screenshot, Section, SideBySide, Timeline } from './parts.tsx';
 import { reviewedRows } from './review-wording.ts';
 import { beforeAndAfter, changeRows, checkedRows, findingRows, gapRows, sidesOf, tally } from './wording.ts';
 
@@ -63,6 +63,7 @@ export function Reviewed({ finding }: { finding: ReviewedFinding }): VNode {
       </Title>
       <Rows rows={reviewedRows(finding)} />
       <SideBySide sides={beforeAndAfter(finding)} word={finding.level} />
+      <Screenshot screenshot={finding.screenshot} />
       <Transcript label="Probe" value={finding.probe} />
     </article>
   );
@@ -88,6 +89,7 @@ function Attack({ attack }: { attack: Trial }): VNode {
   return (
     <Fold label={label}>
       <SideBySide sides={sidesOf({ ...attack, timeline: undefined })} word={attack.result} />
+      <Screenshot screenshot={attack.screenshot} />
     </Fold>
   );
 }
@@ -130,6 +132,7 @@ export function Story({ trial }: { trial: Trial & Partial<FindingReport> }): VNo
     <>
       <Timeline timeline={timeline} />
       <SideBySide sides={sidesOf(trial)} word={result} />
+      <Screenshot screenshot={trial.screenshot} />
       {onBase && (
         <Fold label="On the base">
           <Output text={onBase} />

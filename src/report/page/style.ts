@@ -35,6 +35,7 @@ ul { padding-left: 1.1rem; color: var(--soft) }
   color: var(--tone); background: var(--wash); border: 4px double var(--tone); border-radius: 10px }
 h1 { font: 700 clamp(1.9rem, 8vw, 2.6rem)/1.25 var(--serif); letter-spacing: -.01em }
 .stamp p { font-size: 12px; letter-spacing: .08em; text-transform: uppercase }
+.screenshot { display: block; max-width: 100%; margin: .75rem 0; border: 1px solid var(--well); border-radius: 6px }
 .reason { font: 1.2rem/1.4 var(--serif); margin: 1rem 0 .25rem; white-space: pre-wrap }
 .figures { display: flex; flex-wrap: wrap; gap: .6rem 2.5rem; grid-column: 1 / -1; padding: .8rem 0; border-block: 1px solid var(--line) }
 .figures dd { font-size: 1.25rem; font-weight: 600; font-variant-numeric: tabular-nums }

@@ -8,7 +8,8 @@ import type { Language } from '../../fuzz/compare/language.ts';
 import { callSchema } from '../../fuzz/compare/schema.ts';
 import { testFilesOf, type TestFiles } from '../../probe/test-files.ts';
 import { withSession, type Files } from '../../sandbox/session.ts';
-import { reportingCommand, selected } from '../../suite/command-line.ts';
+import { boxWith, servicesOfChecks, startAll } from '../../probe/services/services.ts';
+import { reportingCommand, selected, throughYarn } from '../../suite/command-line.ts';
 import type { Ran } from '../../suite/run-suite.ts';
 import { standIns } from '../../suite/stand-ins.ts';
 import type { Sources, Suite } from '../../suite/suite.ts';
@@ -57,13 +58,18 @@ export async function recordCalls(
     ...(await rewritten(watched, sources, tests, isTest)),
     [`${CALLS}.sources`]: JSON.stringify(code.filter((path) => !isTest(path))),
   };
-  const commands = suites.map(({ suite }) => `(\n${reportingCommand(suite, standIns(suite, sources))}\n)`);
+  const commands = suites.map(
+    ({ suite }) => `(\n${throughYarn(reportingCommand(suite, standIns(suite, sources)), sources)}\n)`,
+  );
   const command = [
     `export PROOFHOUSE_CALLS="$PWD/${CALLS}" PYTHONPATH="\${PYTHONPATH:+$PYTHONPATH:}$PROOFHOUSE_TOOLS/python"`,
     `{\n${commands.join('\n')}\n} >/dev/null 2>&1`,
   ].join('\n');
+  const services = servicesOfChecks(workspace, side.version);
+  const box = boxWith(boxFor(staged, files), services);
   const { stdout } = await workspace.pool.run(() =>
-    withSession(boxFor(staged, files), files, workspace.signal, async (session) => {
+    withSession(box, files, workspace.signal, async (session) => {
+      await startAll(session, box, services);
       // In the background, so that what was recorded is kept when the time is up.
       const output = await session.start({ command });
       const isLate = session.deadline(limitMs);

@@ -1,7 +1,8 @@
 // Tries what the tests left against the probes that held.
 import type { Json } from '../../core/digest.ts';
-import { NETWORK, runOnce, type Run } from '../../probe/run.ts';
+import { runOnce, type Run } from '../../probe/run.ts';
 import { probeSchema, type Probe } from '../../probe/schema.ts';
+import { NETWORK } from '../../probe/services/services.ts';
 import { fitted } from '../../probe/scripts.ts';
 import type { Ready } from '../../workspace/stage/stage.ts';
 import type { Lab } from './lab.ts';

@@ -7,7 +7,8 @@ import type { ReviewFinding } from '../../core/review.ts';
 import { count, hanging, oneLine, shellWord } from '../../core/text.ts';
 import { gitLine, tryGit } from '../../git/git.ts';
 import { probeContent } from '../../probe/schema.ts';
-import { plainCommand, selected, typedCommand } from '../../suite/command-line.ts';
+import { servicesOfChecks } from '../../probe/services/services.ts';
+import { plainCommand, throughYarn, selected, typedCommand } from '../../suite/command-line.ts';
 import { standIns } from '../../suite/stand-ins.ts';
 import type { TestResult } from '../../suite/suite.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -75,10 +76,12 @@ export function showing(
   const suite = selected(run.suite, { tests: few, by: 'name' });
   const files = [...new Set(frozen)].map((path) => ({ path, content: workspace.file(side.version, path) }));
   const present = files.flatMap(({ path, content }) => (content ? [{ path, content }] : []));
+  const needs = servicesOfChecks(workspace, side.version).map(([name]) => name);
   const probe: Json = {
     hypothesis: title,
     category: 'real-caller',
     rule: { id: 'tests', text: "The project's own tests pass." },
+    ...(needs.length > 0 && { needs }),
     ...(present.length > 0 && {
       frozen: Object.fromEntries(present.map(({ path, content }) => [path, probeContent(content)])),
     }),
@@ -87,7 +90,7 @@ export function showing(
         run: [
           ...files.filter(({ content }) => !content).map(({ path }) => `rm -f -- ${shellWord(path)}`),
           ...standIns(suite, side.sources),
-          plainCommand(suite),
+          throughYarn(plainCommand(suite), side.sources),
         ].join('\n'),
         timeout: PROBE_SECONDS,
         expect: { exit: 0 },

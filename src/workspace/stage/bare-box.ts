@@ -13,8 +13,15 @@ import { sandbox } from '../../sandbox/sandbox.ts';
 import type { Workspace } from '../workspace.ts';
 
 const FIRST_ON_PATH = ['.venv/bin', 'venv/bin', 'node_modules/.bin'];
-/** pnpm downloads the version that `packageManager` names before it runs a script, and a box has no network. */
-export const FETCHES_PNPM = 'npm_config_manage_package_manager_versions';
+/** Before it runs a script, each of these managers would download its own version, or the packages. `setup` lets it. */
+export const OFFLINE: Record<string, string> = {
+  npm_config_manage_package_manager_versions: 'false',
+  pnpm_config_pm_on_fail: 'ignore',
+  pnpm_config_verify_deps_before_run: 'false',
+  YARN_ENABLE_NETWORK: '0',
+  UV_NO_SYNC: '1',
+  UV_OFFLINE: '1',
+};
 
 /** `env` stands in for the config's. */
 export function bareBox(workspace: Workspace, env: Config['env'] = workspace.config.env): Box {
@@ -57,7 +64,13 @@ function machineBox(workspace: Workspace): Box {
     npm_config_node_options: ' ',
     npm_config_if_present: 'false',
     npm_config_update_notifier: 'false',
-    ...(statOf(join(root, 'pnpm-lock.yaml')) && { [FETCHES_PNPM]: 'false' }),
+    // From version 11, pnpm reads only its own names.
+    pnpm_config_script_shell: scriptShell(root),
+    pnpm_config_node_options: ' ',
+    // npm warns of a setting that it does not know.
+    ...Object.fromEntries(
+      Object.entries(OFFLINE).filter(([name]) => !name.startsWith('npm_') || statOf(join(root, 'pnpm-lock.yaml'))),
+    ),
   };
   const readOnly = [...tools.readOnly, ...interpreters];
   return {

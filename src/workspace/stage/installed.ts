@@ -12,6 +12,16 @@ import { foldersOf, type Manifest } from '../versions/manifest.ts';
 import type { Ecosystem } from './lockfiles.ts';
 import { hasRoomFor, staysInProject } from './shared-files.ts';
 
+/** What Yarn's Plug'n'Play has in place of node_modules. */
+const PLUG_N_PLAY = [
+  '.pnp.cjs',
+  '.pnp.loader.mjs',
+  '.pnp.data.json',
+  '.yarn/install-state.gz',
+  '.yarn/cache',
+  '.yarn/unplugged',
+];
+
 export interface Installed {
   /** Root-relative. */
   path: string;
@@ -27,9 +37,12 @@ export function installedIn(project: Project, dir: string, manifest: Manifest): 
     .filter((folder) => !DEPENDENCY_FOLDERS.some((name) => `/${folder}/`.includes(`/${name}/`)))
     .flatMap((folder) => DEPENDENCY_FOLDERS.map((name) => (folder ? `${folder}/${name}` : name)));
   // A bare name under `share` counts at any depth, as in .gitignore.
-  const shared = project.config.share.flatMap((path) =>
-    path.includes('/') ? [path] : [...folders].map((folder) => join(folder, path)),
-  );
+  const shared = [
+    ...project.config.share.flatMap((path) =>
+      path.includes('/') ? [path] : [...folders].map((folder) => join(folder, path)),
+    ),
+    ...(statOf(join(dir, '.pnp.cjs')) ? PLUG_N_PLAY : []),
+  ];
   const isEnvironment = (path: string): boolean => statOf(join(dir, path, 'pyvenv.cfg')) !== undefined;
   const found = [...new Set([...usual, ...shared])].filter(
     (path) => statOf(`${dir}/${path}`)?.isDirectory() && (basename(path) !== 'venv' || isEnvironment(path)),
@@ -90,7 +103,7 @@ export function nodeModulesAreStale(root: string, read: (path: string) => Buffer
     Object.keys(packages).filter((path) => path.includes('node_modules/'));
   if (!statOf(join(root, 'node_modules'))) {
     if (read('.pnp.cjs') || statOf(join(root, '.pnp.cjs'))) return false;
-    const hasOtherLock = declared.length > 0 && (read('yarn.lock') ?? read('pnpm-lock.yaml')) !== undefined;
+    const hasOtherLock = declared.length > 0 && ['yarn.lock', 'pnpm-lock.yaml', 'bun.lock', 'bun.lockb'].some(read);
     return Object.keys(dependencies ?? {}).length > 0 || below(locked ?? {}).length > 0 || hasOtherLock;
   }
   const noted = jsonObject(readIfPresent(join(root, 'node_modules/.package-lock.json'))).packages as

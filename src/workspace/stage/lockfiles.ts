@@ -9,8 +9,8 @@ import type { Store } from '../versions/store.ts';
 export const ECOSYSTEMS = ['node', 'python', 'other'] as const;
 export type Ecosystem = (typeof ECOSYSTEMS)[number];
 
-const OTHER_FILES = /(^|\/)(go\.(mod|sum)|[^/]+[.-]lock(\.json|file)?)$/;
-const ANY_FILE = /(lock[bfile]*|\.json|\.ya?ml|\.txt|\.toml|setup\.py|go\.mod|go\.sum)$/;
+const OTHER_FILES = /(^|\/)(go\.(mod|sum)|pom\.xml|[^/]+[.-]lock(\.json|file)?)$/;
+const ANY_FILE = /(lock[bfile]*|\.json|\.ya?ml|\.txt|\.toml|setup\.py|pom\.xml|go\.mod|go\.sum)$/;
 
 const DEPENDENCY_FIELDS = ['dependencies', 'devDependencies', 'optionalDependencies', 'overrides', 'resolutions'];
 const PYTHON_DEPENDENCIES =

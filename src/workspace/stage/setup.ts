@@ -17,10 +17,10 @@ import { sandbox } from '../../sandbox/sandbox.ts';
 import { withScratch } from '../../sandbox/scratch.ts';
 import { withSession } from '../../sandbox/session.ts';
 import { remember } from '../../core/memo.ts';
-import { describeOutput } from '../../sandbox/describe-output.ts';
+import { causeOf } from '../../sandbox/describe-output.ts';
 import { shelf } from '../versions/store.ts';
 import type { Workspace } from '../workspace.ts';
-import { bareBox, FETCHES_PNPM } from './bare-box.ts';
+import { bareBox, OFFLINE } from './bare-box.ts';
 import { cachedFolder } from './cached-folder.ts';
 import { installedIn, packageCaches, type Installed } from './installed.ts';
 import type { Lockfiles } from './lockfiles.ts';
@@ -33,14 +33,17 @@ const PAGES_READ = 10;
 const CERTIFICATES =
   /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(CURL|REQUESTS)_CA_BUNDLE|PIP_CERT|(GIT_SSL|CARGO_HTTP)_CAINFO)$/;
 const ROUTES =
-  /^((https?|no|all)_proxy|npm_config_registry|COREPACK_NPM_REGISTRY|(PIP|UV)_((EXTRA_)?INDEX_URL|FIND_LINKS|NO_INDEX)|GO(PROXY|PRIVATE|SUMDB))$/i;
+  /^((https?|no|all)_proxy|npm_config_registry|COREPACK_NPM_REGISTRY|YARN_NPM_REGISTRY_SERVER|UV_(DEFAULT_INDEX|PYTHON_INSTALL_MIRROR)|(PIP|UV)_((EXTRA_)?INDEX_URL|FIND_LINKS|NO_INDEX)|GO(PROXY|PRIVATE|SUMDB))$/i;
 
 const MOVES_CACHE = /^(GO(PATH|MODCACHE|CACHE)|CARGO_HOME)$/;
 /** With no network, npm and pnpm would otherwise wait for over a minute before they say so. */
 const IMPATIENT = {
   npm_config_fetch_retry_mintimeout: '500',
   npm_config_fetch_retry_maxtimeout: '2000',
+  pnpm_config_fetch_retry_mintimeout: '500',
+  pnpm_config_fetch_retry_maxtimeout: '2000',
   PIP_RETRIES: '2',
+  UV_HTTP_RETRIES: '1',
   CARGO_NET_RETRY: '1',
 };
 
@@ -96,14 +99,14 @@ function install(workspace: Workspace, version: Version, command: string, kept: 
     const network = networkAccess();
     // Only the home folder is kept, so the caches are filled at their usual places there.
     const inherited = Object.entries(bare.env).filter(
-      ([name]) => (!MOVES_CACHE.test(name) && name !== FETCHES_PNPM) || name in workspace.config.env,
+      ([name]) => (!MOVES_CACHE.test(name) && !(name in OFFLINE)) || name in workspace.config.env,
     );
     const box = {
       ...bare,
       tree: { keep: copy },
       home,
       network: true,
-      env: { ...IMPATIENT, ...network.env, ...Object.fromEntries(inherited) },
+      env: { ...IMPATIENT, ...yarnRegistry(network.env), ...network.env, ...Object.fromEntries(inherited) },
       readOnly: [
         ...bare.readOnly,
         ...network.files,
@@ -116,7 +119,7 @@ function install(workspace: Workspace, version: Version, command: string, kept: 
         workspace.config.setup && workspace.policy.read(CONFIG_FILE)
           ? 'Fix `setup` in proofhouse.yaml.'
           : `Version ${version.slice(0, 12)} needs dependencies that your tree does not have installed. Let that command reach its registry, or name the right one as \`setup\` in proofhouse.yaml.`;
-      throw new MachineError('setup-failed', `setup failed: ${command}\n${describeOutput(output)}`, hint);
+      throw new MachineError('setup-failed', `setup failed: ${command}\n${causeOf(output)}`, hint);
     }
     let count = 0;
     const keep = (from: string): string => {
@@ -155,6 +158,14 @@ function networkAccess(): { env: Record<string, string>; files: string[] } {
   ]);
   files.push(...named.map((match) => match[1] as string).filter((path) => !isWithin(path, '/etc/ssl/certs')));
   return { env, files };
+}
+
+/** Yarn 2 and later read none of npm's settings. */
+function yarnRegistry(env: Record<string, string>): Record<string, string> {
+  const set = [...(registrySettings()['.npmrc'] ?? '').matchAll(/^\s*registry\s*=\s*(\S+)/gm)].at(-1)?.[1];
+  const registry = env.npm_config_registry ?? env.NPM_CONFIG_REGISTRY ?? set;
+  if (!registry || !URL.canParse(registry)) return {};
+  return { YARN_NPM_REGISTRY_SERVER: registry, YARN_UNSAFE_HTTP_WHITELIST: new URL(registry).hostname };
 }
 
 /** The folders of this machine that pip and uv are told to install from. */

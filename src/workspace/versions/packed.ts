@@ -1,6 +1,6 @@
 // A version as a record carries it: a patch on a commit that every clone has, or can fetch.
 import * as z from 'zod';
-import { environment, serveStep } from '../../config/sections/runtime.ts';
+import { environment, service } from '../../config/sections/runtime.ts';
 
 /** The settings that decide which files of the base are proofhouse's own. They may be moved after a record is made. */
 export const LAYOUT = ['exploits', 'changelog', 'reports', 'evidence', 'ratifications'] as const;
@@ -27,7 +27,7 @@ export const packedSchema = z.strictObject({
   env: environment
     .optional()
     .describe("The config's `env` then. Unless given, it is that of the version's own config."),
-  services: z.record(z.string(), serveStep).optional().describe("The config's `services` then, likewise."),
+  services: z.record(z.string(), service).optional().describe("The config's `services` then, likewise."),
   layout: z
     .partialRecord(z.enum(LAYOUT), z.string())
     .optional()

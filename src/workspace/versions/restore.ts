@@ -53,7 +53,7 @@ export async function restore(
   return saveUnder(workspace, manifest, settings);
 }
 
-function fetchBase(root: string, commit: string): void {
+export function fetchBase(root: string, commit: string): void {
   if (commitOf(root, commit)) return;
   const remotes = gitLines(root, ['remote']);
   // Objects only: no ref, FETCH_HEAD or shallow boundary of the user's changes.
@@ -64,7 +64,7 @@ function fetchBase(root: string, commit: string): void {
   }
   throw new MachineError(
     'base-missing',
-    `This clone lacks commit ${commit}, which the discovery version is built on, and it could not be fetched.`,
+    `This clone lacks commit ${commit}, which a record is built on, and it could not be fetched.`,
     `Run \`git fetch --unshallow\` or \`git fetch origin ${commit}\`. In GitHub Actions, check out with fetch-depth: 0.`,
   );
 }

@@ -1,4 +1,5 @@
 import * as fs from 'node:fs';
+import { systemCode } from '../../core/errors.ts';
 import { encodeNames } from '../../core/file-names.ts';
 import { foldersOf, type FileEntry, type Manifest } from './manifest.ts';
 import type { Store } from './store.ts';
@@ -10,11 +11,21 @@ export function writeTree(store: Store, manifest: Manifest, dir: string): void {
 }
 
 export function makeFolders(manifest: Manifest, dir: string): void {
-  for (const folder of foldersOf(manifest.keys()))
-    fs.mkdirSync(encodeNames(`${dir}/${folder}`), { recursive: folder === '' });
+  for (const folder of foldersOf(manifest.keys())) fs.mkdirSync(encodeNames(`${dir}/${folder}`), { recursive: true });
 }
 
-export function writeEntry(file: string, { mode }: FileEntry, content: Buffer): void {
+/** Where a disk takes two names that differ only in case for one, the later file stays, as in a checkout by git. */
+export function writeEntry(file: string, entry: FileEntry, content: Buffer): void {
+  try {
+    createEntry(file, entry, content);
+  } catch (error) {
+    if (systemCode(error) !== 'EEXIST') throw error;
+    fs.unlinkSync(encodeNames(file));
+    createEntry(file, entry, content);
+  }
+}
+
+function createEntry(file: string, { mode }: FileEntry, content: Buffer): void {
   if (mode === '120000') return fs.symlinkSync(content, encodeNames(file));
   const fd = fs.openSync(encodeNames(file), 'wx', mode === '100755' ? 0o755 : 0o644);
   try {
