@@ -8,7 +8,7 @@ import { MAX_MARKDOWN_BYTES, reportMarkdown } from '../../src/report/page/markdo
 import { forPublishing } from '../../src/report/page/publish.ts';
 import { reviewJunit } from '../../src/report/review-junit.ts';
 import { reviewMarkdown } from '../../src/report/review-markdown.ts';
-import { reviewSarif } from '../../src/report/review-sarif.ts';
+import { reviewSarif } from '../../src/report/review-located.ts';
 import { nextSteps, reviewText } from '../../src/report/review.ts';
 import { logText } from '../../src/core/text.ts';
 

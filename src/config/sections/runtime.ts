@@ -28,11 +28,19 @@ const readiness = {
   output: z.string().min(1).optional().describe('Ready once it has printed this text.'),
 };
 
+const serveFields = {
+  serve: shellCommand,
+  ...readiness,
+  ready: z.strictObject(readiness).optional(),
+  ...commandFields,
+};
+
 /** A step that starts a server, with more fields. */
-export function serveSchema<More extends z.ZodRawShape>(more: More) {
-  const fields = { serve: shellCommand, ...readiness, ready: z.strictObject(readiness).optional(), ...commandFields };
-  return z.strictObject({ ...fields, ...more }).refine((given) => {
-    const { ready, ...step } = given as z.output<z.ZodObject<typeof fields>>;
+export function serveSchema<More extends z.ZodRawShape>(
+  more: More,
+): z.ZodObject<typeof serveFields & More, z.core.$strict> {
+  return z.strictObject({ ...serveFields, ...more }).refine((given) => {
+    const { ready, ...step } = given as z.output<z.ZodObject<typeof serveFields>>;
     return (step.port ?? step.output ?? ready?.port ?? ready?.output) !== undefined;
   }, 'needs a `port` or an `output` to wait for.');
 }

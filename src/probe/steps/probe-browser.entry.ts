@@ -67,7 +67,7 @@ page.on('pageerror', (error) => errors.push(`${error.name}: ${error.message}`));
 page.on('console', (message) => {
   // The browser asks for an icon by itself, and the box has no network for fonts or scripts of other sites.
   const isNoise =
-    /\/favicon\.ico$/.test(message.location().url) ||
+    message.location().url.endsWith('/favicon.ico') ||
     /ERR_(NAME_NOT_RESOLVED|INTERNET_DISCONNECTED)/.test(message.text());
   if (message.type() === 'error' && !isNoise) errors.push(message.text());
 });

@@ -1,13 +1,11 @@
 // The sentences that both forms of the report share. They are plain text: each form escapes them.
-import type { RegressionTest } from '../../core/review.ts';
-import { regressionTestText } from '../loop-finding.ts';
-import type { Origin, ReviewFinding } from '../../core/review.ts';
+import type { Origin, RegressionTest, ReviewFinding } from '../../core/review.ts';
 import { count } from '../../core/text.ts';
 import type { Gap, Trial } from '../../core/types.ts';
 import type { GaugeState } from '../../gauge/verdict.ts';
 import type { TurnRecord } from '../../loop/state.ts';
 import type { FindingReport, RoundReport } from '../../loop/summary.ts';
-import { findingsShown, repeatCommand } from '../loop-finding.ts';
+import { findingsShown, regressionTestText, repeatCommand } from '../loop-finding.ts';
 import { examinedLines } from '../examined.ts';
 import type { Overview, RecordOverview, RunOverview } from './overview.ts';
 
