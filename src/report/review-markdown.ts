@@ -20,7 +20,7 @@ export function reviewMarkdown(report: ReviewReport, { limit = MAX_FINDINGS, lin
   const more = remarks.length > MAX_REMARKS ? [`…and ${remarks.length - MAX_REMARKS} more.`] : [];
   const heading = (finding: ReviewedFinding): string => {
     const text = `**${markdownText(findingHeading(finding))}**`;
-    return linkTo && finding.file ? `[${text}](<${linkTo(finding.file, finding.line)}>)` : text;
+    return linkTo && finding.file ? `${text} ([see it](<${linkTo(finding.file, finding.line)}>))` : text;
   };
   const blocks = [
     `## proofhouse review — ${markdownText(reviewHeadline(report))}`,

@@ -58,7 +58,7 @@ test('the workflow checks out submodules and LFS files where the project has the
   const inputs = (files: Record<string, string>) =>
     YAML.parse(githubWorkflow(makeRepo(files).root).text).jobs.gate.steps[0].with;
   const plain = inputs({ 'a.bin': 'a' });
-  expect(Object.keys(plain)).toEqual(['fetch-depth', 'persist-credentials']);
+  expect(Object.keys(plain)).toEqual(['path', 'fetch-depth', 'persist-credentials']);
   const files = { '.gitmodules': '', 'art/.gitattributes': '*.bin filter=lfs\n', 'art/a.bin': 'a' };
   expect(inputs(files)).toEqual({ ...plain, submodules: 'recursive', lfs: true });
 });

@@ -16,7 +16,7 @@ function installJest() {
   execFileSync('npm', ['install', '--prefix', dir, '--ignore-scripts', '--no-audit', '--no-fund', 'jest@29'], {
     stdio: 'pipe',
   });
-  return [join(dir, 'node_modules/.bin/jest'), '--no-cache', '--verbose'];
+  return [join(dir, 'node_modules/.bin/jest'), '--no-cache', '--json'];
 }
 
 const RUNNERS: Record<string, { files: Record<string, string>; name: string; command: (repo: Repo) => string[] }> = {

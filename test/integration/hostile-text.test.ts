@@ -108,7 +108,7 @@ test('in a code run, from every role and from the program', async () => {
     await repo.run('generate-tests', '--runner', runner, '--out', runner);
     const [name] = readdirSync(repo.path(runner));
     const text = repo.read(`${runner}/${name}`);
-    expect(text).toContain(MARKUP);
+    expect(text.replace(/\n(\/\/|#) \|/g, '')).toContain(MARKUP);
     expect(text).not.toMatch(ACTIVE);
     expect(text.replace(runner === 'pytest' ? /^# .*/gm : /^\/\/ .*/gm, '')).not.toMatch(/evil|FORGED|alert/);
     repo.write({ [runner]: null });

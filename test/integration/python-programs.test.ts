@@ -33,7 +33,12 @@ test('a stack trace breaks the rule, and refusing the file cleanly closes the re
 });
 
 test('a Python package must be installed as editable, not as a second copy', async () => {
-  const repo = makeRepo({ '.gitignore': '.venv\n', 'pyproject.toml': '', 'src/shop/__init__.py': '' });
+  const repo = makeRepo({
+    '.gitignore': '.venv\n',
+    'proofhouse.yaml': 'checks: [test -d src]\n',
+    'pyproject.toml': '',
+    'src/shop/__init__.py': '',
+  });
   const run = (...argv) => execFileSync(argv[0], argv.slice(1), { cwd: repo.root, encoding: 'utf8' }).trim();
   run('python3', '-m', 'venv', '--without-pip', '.venv');
   const site = repoAt(run('.venv/bin/python', '-c', 'import site; print(site.getsitepackages()[0])'), {});

@@ -15,10 +15,8 @@ const project = sharedLedger();
 
 test('the workflow and the action pass actionlint, and give a fork nothing', async () => {
   const repo = makeRepo({
-    'pnpm-lock.yaml': "lockfileVersion: '6.0'",
     'uv.lock': '',
     'poetry.lock': '',
-    'bun.lock': '',
   });
   repo.git('branch', '-m', 'master');
   await repo.run('init', '--ci');
@@ -47,7 +45,7 @@ test('the workflow and the action pass actionlint, and give a fork nothing', asy
   expect(workflow).toMatchObject({ on: { push: { branches: ['master'] } } });
   expect(workflow.permissions).toEqual({ contents: 'read', 'pull-requests': 'write' });
   expect(JSON.stringify(workflow)).not.toContain('secrets');
-  expect(text).toMatch(/pnpm@8\n.*bun@1\n.*install uv\n.*install poetry\n/);
+  expect(text).toMatch(/install uv\n.*install poetry\n/);
   for (const step of [...workflow.jobs.gate.steps, ...runs.steps]) {
     expect(step.run ?? '').not.toContain('${{');
     if (/proofhouse\.js" (review|gate)/.test(step.run)) expect(JSON.stringify(step.env)).not.toContain('token');

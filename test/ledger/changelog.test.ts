@@ -15,7 +15,7 @@ test('adding and rewriting the section can be undone byte for byte, wherever it 
       const before = Buffer.from(text, 'latin1');
       const starts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1), undefined];
       const after = withSection(withSection(before, 'one', starts[at % starts.length]), 'twö');
-      expect([withoutSection(after), readSection(after)]).toEqual([before, 'twö\n']);
+      expect([withoutSection(after), readSection(after)]).toEqual([before, 'twö\n\n']);
     }),
     seeded,
   );

@@ -44,7 +44,7 @@ test('a conflict is settled whole or left whole', async () => {
   const repo = await project();
   const clean = repo.read('CHANGELOG.md');
   const [line] = LINE.exec(clean)!;
-  const close = '<!-- /proofhouse:exploits -->\n';
+  const close = '\n<!-- /proofhouse:exploits -->\n';
   const beyond = clean.replace(
     line + close,
     `<<<<<<< HEAD\n${line}${close}Ours\n=======\n${line}${close}Theirs\n>>>>>>> main\n`,

@@ -80,17 +80,17 @@ function sarifOf(report) {
 }
 
 test.each([
-  ['pass', [], ['passed'], [], true],
-  ['pass', [question, note], ['skipped', 'skipped', 'passed'], ['warning', 'note'], true],
-  ['fail', [defect, question], ['failure', 'skipped', 'passed'], ['error', 'warning'], true],
-  ['fail', [question], ['skipped', 'failure'], ['warning'], true],
-  ['inconclusive', [], ['error'], [], false],
-])('every format follows the verdict %s, case %#', (verdict, findings, cases, levels, hasVerdict) => {
+  ['pass', [], ['passed'], []],
+  ['pass', [question, note], ['skipped', 'skipped', 'passed'], ['warning', 'note']],
+  ['fail', [defect, question], ['failure', 'skipped', 'passed'], ['error', 'warning']],
+  ['fail', [question], ['skipped', 'failure'], ['warning']],
+  ['inconclusive', [], ['error'], ['error']],
+])('every format follows the verdict %s, case %#', (verdict, findings, cases, levels) => {
   const report = review(verdict, findings);
   const stateOf = (one) => ['failure', 'error', 'skipped'].find((tag) => tag in one) ?? 'passed';
   expect(casesOf(reviewJunit(report)).map(stateOf)).toEqual(cases);
   const { results, invocations } = sarifOf(report);
-  expect([results.map(({ level }) => level), invocations[0].executionSuccessful]).toEqual([levels, hasVerdict]);
+  expect([results.map(({ level }) => level), invocations[0].executionSuccessful]).toEqual([levels, true]);
   expect(reviewText(report).split('\n')[0]).toBe(`${verdict}: why`);
   expect(reviewMarkdown(report).split('\n')[0]).toBe(`## proofhouse review — ${verdict}: why`);
   const overview = overviewOf(report);

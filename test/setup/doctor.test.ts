@@ -57,7 +57,7 @@ test('each fault of the machine has its fix, and hides no other', async () => {
 test('only an agent that the user named is started, and a command is never run', async () => {
   const marks = scratchDir();
   const fake = (name) => `echo "$@" > ${marks}/${name}; echo 1.2.3`;
-  const repo = makeRepo({ 'proofhouse.yaml': 'agents:\n  mine: { use: "cmd:own-agent --go" }\n' });
+  const repo = makeRepo({ 'proofhouse.yaml': 'checks: [test -d .]\nagents:\n  mine: { use: "cmd:own-agent --go" }\n' });
   const here = machine(repo, {
     claude: fake('claude'),
     codex: fake('codex'),
