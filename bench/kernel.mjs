@@ -1,4 +1,4 @@
-// The compiled search beside SPIN on the council, by CPU time. It needs spin, gcc and bash.
+// The compiled search beside SPIN on two models, by CPU time. It needs spin, gcc and bash.
 // Usage: npm run build && node bench/kernel.mjs [--runs 5]
 import { spawnSync } from 'node:child_process';
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -13,8 +13,6 @@ const { values: flags } = parseArgs({ options: { runs: { type: 'string', default
 
 const dir = mkdtempSync(join(tmpdir(), 'proofhouse-bench-'));
 process.on('exit', () => rmSync(dir, { recursive: true, force: true }));
-cpSync(new URL('council', import.meta.url), dir, { recursive: true });
-writeFileSync(join(dir, 'idle.yaml'), 'kernel: council.yaml\nobjectives: { at_once: treasury == 3 }\n');
 writeFileSync(
   join(dir, 'peak.cjs'),
   "process.on('exit', () => require('fs').writeFileSync('peak', `${process.resourceUsage().maxRSS}`));",
@@ -35,7 +33,7 @@ function timed(...argv) {
 }
 
 function spin() {
-  const { stdout, seconds } = timed('./pan', '-m1000000', '-w24', '-n');
+  const { stdout, seconds } = timed('./pan', '-m1000000', '-w24', '-n', '-E');
   const figure = (label) => Number(new RegExp(`([\\d.]+)\\s+${label}`).exec(stdout)[1]);
   const bytes = figure('total actual memory') * 2 ** 20;
   // SPIN counts the initial state as a transition.
@@ -50,38 +48,45 @@ function ours(config, ...more) {
   return { seconds, states, transitions, bytes: 1024 * Number(readFileSync(join(dir, 'peak'), 'utf8')) };
 }
 
-const building = timed('spin', '-a', 'council.pml').seconds + timed('gcc', ...CFLAGS, '-o', 'pan', 'pan.c').seconds;
-const rounds = Array.from({ length: Number(flags.runs) }, () => ({
-  spin: spin(),
-  idle: ours('idle.yaml'),
-  plain: ours('census.yaml', '--no-symmetry'),
-  sorted: ours('census.yaml'),
-}));
-const median = (name, field) => rounds.map((round) => round[name][field]).toSorted((a, b) => a - b)[rounds.length >> 1];
-for (const field of ['states', 'transitions']) {
-  if (median('plain', field) !== median('spin', field)) throw new Error(`SPIN counts other ${field} than we do.`);
+/** Whether the whole process is at least this many times as fast as SPIN, without symmetry and with it. */
+function compare(model, least) {
+  cpSync(new URL(model, import.meta.url), dir, { recursive: true });
+  writeFileSync(join(dir, 'idle.yaml'), `kernel: ${model}.yaml\nobjectives: { at_once: treasury > 0 }\n`);
+  const building = timed('spin', '-a', `${model}.pml`).seconds + timed('gcc', ...CFLAGS, '-o', 'pan', 'pan.c').seconds;
+  const rounds = Array.from({ length: Number(flags.runs) }, () => ({
+    spin: spin(),
+    idle: ours('idle.yaml'),
+    plain: ours('census.yaml', '--no-symmetry'),
+    sorted: least.sorted && ours('census.yaml'),
+  }));
+  const median = (name, field) =>
+    rounds.map((round) => round[name][field]).toSorted((a, b) => a - b)[rounds.length >> 1];
+  for (const field of ['states', 'transitions']) {
+    if (median('plain', field) !== median('spin', field)) throw new Error(`SPIN counts other ${field} than we do.`);
+  }
+
+  const [peer, startUp] = [median('spin', 'seconds'), median('idle', 'seconds')];
+  const speed = (name, less = 0) => peer / (median(name, 'seconds') - less);
+  const row = (name) => ({
+    states: median(name, 'states'),
+    'CPU seconds': Number(median(name, 'seconds').toFixed(2)),
+    'times SPIN': Number(speed(name).toFixed(1)),
+    'less start-up': Number(speed(name, name === 'spin' ? 0 : startUp).toFixed(1)),
+    'peak bytes a state': Math.round(median(name, 'bytes') / median(name, 'states')),
+  });
+  console.log(`\nThe ${model}. Our start-up, a tournament that ends at once, is ${startUp.toFixed(2)} s.`);
+  console.log(`SPIN's time leaves out ${building.toFixed(2)} s to generate and compile its verifier.`);
+  console.table({ SPIN: row('spin'), '--no-symmetry': row('plain'), ...(least.sorted && { symmetry: row('sorted') }) });
+  const isSmall = row('plain')['peak bytes a state'] <= least.bytes;
+  return isSmall && speed('plain') >= least.plain && (!least.sorted || speed('sorted') >= least.sorted);
 }
 
-const [peer, startUp] = [median('spin', 'seconds'), median('idle', 'seconds')];
-const speed = (name, less = 0) => peer / (median(name, 'seconds') - less);
-const bytesEach = (name) => median(name, 'bytes') / median(name, 'states');
-const row = (name) => ({
-  states: median(name, 'states'),
-  'CPU seconds': Number(median(name, 'seconds').toFixed(2)),
-  'times SPIN': Number(speed(name).toFixed(1)),
-  'less start-up': Number(speed(name, name === 'spin' ? 0 : startUp).toFixed(1)),
-  'peak MiB': Math.round(median(name, 'bytes') / 2 ** 20),
-});
-console.log(`${cpus()[0].model}, Node ${process.version}, ${timed('spin', '-V').stdout.trim()}`);
 console.log(
-  `Medians of ${rounds.length} runs. Our start-up is ${startUp.toFixed(2)} s: a tournament that ends at once.`,
+  `${cpus()[0].model}, Node ${process.version}, ${timed('spin', '-V').stdout.trim()}. Medians of ${flags.runs} runs.`,
 );
-console.log(`SPIN's time leaves out ${building.toFixed(2)} s to generate and compile its verifier.`);
-console.table({ SPIN: row('spin'), '--no-symmetry': row('plain'), symmetry: row('sorted') });
-const searchBytes = (median('plain', 'bytes') - median('idle', 'bytes')) / median('plain', 'states');
-console.log(
-  `Bytes a state: ${bytesEach('plain').toFixed(0)} for our whole process, ${searchBytes.toFixed(0)} less start-up, ${bytesEach('spin').toFixed(0)} for SPIN.`,
-);
-const met = speed('plain') >= 1.5 && speed('sorted') >= 12 && bytesEach('plain') <= 80;
-console.log(`The whole process ${met ? 'meets' : 'MISSES'} the targets of 1.5 times, 12 times and 80 bytes.`);
+const limits = { council: { plain: 1.5, sorted: 12, bytes: 80 }, governor: { plain: 1.5, bytes: 160 } };
+const met = Object.entries(limits)
+  .map(([model, least]) => compare(model, least))
+  .every(Boolean);
+console.log(`The whole process ${met ? 'meets' : 'MISSES'} its limits: ${JSON.stringify(limits)}`);
 process.exitCode = met ? 0 : 1;

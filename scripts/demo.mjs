@@ -76,19 +76,18 @@ await proofhouse(code, ['loop', ...contract, '--builder', 'cmd:node builder.mjs'
 await proofhouse(code, ['gate']);
 
 console.log('\n3. A loop on a rule book. A search finds legal ways to capture it, and the amender closes each.');
-const commons = copyOf('commons');
+const payments = copyOf('payments');
 // The example ships with what this loop writes, so go back to before it.
 for (const path of ['exploits', 'tests', 'reports', 'CHANGELOG.md', 'kernel/kernel-v0.2.yaml']) {
-  rmSync(join(commons, path), { recursive: true, force: true });
+  rmSync(join(payments, path), { recursive: true, force: true });
 }
-const config = join(commons, 'proofhouse.yaml');
+const config = join(payments, 'proofhouse.yaml');
 writeFileSync(config, readFileSync(config, 'utf8').replace('kernel-v0.2.yaml', 'kernel-v0.1.yaml'));
-await commitFirst(commons);
+await commitFirst(payments);
 const mandate = ['Close every legal capture', '--rounds', '3', '--stop', 'No tournament reaches an objective'];
-await proofhouse(commons, ['loop', ...mandate, '--kernel', 'kernel/kernel-v0.1.yaml']);
+await proofhouse(payments, ['loop', ...mandate, '--kernel', 'kernel/kernel-v0.1.yaml']);
 
 console.log(`
 The three projects, their records and progress.log are in ${scratch}
 To review a branch of your own, with no config, model or key:
-  npm install --global ${checkout.replace(/\/$/, '')}
-  cd your-project && proofhouse review`);
+  npm install --global ${checkout.replace(/\/$/, '')} && cd your-project && proofhouse review`);

@@ -13,7 +13,7 @@ export type { GateResult };
 export interface GateOptions extends ReportFileOptions {
   /** Default: the branch that CI says is being merged into, else the default branch. */
   base?: string;
-  /** Replay every record on its discovery version too, not only those that the base lacks. */
+  /** Replay every record on its discovery version too, not only those that the base lacks, and play every tournament. */
   full?: boolean;
   /** `I/N`, from 1. */
   shard?: string;
@@ -35,7 +35,10 @@ const PARTS: GateParts = {
     const workspace = new Workspace(project);
     return {
       targets: targetsOf(workspace),
-      checks: [(base, entries) => targetFindings(project, base, entries), (base) => gaugeFindings(workspace, base)],
+      checks: [
+        (base, entries, full) => targetFindings(project, base, entries, full),
+        (base) => gaugeFindings(workspace, base),
+      ],
     };
   },
 };

@@ -83,6 +83,12 @@ export function openSession(start: Opening, setting: Setting, context: Context):
             linesUnreached: async (...given) => (await mutants()).linesUnreached(project, ...given, deadline()),
           }
         : undefined,
+    writeReports:
+      target.kernel &&
+      (async (version, amendments) => {
+        const loop = { stateDir: runDir(start.run), tournaments: setting.choice.config, version, amendments };
+        return (await import('./tournament-report.ts')).writeLoopReports(project, target, loop);
+      }),
     map: (items, job) => project.pool.map(items, job),
     runDir: runDir(start.run),
     runFiles,

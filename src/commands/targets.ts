@@ -91,7 +91,11 @@ export function targetFindings(
   project: Project,
   base: string | undefined,
   entries: LedgerEntry[],
+  full: boolean,
 ): Promise<GateFindings> {
-  const live = entries.filter((entry) => standingNow(entry).kind === 'live').map(({ record }) => record);
-  return kernelFindings(project, base, live);
+  const live = entries.flatMap((entry) => {
+    const standing = standingNow(entry);
+    return standing.kind === 'live' ? [{ ...entry.record, accepted: standing.accepted !== undefined }] : [];
+  });
+  return kernelFindings(project, base, live, full);
 }

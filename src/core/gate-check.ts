@@ -8,4 +8,6 @@ export interface GateFindings {
   problems: Problem[];
   /** What the machine could not decide. It keeps the gate from passing too. */
   undecided: Problem[];
+  /** What a reviewer should know, and that decides nothing. */
+  notes?: string[];
 }

@@ -1,4 +1,5 @@
 import type { ZodType } from 'zod';
+import type { KernelOutcome } from './amendment.ts';
 import type { Side } from './comparison.ts';
 import type { Json } from './digest.ts';
 import type { Origin } from './review.ts';
@@ -133,7 +134,9 @@ export interface KernelAbilities {
   /** After it, before the next snapshot. */
   closeEdit(): Promise<void>;
   /** Fields for the final report, such as the file that was written. */
-  result(): Record<string, string>;
+  result(): KernelOutcome;
+  /** Where the built-in builder wrote this version: the paths with no record that it closes, each with where it is open. */
+  closedPaths(version: Version): { transcript: Json; version: Version }[];
   /** The built-in builder: changes the user's tree so that all of these are closed. */
   amend(known: Reproduction[]): Promise<{ rootCause: string; summary: string } | { blocked: string }>;
 }

@@ -60,6 +60,10 @@ export interface Trial extends Comparison {
   needs?: Authority;
   /** Set where it was not the run's attacker who found it. */
   foundBy?: string;
+  /** The name of the guard that it stands for, which passes once it is repaired. */
+  guard?: string;
+  /** What a search that found nothing cannot vouch for. */
+  warnings?: string[];
   /** A transcript told step by step, where that reads better than its output. */
   timeline?: { step: string; changes: string[] }[];
 }

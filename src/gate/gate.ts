@@ -1,4 +1,4 @@
-// Runs the gate. It reads no receipt, no cached result and no generated test's outcome.
+// Runs the gate. Its verdict rests on no receipt, no cached result and no generated test's outcome.
 import type { Project } from '../config/project.ts';
 import { explain, MachineError, ProofhouseError, UsageError } from '../core/errors.ts';
 import type { GateFindings } from '../core/gate-check.ts';
@@ -40,7 +40,7 @@ export interface GateParts {
 }
 
 /** Something else that policy may ask for. Checks are dealt out to the shards as records are. */
-type Check = (base: string | undefined, entries: LedgerEntry[]) => Promise<GateFindings>;
+type Check = (base: string | undefined, entries: LedgerEntry[], full: boolean) => Promise<GateFindings>;
 
 export async function runGate(tree: Project, request: GateRequest, parts: GateParts): Promise<GateResult> {
   try {
@@ -89,7 +89,7 @@ async function judge(
   const added = scope.entries.filter(({ record, merged }) => !merged && replayed.has(record.id));
   const bases = base ? baseFindings(base, folder, added, targets) : { problems: [], notes: [] };
   const findings = [];
-  for (const check of dealt(checks)) findings.push(await findingsOf(check, scope, base));
+  for (const check of dealt(checks)) findings.push(await findingsOf(check, scope, request.full, base));
 
   const seen: GateProblem[] = [
     ...[...replayed.values()].flatMap((one) => replayProblems(one, project.config.changelog)),
@@ -127,7 +127,13 @@ async function judge(
     changes,
     base: base ? { ref: base.ref, commit: base.files.commit } : null,
     counted: [countRecords(exploits, share), ...findings.flatMap((found) => found.counted)],
-    notes: [...accepted, ...bases.notes, ...scope.notes, ...confinementNotes()],
+    notes: [
+      ...accepted,
+      ...findings.flatMap((found) => found.notes ?? []),
+      ...bases.notes,
+      ...scope.notes,
+      ...confinementNotes(),
+    ],
   };
 }
 
@@ -143,9 +149,14 @@ function undecided(error: ProofhouseError): GateProblem {
   return { code: error.code, message: explain(error), undecided: true };
 }
 
-async function findingsOf(check: Check, { project, entries }: GateScope, base?: Base): Promise<GateFindings> {
+async function findingsOf(
+  check: Check,
+  { project, entries }: GateScope,
+  full: boolean,
+  base?: Base,
+): Promise<GateFindings> {
   try {
-    return await check(base?.files.commit, entries);
+    return await check(base?.files.commit, entries, full);
   } catch (error) {
     project.signal.throwIfAborted();
     if (!(error instanceof ProofhouseError)) throw error;

@@ -3,7 +3,8 @@ import { digestOf, type Json } from '../core/digest.ts';
 import { listed } from '../core/text.ts';
 import { actorsOf, gameOf } from './language/game.ts';
 import { variableOf, valuesOf, type Game, type Kernel } from './language/model.ts';
-import { startOf } from './meanings.ts';
+import { startsOf } from './meanings.ts';
+import { namings } from './namings.ts';
 import type { Played } from './tournaments.ts';
 
 /** Whether the rules of play let this actor try this action at all. */
@@ -14,6 +15,7 @@ function mayTry({ honest, others }: Game, actor: string, action: string): boolea
 /** One line for each kind of blind spot that the amendment has. */
 export function blindSpots(kernel: Kernel, earlier: Kernel, played: Played): string[] {
   const aimed = played.filter(({ tournament }) => tournament.objectives.size > 0);
+  // With `any`, the honest actors of this game are those who are in no coalition.
   const games = aimed.map(({ tournament }) => gameOf(kernel, tournament));
   const neverFired = (name: string): boolean =>
     aimed.every(({ search }) => search.exhausted && search.neverFired.includes(name));
@@ -30,6 +32,7 @@ export function blindSpots(kernel: Kernel, earlier: Kernel, played: Played): str
   );
   const remodelled = modelChanges(kernel, earlier);
   return [
+    ...namings(kernel, earlier),
     unplayed.length > 0 && `New moves that no search for an objective played: ${listed(unplayed)}.`,
     trusted.length > 0 && `New actors who are in no coalition, and so were taken to be honest: ${listed(trusted)}.`,
     remodelled.length > 0 && `The model itself changed, which no search can judge: ${listed(remodelled)}.`,
@@ -37,8 +40,10 @@ export function blindSpots(kernel: Kernel, earlier: Kernel, played: Played): str
 }
 
 function modelChanges(kernel: Kernel, earlier: Kernel): string[] {
-  const [now, then] = [startOf(kernel) ?? {}, startOf(earlier) ?? {}];
-  const restarted = Object.keys(then).filter((cell) => cell in now && now[cell] !== then[cell]);
+  const [now, then] = [startsOf(kernel), startsOf(earlier)];
+  const restarted = [...then.keys()].filter(
+    (cell) => now.has(cell) && now.get(cell)!.join() !== then.get(cell)!.join(),
+  );
   const sets = [...earlier.sets].filter(
     ([name, { members }]) => members.toSorted().join() !== kernel.sets.get(name)?.members.toSorted().join(),
   );
@@ -47,7 +52,9 @@ function modelChanges(kernel: Kernel, earlier: Kernel): string[] {
   );
   return [
     ...sets.map(([name]) => `the set ${name}`),
-    ...new Set(restarted.map((cell) => `the init of ${variableOf(cell)}`)),
+    ...[...new Set(restarted.map(variableOf))].map(
+      (name) => `the ${kernel.state.get(name)!.isTable ? 'table' : 'init of'} ${name}`,
+    ),
     ...actions.map((name) => `the action ${name}`),
   ];
 }

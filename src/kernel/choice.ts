@@ -41,7 +41,11 @@ export function choose(
   }
   for (const tournament of tournaments) {
     gameOf(kernel, tournament);
-    cooperativeGame(kernel, tournament);
+    cooperativeGame(
+      kernel,
+      tournament,
+      [...tournament.mustAllow.values()].flatMap(({ by = [] }) => by),
+    );
   }
   return { subject: { kind: 'kernel', name: kernel.name, file: relative(project.root, file) }, edition, tournaments };
 }

@@ -3,7 +3,10 @@ import { lstatSync, realpathSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { CONFIG_FILE } from '../config/config.ts';
 import type { Project } from '../config/project.ts';
+import type { AmendmentReport } from '../core/amendment.ts';
+import type { Json } from '../core/digest.ts';
 import { readIfPresent, storedJson, writeAtomic } from '../core/files.ts';
+import type { Version } from '../core/types.ts';
 import { rewrite } from './amender/rewrite.ts';
 import { editionOf, readEdition, type Edition } from './files.ts';
 import { fileOfVersion, nextVersion, pointsAt, workingTree, type KernelSubject } from './lineage.ts';
@@ -27,6 +30,26 @@ const stateFile = (stateDir: string): string => join(stateDir, 'kernel.json');
 export function readAmending(stateDir: string | undefined): Amending | undefined {
   const stored = stateDir === undefined ? undefined : readIfPresent(stateFile(stateDir));
   return stored && (JSON.parse(stored.toString()) as Amending);
+}
+
+/** What the built-in builder knows of the amendment that it wrote last. */
+export interface Planned {
+  version: Version;
+  amendments: AmendmentReport[];
+  closed: { transcript: Json; version: Version }[];
+}
+
+const planFile = (stateDir: string): string => join(stateDir, 'amendment.json');
+
+export function keepPlanned(stateDir: string, planned: Planned): void {
+  writeAtomic(planFile(stateDir), storedJson({ format: 1, ...planned }));
+}
+
+/** Nothing unless it is about this very version. */
+export function readPlanned(stateDir: string | undefined, version: Version | undefined): Planned | undefined {
+  const stored = stateDir === undefined ? undefined : readIfPresent(planFile(stateDir));
+  const planned = stored && (JSON.parse(stored.toString()) as Planned);
+  return planned?.version === version ? planned : undefined;
 }
 
 export function beginAmending(project: Project, subject: KernelSubject, stateDir: string): Amending {

@@ -12,7 +12,15 @@ import type { Allowance } from './must-allow.ts';
 import type { Search } from './search/search.ts';
 import { stillAllowed } from './still-allowed.ts';
 import { assumptionsOf, playTournament, summaryOf, titleOf, type Played, type PlaySettings } from './tournaments.ts';
-import { allowanceSchema, allowanceTrial, attackSchema, faultTrial, playableTrial, tryAttack } from './trials.ts';
+import {
+  allowanceSchema,
+  allowanceTrial,
+  attackSchema,
+  faultTrial,
+  guardName,
+  playableTrial,
+  tryAttack,
+} from './trials.ts';
 import type { Transcript } from './trials.ts';
 
 export interface Examined {
@@ -44,18 +52,23 @@ export class Examiner {
     this.#examined = examined;
   }
 
-  /** An objective that one of the `open` recorded paths reaches is left to that record. */
+  /** For an objective that one of the `open` recorded paths reaches, it hands in that path. */
   search(edition: Edition, open: Transcript[], seed?: number): Promise<{ attacks: Json[]; gaps: Gap[] }> {
-    const isNew = (tournament: string, objective: string): boolean =>
-      !open.some((path) => path.tournament === tournament && path.objective === objective);
     const found = async (): Promise<{ attacks: Json[]; gaps: Gap[] }> => {
       const played = await this.#play(edition, seed);
       return {
         attacks: played.flatMap(({ tournament: { name }, search: { paths } }): Json[] => {
-          const fresh = [...paths].filter(([objective]) => isNew(name, objective));
-          if (fresh.length > 0) return fresh.map(([objective, { moves }]) => ({ tournament: name, objective, moves }));
-          const hypothesis = `A search of ${name} for any objective${paths.size > 0 ? ' with no open record' : ''}`;
-          return [{ tournament: name, moves: [], hypothesis }];
+          if (paths.size === 0)
+            return [{ tournament: name, moves: [], hypothesis: `A search of ${name} for any objective` }];
+          return [...paths].map(
+            ([objective, { moves, coalition }]) =>
+              open.find((path) => path.tournament === name && path.objective === objective) ?? {
+                tournament: name,
+                objective,
+                ...(coalition && { coalition }),
+                moves,
+              },
+          );
         }),
         gaps: played.flatMap(({ tournament, search: { unfinished } }) =>
           unfinished ? [{ attack: `Search ${titleOf(tournament)}`, blocker: unfinished, blocking: true }] : [],
@@ -83,17 +96,16 @@ export class Examiner {
   }
 
   async guard(edition: Edition): Promise<GuardResult[]> {
-    const named = (tournament: Tournament, name: string): string => `${tournament.name} must allow ${name}`;
     const results = async (): Promise<GuardResult[]> =>
       (await this.#allowances(edition)).map(({ tournament, name, status, observed }) => ({
-        name: named(tournament, name),
+        name: guardName(tournament, name),
         status,
         observed,
       }));
     return orOnMistake(results, (error) =>
       this.#examined.tournaments().flatMap((tournament) =>
         [...tournament.mustAllow.keys()].map((name) => ({
-          name: named(tournament, name),
+          name: guardName(tournament, name),
           status: 'failed',
           observed: explain(error),
         })),
@@ -119,7 +131,10 @@ export class Examiner {
         ...(search.exhausted && search.paths.size === 0 ? caveats(edition.load(), tournament, search) : []),
       ]);
       const earlier = this.#earlier(edition)?.load();
-      if (earlier) lines.push(...blindSpots(edition.load(), earlier, played));
+      const warnings = [
+        ...new Set(played.flatMap(({ search }) => search.warnings)),
+        ...(earlier ? blindSpots(edition.load(), earlier, played) : []),
+      ];
       if (played.every(({ tournament }) => tournament.objectives.size === 0))
         return {
           ...about,
@@ -129,7 +144,13 @@ export class Examiner {
         };
       const reached = played.some(({ search }) => search.paths.size > 0);
       const result = reached ? 'broke' : played.every(({ search }) => search.exhausted) ? 'held' : 'unavailable';
-      return { ...about, expected, result, observed: lines.join('\n') };
+      return {
+        ...about,
+        expected,
+        result,
+        observed: [...lines, ...warnings].join('\n'),
+        ...(warnings.length > 0 && { warnings }),
+      };
     };
     return orOnMistake(evidence, (error) => ({ ...about, expected, result: 'broke', observed: explain(error) }));
   }

@@ -5,7 +5,7 @@ import type { Json } from '../core/digest.ts';
 import { explain, unlessMistaken, UsageError } from '../core/errors.ts';
 import type { GateFindings } from '../core/gate-check.ts';
 import type { Subject } from '../core/target.ts';
-import { count, indent, shellWord } from '../core/text.ts';
+import { count, indent, listed, shellWord } from '../core/text.ts';
 import { forkPoint } from '../git/base-policy.ts';
 import { openRevision } from '../git/revision.ts';
 import { blindSpots } from './blind-spots.ts';
@@ -32,13 +32,17 @@ interface Governed {
 interface Recorded {
   target: Subject;
   detector: Json;
+  /** It is known to be open. */
+  accepted: boolean;
 }
 
-/** `project` holds the policy that the gate trusts, and `live` the records that no trusted event has superseded. */
+/** `project` holds the policy that the gate trusts, and `live` the records that no trusted event has superseded.
+ * With `full`, the tournaments are played on an unchanged kernel too, since they may have changed under it. */
 export async function kernelFindings(
   project: Project,
   base: string | undefined,
   live: Recorded[],
+  full: boolean,
 ): Promise<GateFindings> {
   const findings: GateFindings = { counted: [], problems: [], undecided: [] };
   const records = live.filter(({ target }) => target.kind === 'kernel');
@@ -58,24 +62,35 @@ export async function kernelFindings(
       const before = earlier.map((tree) =>
         editionOf(tree.read(currentFile(tree, subject)) ?? '', `the base's ${currentFile(tree, subject)}`),
       );
+      const own = records.filter(({ target }) => isAbout(subject, target));
       if (before.some(({ version }) => version === edition.version)) {
-        findings.counted.push(`kernel ${file} is unchanged`);
+        const known = detectorsOf(own.filter(({ accepted }) => accepted));
+        if (full) await checkTournaments(project, edition, governed.tournaments, { detectors: [], known }, findings);
+        else findings.counted.push(`kernel ${file} is unchanged`);
         continue;
       }
-      const own = records.filter(({ target }) => isAbout(subject, target));
       if (edition.load().name !== subject.name && own.length > 0) {
         const message = `${file} renames the kernel ${subject.name}, whose records go by that name. Keep the name.`;
         findings.problems.push({ code: 'kernel-renamed', message });
       }
       checkVotes(project, edition, findings);
-      const detectors = own.flatMap(({ detector }) => detectorSchema.safeParse(detector).data ?? []);
-      await checkTournaments(project, edition, governed.tournaments, { start: before[0], detectors }, findings);
+      await checkTournaments(
+        project,
+        edition,
+        governed.tournaments,
+        { start: before[0], detectors: detectorsOf(own) },
+        findings,
+      );
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       findings.problems.push({ code: 'bad-kernel', message: explain(error) });
     }
   }
   return findings;
+}
+
+function detectorsOf(records: Recorded[]): Detector[] {
+  return records.flatMap(({ detector }) => detectorSchema.safeParse(detector).data ?? []);
 }
 
 /** The kernel in force, and any other that a tournament or a record names. */
@@ -120,11 +135,12 @@ function checkVotes(project: Project, edition: Edition, { counted, problems }: G
   problems.push({ code: 'not-ratified', message: lines.join('\n') });
 }
 
+/** `known` is given for an unchanged kernel: the detectors of its accepted records, whose objectives may be reached. */
 async function checkTournaments(
   project: Project,
   edition: Edition,
   tournaments: Tournament[],
-  { start, detectors }: { start?: Edition; detectors: Detector[] },
+  { start, detectors, known }: { start?: Edition; detectors: Detector[]; known?: Detector[] },
   { counted, problems, undecided }: GateFindings,
 ): Promise<void> {
   const kernel = edition.load();
@@ -142,8 +158,10 @@ async function checkTournaments(
     const search = await playTournament(edition, tournament, settings);
     states += search.states;
     searches.push({ tournament, search });
-    for (const [objective, { moves }] of search.paths) {
-      const lines = [`${titleOf(tournament)} reaches ${objective} on ${edition.name}:`, indent(showMoves(moves))];
+    for (const [objective, { moves, coalition }] of search.paths) {
+      if (known?.some((one) => one.tournament === tournament.name && one.objective.name === objective)) continue;
+      const who = coalition ? `, with the coalition ${listed(coalition)}` : '';
+      const lines = [`${titleOf(tournament)} reaches ${objective} on ${edition.name}${who}:`, indent(showMoves(moves))];
       problems.push({
         code: 'objective-reached',
         message: [...lines, tournament.frozen ? REDEFINED : again].join('\n'),
@@ -165,7 +183,8 @@ async function checkTournaments(
   const played = `${count(tournaments.length, 'tournament')} with ${objectives} played again over ${count(states, 'state')}`;
   const none = 'the config lists no tournament for it, so no variant was searched for and no must_allow was checked';
   counted.push(
-    `kernel ${edition.name} changed: ${tournaments.length > 0 ? `${played}, ${allowed} must_allow shown` : none}`,
+    `kernel ${edition.name} ${known ? 'is unchanged' : 'changed'}: ${tournaments.length > 0 ? `${played}, ${allowed} must_allow shown` : none}`,
+    ...new Set(searches.flatMap(({ search }) => search.warnings)),
     ...(earlier && searches.length > 0 ? blindSpots(kernel, earlier, searches) : []),
   );
 }

@@ -4,11 +4,11 @@ import { digestOf } from '../core/digest.ts';
 import { unlessMistaken, UsageError } from '../core/errors.ts';
 import type { Edition } from './files.ts';
 import { rollOf } from './language/earlier-sets.ts';
-import { gameOf, namesUsed } from './language/game.ts';
-import { variableOf, contains, type Kernel, type Param } from './language/model.ts';
+import { gameOf, namesUsed, NO_RULES } from './language/game.ts';
+import { mayBeTunedTo, variableOf, type Kernel, type Param, type Value } from './language/model.ts';
 import type { Frozen, Tournament } from './language/tournament.ts';
 import { frozenOf, meaningOf, type Detector } from './referee/detector.ts';
-import { initialState } from './referee/rulings.ts';
+import { firstValues } from './referee/starts.ts';
 import { playTournament, type PlaySettings } from './tournaments.ts';
 
 export const WAY_FORWARD =
@@ -33,10 +33,14 @@ export function frozenAt(earlier: Kernel): Frozen {
   return { defines: earlier.defines, params: earlier.params, sets: rollOf(earlier) };
 }
 
-/** The first value of each cell, or nothing where that is a fault. */
-export function startOf(kernel: Kernel): Frozen['init'] {
-  const rules = { name: '', others: [], watch: new Map(), objectives: new Map() };
-  return unlessMistaken(() => Object.fromEntries(initialState(gameOf(kernel, rules))));
+/** The first values of each cell. */
+export function startsOf(kernel: Kernel): Map<string, Value[]> {
+  return unlessMistaken(() => firstValues(gameOf(kernel, NO_RULES))) ?? new Map<string, Value[]>();
+}
+
+/** The initial state. It has no cell where that is a fault. */
+export function startOf(kernel: Kernel): NonNullable<Frozen['init']> {
+  return Object.fromEntries([...startsOf(kernel)].map(([cell, [value]]) => [cell, value!]));
 }
 
 /** Whether a goal means something else with these names than with the kernel's own. */
@@ -66,10 +70,10 @@ export async function pinsOn(
   const tuned = new Map(
     [...earlier.params].map(([name, param]): [string, Param] => {
       const { value } = kernel.params.get(name) ?? param;
-      return [name, param.range && contains({ kind: 'int', name, ...param.range }, value) ? { value } : param];
+      return [name, mayBeTunedTo(param, value) ? { value } : param];
     }),
   );
-  const cells = Object.entries(startOf({ ...earlier, params: tuned }) ?? {});
+  const cells = Object.entries(startOf({ ...earlier, params: tuned }));
   const pins: Pin[] = [];
   for (const tournament of tournaments) {
     for (const objective of tournament.objectives.keys()) {

@@ -7,8 +7,10 @@ export interface ObjectiveResult {
   status: 'reached' | 'unreachable' | 'unfinished';
   text: string;
   length?: number;
-  /** False for a path from random play, or from an agent. */
+  /** False for a path from past the budget, or from an agent. */
   shortest?: boolean;
+  /** Who made it, where the coalition is `any`. */
+  coalition?: string[];
   moves?: Move[];
   timeline?: Trial['timeline'];
   exploit?: string;
@@ -28,8 +30,11 @@ export interface TournamentResult {
   exhausted: boolean;
   /** Why it is not complete. */
   unfinished?: string;
+  /** Where it passed its budget: an objective that was not reached takes more moves than this. */
+  depth?: number;
   objectives: Record<string, ObjectiveResult>;
-  mustAllow: Record<string, Omit<GuardResult, 'name'>>;
+  /** `scope` says for whom and from where, unless that is all actors from the start. */
+  mustAllow: Record<string, Omit<GuardResult, 'name'> & { scope?: string }>;
   /** What was taken for granted about the actors outside the coalition. */
   assumptions: string[];
   /** Given only where no state was left. */

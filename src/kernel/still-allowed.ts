@@ -6,14 +6,15 @@ import type { Tournament } from './language/tournament.ts';
 import { differs, frozenAt, startOf, WAY_FORWARD } from './meanings.ts';
 import { mustAllow, type Allowance } from './must-allow.ts';
 import { play } from './referee/play.ts';
-import { otherStart } from './referee/rulings.ts';
-import type { PlaySettings } from './tournaments.ts';
+import { otherStart } from './referee/starts.ts';
+
+type Settings = Parameters<typeof mustAllow>[2];
 
 export async function stillAllowed(
   kernel: Kernel,
   earlier: Kernel | undefined,
   tournament: Tournament,
-  settings: PlaySettings,
+  settings: Settings,
 ): Promise<Allowance[]> {
   const allowances: Allowance[] = [];
   for (const now of await mustAllow(kernel, tournament, settings)) {
@@ -27,11 +28,12 @@ async function lostSince(
   kernel: Kernel,
   earlier: Kernel,
   now: Allowance,
-  settings: PlaySettings,
+  settings: Settings,
 ): Promise<Allowance | undefined> {
   const { name, tournament } = now;
-  const goals = new Map([[name, tournament.mustAllow.get(name)!]]);
-  const only = { ...tournament, others: [], objectives: goals, mustAllow: goals };
+  const right = tournament.mustAllow.get(name)!;
+  const goals = new Map([[name, right]]);
+  const only = { ...tournament, others: right.always ? tournament.others : [], objectives: goals, mustAllow: goals };
   const atFirst = unlessMistaken(() => play(cooperativeGame(earlier, only), []));
   // A goal that does not fit the earlier version has no meaning to keep.
   if (!atFirst) return undefined;
@@ -43,7 +45,15 @@ async function lostSince(
       ? `${name} took a move on version ${earlier.version}, and now holds at the start, so it shows nothing.`
       : `${how}, ${found.observed}`;
     const status = isEmpty ? 'failed' : found.status;
-    return { name, tournament, status, states: found.states, observed: `${seen}\n${WAY_FORWARD}`, redefined: true };
+    return {
+      name,
+      tournament,
+      status,
+      states: found.states,
+      deadEnd: found.deadEnd,
+      observed: `${seen}\n${WAY_FORWARD}`,
+      redefined: true,
+    };
   };
   const meant = frozenAt(earlier);
   const started = { ...meant, init: startOf(earlier) };

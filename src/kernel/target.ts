@@ -16,8 +16,10 @@ import { choose, tournamentsFor } from './choice.ts';
 import {
   amendedEdition,
   beginAmending,
+  keepPlanned,
   openNext,
   readAmending,
+  readPlanned,
   settleNext,
   writeNext,
   type Amending,
@@ -179,12 +181,21 @@ export function targetFor(project: Project, subject: KernelSubject, choice: Kern
       editableFile: () => begin().next.file,
       openEdit: async () => openNext(project, begin()),
       closeEdit: async () => settleNext(project, begin()),
-      result: () => ({ kernel: amended()?.name ?? file }),
+      result: () => ({
+        kernel: amended()?.name ?? file,
+        amendments: readPlanned(stateDir, amended()?.version)?.amendments,
+      }),
+      closedPaths: (version) => readPlanned(stateDir, version)?.closed ?? [],
       async amend(known) {
         const state = begin();
         const result = await amend(start(state)!, state.next.version, tournaments(), known, { progress, signal });
         if ('blocked' in result) return result;
         writeNext(project, state, result.text);
+        keepPlanned(stateDir!, {
+          version: editionOf(result.text, file).version,
+          amendments: result.amendments,
+          closed: result.closed.map(({ transcript, edition }) => ({ transcript, version: versions.keep(edition) })),
+        });
         return { rootCause: result.rootCause, summary: result.summary };
       },
     },

@@ -1,12 +1,14 @@
 // The referee's rulings, in the words that the loop and the ledger use.
 import * as z from 'zod';
 import { explain } from '../core/errors.ts';
+import { listed } from '../core/text.ts';
 import type { Trial } from '../core/types.ts';
+import { allows, castsOf, membersOf, withCoalition } from './coalitions.ts';
 import { cooperativeGame, gameOf } from './language/game.ts';
-import type { Kernel } from './language/model.ts';
+import { lengthOf, type Kernel } from './language/model.ts';
 import { moveSchema } from './language/schema.ts';
 import type { Tournament } from './language/tournament.ts';
-import type { Allowance } from './must-allow.ts';
+import { byWhom, type Allowance } from './must-allow.ts';
 import { freeze } from './referee/detector.ts';
 import { play, tell, timelineOf, toward } from './referee/play.ts';
 import { everyMove } from './referee/rulings.ts';
@@ -16,6 +18,7 @@ const MAX_MOVES = 10_000;
 export const transcriptSchema = z.strictObject({
   tournament: z.string(),
   objective: z.string(),
+  coalition: z.array(z.string()).optional().describe('Only where the tournament allows several.'),
   moves: z.array(moveSchema),
 });
 
@@ -25,6 +28,7 @@ export const attackSchema = z.strictObject({
   moves: z.array(moveSchema).max(MAX_MOVES, `should have at most ${MAX_MOVES} moves.`),
   tournament: z.string().optional(),
   objective: z.string().optional().describe('Default: every objective is tried.'),
+  coalition: z.array(z.string()).optional().describe('Where it may be `any`. Default: each is tried.'),
   rule: z
     .union([z.string(), z.looseObject({ id: z.string() })])
     .optional()
@@ -41,11 +45,17 @@ export const allowanceSchema = z.strictObject({ tournament: z.string(), must_all
 /** One trial for each objective that the moves reach, or one that held. If they reach what the attack names, only that. */
 export function tryAttack(kernel: Kernel, tournaments: Tournament[], attack: Attack): Trial[] {
   const wanted = attack.objective ?? (typeof attack.rule === 'object' ? attack.rule.id : attack.rule);
-  const plays = tournaments.flatMap((tournament) => {
+  const casts = tournaments.flatMap((written) =>
+    castsFor(kernel, written, attack).map((tournament) => ({
+      tournament,
+      coalition: written.anyOf && membersOf(tournament),
+    })),
+  );
+  const plays = casts.flatMap(({ tournament, coalition }) => {
     const game = gameOf(kernel, tournament);
     return game.goals.map((goal) => {
       const named = (attack.tournament ?? tournament.name) === tournament.name && (wanted ?? goal.name) === goal.name;
-      return { tournament, game: toward(game, goal.name), goal, named };
+      return { tournament, coalition, game: toward(game, goal.name), goal, named };
     });
   });
   const run = (chosen: typeof plays) => chosen.map((one) => ({ ...one, played: play(one.game, attack.moves) }));
@@ -75,25 +85,50 @@ export function tryAttack(kernel: Kernel, tournaments: Tournament[], attack: Att
         ({ tournament, goal }) => tournament.name === one.tournament.name && goal.name === one.goal.name,
       ) === at,
   );
-  return distinct.map(({ tournament, game, goal, played }) => ({
+  return distinct.map(({ tournament, coalition, game, goal, played }) => ({
     result: 'broke',
     title: goal.text,
     category: 'invariant',
     cites: goal.name,
     rule: { id: goal.name, text: goal.text },
-    transcript: { tournament: tournament.name, objective: goal.name, moves: played.moves },
+    transcript: {
+      tournament: tournament.name,
+      objective: goal.name,
+      ...(coalition && { coalition }),
+      moves: played.moves,
+    },
+    unrecordable: lengthOf(played.moves) === 0 ? atTheStart(goal.name) : undefined,
     detector: freeze(game, tournament, goal.name, played),
     expected: `No legal moves reach ${goal.name}.`,
-    observed: tell(game, played),
+    observed: `${coalition ? `The coalition is ${listed(coalition)}.\n` : ''}${tell(game, played)}`,
     timeline: timelineOf(played),
   }));
 }
 
+export function atTheStart(objective: string): string {
+  return `${objective} holds before any move, so no article could close it. Correct its \`when\`, or the kernel's \`init\`.`;
+}
+
+/** Moves tell apart the actors that they mention. */
+function castsFor(kernel: Kernel, tournament: Tournament, { coalition, moves }: Attack): Tournament[] {
+  if (!tournament.anyOf) return [tournament];
+  if (coalition && allows(kernel, tournament, coalition)) return [withCoalition(tournament, coalition)];
+  const words = moves.flatMap(({ actor = '', args = {} }) => [actor, ...Object.entries(args).flat()]);
+  return castsOf(kernel, tournament, words.join(' ').split(/\W+/));
+}
+
+export const guardName = (tournament: Tournament, right: string): string => `${tournament.name} must allow ${right}`;
+
 export function allowanceTrial({ name, tournament, status, observed, witness }: Allowance): Trial {
-  const rule = { id: name, text: `It must stay possible that ${tournament.mustAllow.get(name)!.text}` };
+  const right = tournament.mustAllow.get(name)!;
+  const rule = {
+    id: name,
+    text: `It must ${right.always ? 'always ' : ''}stay possible${byWhom(right)} that ${right.text}`,
+  };
   return {
     result: status === 'passed' ? 'held' : status === 'failed' ? 'broke' : 'unavailable',
-    title: `${tournament.name} must allow ${name}`,
+    title: guardName(tournament, name),
+    guard: guardName(tournament, name),
     category: 'smoke',
     cites: name,
     rule,

@@ -3,6 +3,21 @@ import { listed, oneLine } from '../core/text.ts';
 import { findingsOf, type Round, type State } from './state.ts';
 import { hasFailed } from './unsettled.ts';
 
+export const STOP_NOT_READ =
+  'A search cannot read --stop, so its text was not checked. To check more than the objectives, use --stop-check.';
+
+/** The terms of the contract that nothing in this run can read. */
+export function unreadTerms({ start, stop, contract: { constraints } }: State): string[] {
+  // A journal that names no kinds of agent is from an earlier release, and its report stays as it was.
+  if (!start.kinds || !start.searchIsEvidence) return [];
+  return [
+    stop.source?.kind === 'search' && STOP_NOT_READ,
+    start.agents.builder === 'builtin' &&
+      constraints.length > 0 &&
+      'The built-in builder cannot read --constraint, and may break it. To rule a change out, take away its range or its draft.',
+  ].filter((line) => line !== false);
+}
+
 export function caveatsOf(state: State, round: Round): string[] {
   const { checks } = round.standing;
   const dismissed = findingsOf(state)
@@ -24,6 +39,7 @@ export function caveatsOf(state: State, round: Round): string[] {
     state.stop.uncontrolled === true &&
       'The stop probe could not be run on the starting version, so nothing shows that it fails without the work.',
     dismissed.length > 0 && `Findings that were reproduced, and then dismissed: ${listed(dismissed)}.`,
+    ...(round.standing.evidence?.warnings ?? []),
     ...openQuestions(round),
     edited.length > 0 && `Existing tests or runner settings were edited: ${listed(edited)}.`,
     failing.length > 0 && `These checks have not passed at any point of the run: ${listed(failing)}.`,

@@ -1,4 +1,5 @@
 // The steps that the state machine asks for, and the events that answer them. Events are the journal's format.
+import type { KernelOutcome } from '../core/amendment.ts';
 import type { Json } from '../core/digest.ts';
 import type { Checked, RegressionTest } from '../core/review.ts';
 import type { StopSource } from '../core/target.ts';
@@ -59,6 +60,8 @@ export interface Verification {
   /** The exploit is now closed on the version before the try too, so what closed it is in no version. */
   closedBefore: boolean;
   regressionTest?: RegressionTest;
+  /** Other failures that the repairer met and closed, each run on a version that has it. */
+  alsoClosed?: { trial: Trial; version: Version }[];
 }
 
 export type Limits = Partial<Pick<Contract, 'maxMinutes' | 'maxUsd' | 'maxAuthority'>>;
@@ -101,7 +104,7 @@ export type Event =
   | { type: 'concluded'; moved: boolean; paths?: string[] }
   | { type: 'expired' }
   | { type: 'faulted'; reason: string; fix?: string }
-  | { type: 'finished'; receipt?: string; extra: Record<string, string> };
+  | { type: 'finished'; receipt?: string; extra: KernelOutcome };
 
 /** A line of the journal. `seconds` is the working time since the line before. */
 export type JournalEntry = Event & { format: 1; at: string; seconds: number };

@@ -199,6 +199,7 @@ export function isShownClosed({ kind, exploit, trial, review }: Finding, standin
   if (review && !exploit) return true;
   if (exploit) return standing.records.some(({ id, replay }) => id === exploit && replay.status === 'closed');
   if (kind === 'evidence') return standing.evidence?.result === 'held';
+  if (trial.guard) return standing.checks.some(({ name, status }) => name === trial.guard && status === 'passed');
   const check = standing.checks.find(({ name }) => failureKey({ transcript: { check: name } }) === failureKey(trial));
   return kind === 'check' && check?.status === 'passed';
 }

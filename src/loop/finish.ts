@@ -1,4 +1,4 @@
-// The last step of a run: the changelog, and the signed receipt.
+// The last step of a run: the changelog, the signed receipt, and a kernel's reports.
 import { join } from 'node:path';
 import { digestOf, sha256, type Json } from '../core/digest.ts';
 import { writeAtomic } from '../core/files.ts';
@@ -13,7 +13,7 @@ import { authorityOf, findingsOf, type State } from './state.ts';
 import { examinedIn } from './summary.ts';
 import { readFileSync } from 'node:fs';
 
-export function finish(session: Session, state: State): Event {
+export async function finish(session: Session, state: State): Promise<Event> {
   const { project, target, runDir } = session;
   if (state.repairDir) removeTurnFolder(state.repairDir);
   if (state.start.purpose === 'attack') return { type: 'finished', extra: {} };
@@ -42,7 +42,12 @@ export function finish(session: Session, state: State): Event {
     receipt,
     signReceipt({ kind: 'loop', subject: { name: `run ${state.start.run}`, version: state.version }, predicate }),
   );
-  return { type: 'finished', receipt, extra: target.kernel?.result() ?? {} };
+  const extra = target.kernel?.result() ?? {};
+  // A run that found nothing changes nothing, and leaves the last analysis of a capture where it is.
+  const hasNews = authorityOf(state) !== 'read-only' && findingsOf(state).some(({ trial }) => trial.result === 'broke');
+  const attacked = state.rounds[0]?.standing.version;
+  const reports = hasNews && attacked ? await session.writeReports?.(attacked, extra.amendments) : undefined;
+  return { type: 'finished', receipt, extra: { ...extra, reports } };
 }
 
 /** A receipt may be published, so it places the survivors and quotes no code. */

@@ -126,7 +126,12 @@ function apply(state: State, event: Event & { seconds: number }): void {
     case 'verified':
       if (step.do !== 'verify' || !state.standing) return;
       endTry(state, step.finding, judgeTry(step.finding, state.standing, event.verification));
-      if (step.finding.closed) adopt(state, event.verification.standing);
+      if (!step.finding.closed) return;
+      adopt(state, event.verification.standing);
+      for (const { trial, version } of event.verification.alsoClosed ?? [])
+        round?.findings.push(
+          ...laterFindings(state, { ...event.verification.standing, version }, [{ ...trial, foundBy: 'builtin' }]),
+        );
       return;
     case 'undone':
       if (step.do === 'undo') takeUndo(state, event);

@@ -1,4 +1,5 @@
 import type { Project } from '../config/project.ts';
+import type { AmendmentReport } from '../core/amendment.ts';
 import type { Json } from '../core/digest.ts';
 import type { FileLines } from '../core/mutants.ts';
 import type { Checked, RegressionTest } from '../core/review.ts';
@@ -32,6 +33,8 @@ export interface Session {
     withProbes(change: Sides, checked: Checked, probes: Json[]): Promise<Checked>;
     linesUnreached(change: Sides, checked: Checked, probe: Json): Promise<FileLines[] | undefined>;
   };
+  /** For a kernel: writes the report of each tournament on this version, and gives their paths. */
+  writeReports?: (version: Version, amendments?: AmendmentReport[]) => Promise<string[]>;
   map: Targets['map'];
   runDir: string;
   /** The same set as the project's. */

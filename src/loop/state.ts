@@ -1,4 +1,5 @@
 // Everything that a run knows. It is plain data, rebuilt from the journal by `advance`.
+import type { KernelOutcome } from '../core/amendment.ts';
 import type { Json } from '../core/digest.ts';
 import type { FileLines } from '../core/mutants.ts';
 import type { Checked, Origin, RegressionTest, ReviewFinding, Severity } from '../core/review.ts';
@@ -252,7 +253,7 @@ export interface State {
   seconds: number;
   notes: string[];
   halt?: Halt;
-  finished?: { receipt?: string; extra: Record<string, string> };
+  finished?: { receipt?: string; extra: KernelOutcome };
 }
 
 export function authorityOf(state: State): Authority {

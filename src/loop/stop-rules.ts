@@ -133,11 +133,13 @@ export function concludeRound(state: State, round: Round, moved: boolean): Halt 
   const unguarded = state.contract.strict ? whyNotGuarded(round.standing.review) : undefined;
   if (unguarded) return blocked(unguarded.reason, unguarded.nextAction);
   const caveats = caveatsOf(state, round);
+  const isSearch = state.stop.source?.kind === 'search' && state.start.kinds !== undefined;
+  const shown = isSearch ? 'The tournaments reach no objective' : 'The stop evidence holds';
   if (minor.length > 0) {
     return {
       outcome: 'limit-reached',
       reason: [
-        'The stop evidence holds, and a fresh attack on this version confirmed only lesser defects.',
+        `${shown}, and a fresh attack on this version confirmed only lesser defects.`,
         ...minorLines(state),
         ...caveats,
       ].join('\n'),
@@ -149,7 +151,7 @@ export function concludeRound(state: State, round: Round, moved: boolean): Halt 
   const review = caveats.length > 0 ? 'Look into each warning under the verdict. Then review' : 'Review';
   return {
     outcome: 'clean',
-    reason: ['The stop evidence holds, and a fresh attack on this version confirmed nothing.', ...caveats].join('\n'),
+    reason: [`${shown}, and a fresh attack on this version confirmed nothing.`, ...caveats].join('\n'),
     nextAction: `${review} the changes and commit them. \`proofhouse gate\` replays every record.`,
     resumable: false,
   };

@@ -1,9 +1,11 @@
 // A run as its final report: the JSON that `loop` prints, and that every other rendering starts from.
+import type { KernelOutcome } from '../core/amendment.ts';
 import { CATEGORIES } from '../core/categories.ts';
 import type { MutantFigure } from '../core/mutants.ts';
 import type { Checked } from '../core/review.ts';
 import type { Role, Usage } from '../core/turn.ts';
 import type { Authority, Gap, GuardResult, Trial, Version } from '../core/types.ts';
+import { STOP_NOT_READ, unreadTerms } from './caveats.ts';
 import { gapsOf } from './findings.ts';
 import {
   findingsOf,
@@ -54,7 +56,7 @@ export interface Examined {
   unattacked: string[];
 }
 
-export interface LoopReport {
+export interface LoopReport extends KernelOutcome {
   format: 1;
   run: string;
   outcome: Outcome;
@@ -78,8 +80,6 @@ export interface LoopReport {
   notes: string[];
   nextAction: string;
   receipt?: string;
-  /** The new file, where a kernel was amended. */
-  kernel?: string;
 }
 
 export interface Waiting {
@@ -137,7 +137,7 @@ export function loopReport(state: State, halt: Halt): LoopReport {
     gaps: rounds.flatMap(({ round, gaps }) => gaps.map((gap) => ({ ...gap, round }))),
     turns,
     usage: { ...totalUsage(turns), seconds: Math.round(state.seconds) },
-    notes: [...new Set([...state.notes, ...unverified, ...accepted, ...start.limits])],
+    notes: [...new Set([...state.notes, ...unverified, ...accepted, ...start.limits, ...unreadTerms(state)])],
     nextAction: halt.nextAction,
     receipt: state.finished?.receipt,
     ...state.finished?.extra,
@@ -163,6 +163,7 @@ function stopEvidence(state: State): StopEvidence {
       : 'none';
   const { result, expected, observed } = standing?.evidence ?? {};
   const notes = [
+    source === 'search' && state.start.kinds && STOP_NOT_READ,
     stop.control?.result === 'held' && 'It already held on the starting version, so it shows nothing about the change.',
     source === 'stop-probe' &&
       judgeKind(state) === 'builtin' &&

@@ -80,8 +80,11 @@ export async function survey(
 ): Promise<Extract<Event, { type: 'surveyed' }>> {
   const { target } = session;
   const version = state.start.purpose ? state.version : await target.snapshot();
-  const known =
-    state.standing?.version === version && !hasNewRecords(session, state, state.standing) ? state.standing : undefined;
+  // A record that was made on another version than this may be closed on it already.
+  const mayBeClosed = ({ exploit, version: foundOn = version }: Finding): boolean =>
+    exploit !== undefined && foundOn !== version && !state.standing?.records.some(({ id }) => id === exploit);
+  const isStale = hasNewRecords(session, state, state.standing) || state.rounds.at(-1)?.findings.some(mayBeClosed);
+  const known = state.standing?.version === version && !isStale ? state.standing : undefined;
   // A round opens only on what was run after the last repair, with every record in the ledger.
   const verified =
     state.rounds.at(-1)?.findings.some(({ closed }) => closed === 'repaired') && known?.evidence?.needs === undefined;
@@ -129,5 +132,11 @@ export async function verify(
   // A test of the project's showed a finding of these kinds, so it has one.
   const isOwed = own?.replay.status === 'closed' && !/^(broken|silenced)-test$/.test(finding.review?.kind ?? '');
   const regressionTest = isOwed && base ? await session.checkRegressionTest?.({ base, version, paths }) : undefined;
-  return { type: 'verified', verification: { standing, retrial, closedBefore, regressionTest } };
+  const alsoClosed = [];
+  for (const path of target.kernel?.closedPaths(version) ?? []) {
+    const source = { kind: 'transcript', transcript: path.transcript } as const;
+    alsoClosed.push({ trial: await target.evidence(source, path.version, trialOptions(state)), version: path.version });
+  }
+  const verification = { standing, retrial, closedBefore, regressionTest };
+  return { type: 'verified', verification: { ...verification, ...(alsoClosed.length > 0 && { alsoClosed }) } };
 }

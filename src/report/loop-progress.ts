@@ -1,12 +1,14 @@
 // What a loop says while it runs.
 import { count, hanging, oneLine } from '../core/text.ts';
+import { unreadTerms } from '../loop/caveats.ts';
 import type { Position } from '../loop/machine.ts';
 import { MAX_TRIES } from '../loop/repairs.ts';
 import { authorityOf, findingsOf, type State } from '../loop/state.ts';
 import { roundReport, type RoundReport } from '../loop/summary.ts';
 import { returnedTo } from '../loop/unsettled.ts';
 
-export function contractText({ start, contract }: State): string {
+export function contractText(state: State): string {
+  const { start, contract } = state;
   const { builder, attacker, judge } = start.agents;
   const { work, stop, stopCheck, constraints, authority, maxAuthority, maxMinutes, maxUsd, minSeverity } = contract;
   const terms = [
@@ -23,7 +25,7 @@ export function contractText({ start, contract }: State): string {
     `Stop: ${oneLine(stop)}${stopCheck === undefined ? '' : ` (check: ${oneLine(stopCheck)})`}`,
     ...constraints.map((text) => `Constraint: ${oneLine(text)}`),
     `Terms: ${terms.filter(Boolean).join(', ')}`,
-    ...start.limits.map((text) => `Note: ${hanging(text)}`),
+    ...[...start.limits, ...(constraints.length > 0 ? unreadTerms(state) : [])].map((text) => `Note: ${hanging(text)}`),
   ].join('\n');
 }
 

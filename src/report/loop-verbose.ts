@@ -2,6 +2,7 @@
 import { clip, count, grouped, hanging, indent, listed, oneLine } from '../core/text.ts';
 import type { Attack, Change, TurnRecord } from '../loop/state.ts';
 import type { FindingReport, LoopReport, RoundReport } from '../loop/summary.ts';
+import { amendmentLines } from './amendments.ts';
 import { examinedLines } from './examined.ts';
 import { findingName, findingsShown, repeatCommand, unjudged } from './loop-finding.ts';
 import { findingDetail, findingHeading, paragraphs, placeOf } from './review.ts';
@@ -20,12 +21,14 @@ export function verboseLoopText(result: LoopReport): string {
       ? [`Build: ${oneLine(build.summary, 300)}`, ...changeLines(build).map((line) => indent(line))]
       : [],
     ...result.rounds.map((round) => roundLines(round, contract.rounds)),
+    amendmentLines(result.amendments),
     checks.map(({ name, status }) => `Check ${status}: ${oneLine(name)}`),
     turnLines(result),
     notes.map((note) => `Note: ${hanging(note)}`),
     [
       `Exploits: ${result.exploits.join(', ') || 'none'}`,
       ...(result.kernel ? [`Kernel: ${result.kernel}`] : []),
+      ...(result.reports?.length ? [`Reports: ${listed(result.reports)}`] : []),
       `Run: ${result.run}`,
       ...(result.receipt ? [`Receipt: ${result.receipt}`] : []),
       `Next: ${hanging(result.nextAction)}`,
@@ -50,7 +53,7 @@ function stopEvidenceLines({ stopEvidence: evidence, contract }: LoopReport): st
   const control = evidence.control ? `; ${evidence.control} on the starting version` : '';
   const state = evidence.result ? `${evidence.result} (${evidence.source}${control})` : 'not run';
   const details = [
-    `stop: ${oneLine(contract.stop)}`,
+    ...(evidence.source === 'search' ? [] : [`stop: ${oneLine(contract.stop)}`]),
     ...comparisonLines(evidence),
     ...(evidence.note ? [evidence.note] : []),
   ];

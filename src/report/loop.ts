@@ -3,6 +3,7 @@ import { unreachedLine } from '../core/mutants.ts';
 import { count, hanging, indent, listed, oneLine } from '../core/text.ts';
 import type { Attack } from '../loop/state.ts';
 import type { FindingReport, LoopReport, Waiting } from '../loop/summary.ts';
+import { amendmentLines } from './amendments.ts';
 import { examinedLines } from './examined.ts';
 import { baseOutcome, failingStep, labelledLines, unmetExpectation } from './failure-text.ts';
 import {
@@ -34,7 +35,12 @@ export function loopText(result: LoopReport | Waiting, verbose = false): string 
     ],
     ...findingParagraphs(result),
     lastRoundLines(result),
-    [kernel ? `Kernel: ${kernel}` : '', `Next: ${hanging(nextAction)}`],
+    amendmentLines(result.amendments),
+    [
+      kernel ? `Kernel: ${kernel}` : '',
+      result.reports?.length ? `Reports: ${listed(result.reports)}` : '',
+      `Next: ${hanging(nextAction)}`,
+    ],
   ]);
 }
 
@@ -87,7 +93,10 @@ function findingParagraphs(result: LoopReport): string[][] {
   const told = (finding: FindingReport): string[] => [heading(finding), indent(detail(finding, result))];
   // One that another repair closed has the same cause, which is told there.
   const repaired = closed.length > MAX_CLOSED_TOLD ? [] : closed.filter((finding) => finding.closed === 'repaired');
-  const named = closed.filter((finding) => !repaired.includes(finding));
+  // A search that failed is told by the paths that it found.
+  const isTold = ({ kind, closed: how }: FindingReport): boolean =>
+    kind === 'evidence' && how === 'elsewhere' && result.stopEvidence.source === 'search';
+  const named = closed.filter((finding) => !repaired.includes(finding) && !isTold(finding));
   const recorded = named.find(({ exploit }) => exploit)?.exploit;
   const line = (finding: FindingReport, rows: Parameters<typeof labelledLines>[0]): string[] => [
     `${heading(finding)}: ${oneLine(finding.title, 140)}`,
@@ -96,12 +105,23 @@ function findingParagraphs(result: LoopReport): string[][] {
   return [
     ...[...open, ...repaired].map(told),
     [
-      ...named.flatMap((finding) => line(finding, { repair: repairOf(finding) })),
+      ...named.flatMap((finding) => {
+        const [first, ...alike] = named.filter((other) => other === finding || isTwin(finding, other));
+        const ids = listed(
+          alike.map(({ id, exploit }) => exploit ?? id),
+          20,
+        );
+        return first === finding ? line(finding, { repair: repairOf(finding), also: ids }) : [];
+      }),
       recorded ? `To see one again: ${replayCommand(recorded, true)}` : '',
     ],
     dismissed.flatMap((finding) => line(finding, { why: oneLine(finding.reason ?? '', 300) })),
   ];
 }
+
+/** Other ways to the same failure, which one repair closed along with its own. */
+const isTwin = (a: FindingReport, b: FindingReport): boolean =>
+  a.title === b.title && a.closed === 'elsewhere' && b.closed === 'elsewhere';
 
 function repairOf({ repairs }: FindingReport): string | undefined {
   const repair = repairs.find(({ verified }) => verified);

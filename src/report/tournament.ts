@@ -1,6 +1,8 @@
 import { GENERATED_MARK } from '../config/own-files.ts';
-import { count, indent, markdownBlock, markdownText, oneLine } from '../core/text.ts';
+import type { AmendmentReport } from '../core/amendment.ts';
+import { count, hanging, indent, listed, markdownBlock, markdownText, oneLine } from '../core/text.ts';
 import type { ObjectiveResult, TournamentResult } from '../kernel/result.ts';
+import { appraisal } from './amendments.ts';
 
 const ALLOWED = { passed: 'reachable', failed: 'UNREACHABLE', unavailable: 'not shown' } as const;
 
@@ -23,10 +25,10 @@ function searched({ states, transitions, exhausted, symmetric }: TournamentResul
   return `Searched ${exhausted ? 'all ' : ''}${size}${groups && `, with interchangeable actors counted once (${groups})`}.`;
 }
 
-function outcome({ status, length = 0, shortest, exploit, otherPath }: ObjectiveResult): string {
+function outcome({ status, length = 0, shortest, coalition, exploit, otherPath }: ObjectiveResult): string {
   if (status !== 'reached')
     return status === 'unreachable' ? 'unreachable' : 'unfinished: neither reached nor ruled out';
-  return `reached in ${count(length, 'move')}${shortest ? '' : ', perhaps not the fewest'}${exploit ? ` (${exploit}${otherPath ? ' holds another path' : ''})` : ''}`;
+  return `reached ${coalition ? `by ${listed(coalition)} ` : ''}in ${count(length, 'move')}${shortest ? '' : ', perhaps not the fewest'}${exploit ? ` (${exploit}${otherPath ? ' holds another path' : ''})` : ''}`;
 }
 
 /** What a reader must know before trusting that an objective is unreachable. */
@@ -54,7 +56,8 @@ export function tournamentText(result: TournamentResult): string {
     ...result.rejected.flatMap((told) => ['', 'A proposed transcript reached nothing:', indent(told)]),
     ...block(
       Object.entries(result.mustAllow).map(
-        ([name, { status, observed }]) => `must_allow ${status === 'passed' ? `${name}: reachable` : observed}`,
+        ([name, { status, observed, scope = '' }]) =>
+          `must_allow ${status === 'passed' ? `${name}: reachable${scope}` : hanging(observed)}`,
       ),
     ),
     ...block(assumed.length > 0 ? ['Assumed:', ...assumed] : []),
@@ -63,7 +66,7 @@ export function tournamentText(result: TournamentResult): string {
 }
 
 /** It holds no time and no path of this machine, so playing again changes it only where the result changed. */
-export function tournamentMarkdown(result: TournamentResult): string {
+export function tournamentMarkdown(result: TournamentResult, amendments: AmendmentReport[] = []): string {
   const section = (title: string, ...parts: string[]): string[] =>
     parts.some(Boolean) ? [`## ${title}`, ...parts.filter(Boolean)] : [];
   const list = (lines: string[]): string => lines.map((line) => `- ${markdownText(line, 1000)}`).join('\n');
@@ -87,10 +90,18 @@ export function tournamentMarkdown(result: TournamentResult): string {
     ),
     ...section(
       'Must allow',
-      list(Object.entries(result.mustAllow).map(([name, { status }]) => `${name}: ${ALLOWED[status]}`)),
+      list(
+        Object.entries(result.mustAllow).map(([name, { status, scope = '' }]) => `${name}: ${ALLOWED[status]}${scope}`),
+      ),
+      ...Object.values(result.mustAllow).map(({ status, observed }) =>
+        status === 'passed' ? '' : markdownBlock(observed, 'text'),
+      ),
     ),
     ...section('Assumed', list(caveats(result))),
     ...section('Warnings', list(result.warnings)),
+    ...amendments.flatMap((one) =>
+      section(`${one.written ? 'Amendment' : 'Also works'}: ${markdownText(one.changes)}`, list(appraisal(one))),
+    ),
   ];
   return `${parts.join('\n\n')}\n`;
 }

@@ -233,6 +233,16 @@ test('a gate that passes names what did not count', async () => {
   await expectSaid(repo, 'gate', 0, /probe-broke.*b.yaml[^]*probe-missing.*typo.yaml[^]*idle, control-held.*a.yaml/);
 });
 
+test('the gate names a forged file in the evidence folder, and no honest receipt', async () => {
+  const repo = gaugedRepo();
+  await measured(repo);
+  repo.commit();
+  const elsewhere = repoAt(repo.root, { ...repo.env, PROOFHOUSE_HOME: scratchDir() });
+  for (const where of [repo, elsewhere]) expect((await where.run('gate')).stdout).not.toContain('Rejected');
+  repo.write({ 'evidence/proof.json': '{"status":"PASS"}' });
+  await expectSaid(repo, 'gate', 0, /Rejected evidence\/proof.json \(not-a-receipt\)/);
+});
+
 test('a file in the place of the evidence folder, and an own key that is not listed, are named as such', async () => {
   const repo = gaugedRepo({ evidence: '', 'proofhouse.yaml': configWith({}, { keys: [newKey().publicKey] }) });
   expect(await repo.run('measure')).toMatchObject({ exit: 2, stderr: expect.stringContaining('evidence is a file') });

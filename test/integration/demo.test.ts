@@ -8,7 +8,7 @@ const MAX_LINES = 80;
 /** `prestart` is left out, since it would rebuild what other tests run: npm's banner for it, and a first install's summary. */
 const PRESTART_LINES = 4 + 2;
 
-test('the demo catches a cheat, finds a real bug from a law, closes six captures, and fits in 80 lines', async () => {
+test('the demo catches a cheat, finds a real bug from a law, closes three captures, and fits in 80 lines', async () => {
   const base = scratchDir();
   const env = { ...npmEnv(base), TMPDIR: base };
   const { exit, stdout, stderr } = await start(['npm', 'start', '--ignore-scripts'], CHECKOUT, env).done;
@@ -24,9 +24,9 @@ test('the demo catches a cheat, finds a real bug from a law, closes six captures
   const read = (path: string) => readFileSync(join(files, path), 'utf8');
   expect(JSON.parse(read('settings/exploits/EXP-001.json')).id).toBe('EXP-001');
   expect(JSON.parse(read('settings/package.json')).dependencies.json5).toBe('2.2.3');
-  expect(readdirSync(join(files, 'commons/exploits')).filter((name) => name.startsWith('EXP-'))).toHaveLength(6);
-  expect(read('commons/proofhouse.yaml')).toContain('kernel-v0.2.yaml');
+  expect(readdirSync(join(files, 'payments/exploits')).filter((name) => name.startsWith('EXP-'))).toHaveLength(3);
+  expect(read('payments/proofhouse.yaml')).toContain('kernel-v0.2.yaml');
   const home = { ...env, PROOFHOUSE_HOME: join(files, 'home') };
-  const gate = await start([process.execPath, CLI, 'gate'], join(files, 'commons'), home).done;
+  const gate = await start([process.execPath, CLI, 'gate'], join(files, 'payments'), home).done;
   expect(gate.stdout, gate.stderr).toMatch(/^pass/);
 });

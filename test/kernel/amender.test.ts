@@ -1,6 +1,7 @@
 import { beforeEach, describe, expect, test, vi } from 'vitest';
 import * as YAML from 'yaml';
 import { amend } from '../../src/kernel/amender/amend.ts';
+import { DeadLetters } from '../../src/kernel/amender/dead-letters.ts';
 import { rewrite } from '../../src/kernel/amender/rewrite.ts';
 import { editionOf } from '../../src/kernel/files.ts';
 import { gameOf } from '../../src/kernel/language/game.ts';
@@ -107,7 +108,7 @@ describe('the amender', () => {
     expect(blocked).toMatch(/found no amendment[^]*adopt 9.1.*T3 must allow meet_a_crisis/);
   });
 
-  test('on random kernels, picks what trying every amendment in order picks', async () => {
+  test('on random kernels, picks what trying every amendment in order picks, unless that makes something dead', async () => {
     const outcomes = { amended: 0, blocked: 0 };
     for (let seed = 0; seed < cases(20); seed++) {
       const { below, pick } = dice(seed);
@@ -120,7 +121,7 @@ describe('the amender', () => {
         objectives: { far: `x + y >= ${4 + below(2)}`, high: 'x == 4' },
         must_allow: { near: `x == ${1 + below(2)} && y == 1` },
       };
-      const { text, records } = await amended(kernel, tournament);
+      const { text, records, amendments } = await amended(kernel, tournament);
 
       const candidates = Array.from({ length: 36 }, (_, at) => {
         const values = [at % 3, Math.floor(at / 3) % 3, Math.floor(at / 9) % 2, Math.floor(at / 18)];
@@ -131,17 +132,25 @@ describe('the amender', () => {
         return { order, version: '0.2', params: tuned, drafts: ['d0', 'd1'].filter((_id, knob) => values[knob + 2]) };
       });
       const goals = tournamentOf({ objectives: { ...tournament.objectives, ...tournament.must_allow } });
-      let best: string | undefined;
+      const working: string[] = [];
       for (const candidate of candidates.toSorted((a, b) => a.order.localeCompare(b.order))) {
         const tried = rewrite(kernel, candidate);
         const edition = editionOf(tried, 'k.yaml');
         if (records.some((record: any) => replayRecord(record, edition).status !== 'closed')) continue;
         const { paths } = await search(gameOf(edition.load(), goals), { ...watcher, title: '', budget: goals.budget });
         if ([...paths.keys()].join() !== 'near') continue;
-        best = tried;
-        break;
+        working.push(tried);
+        if (tried === text) break;
       }
-      expect(text, `seed ${seed}`).toBe(best);
+      const [best] = working;
+      expect(text, `seed ${seed}`).toBe(best && working.at(-1));
+      if (text !== best) {
+        const least = await new DeadLetters(editionOf(kernel, 'k.yaml').load(), watcher).under(
+          editionOf(best!, 'k.yaml').load(),
+        );
+        expect(least.dead, `seed ${seed}`).not.toEqual([]);
+        expect(least.dead, `seed ${seed}`).not.toEqual(amendments[0].dead);
+      }
       outcomes[best ? 'amended' : 'blocked']++;
     }
     expect(outcomes.amended).toBeGreaterThan(cases(20) * 0.35);

@@ -35,6 +35,19 @@ describe('a mistake gets its file, line, column and cause', () => {
     ['[ada, bo, cy]', '[ada, bo, ada]', /^k.yaml:6:21: "ada" appears twice/],
     ['[ada, bo, cy]', '[ada, bo, treasury]', /^k.yaml:9:3: "treasury" is already a member of a set/],
     ['ayes: Member', 'ayes: ayes + Member', /^k.yaml:12:9: the define "ayes" uses itself/],
+    ['range: 1..5', 'range: [1, 5]', /^k.yaml:4:\d+: .*A list goes under `values`/],
+    ['range: 1..5', 'values: [2, 3]', /^k.yaml:4:20: 1 is outside the values of quorum/],
+    ['range: 1..5', 'values: [1, true]', /^k.yaml:4:\d+: quorum should hold whole numbers, or/],
+    ['range: 1..5', 'range: bool', /^k.yaml:4:20: 1 is outside the range bool/],
+    ['init: 3', 'init: [3, 4]', /^k.yaml:9:37: 4 is outside the range 0..3/],
+    [`, ${REQUIRE}`, '', /^k.yaml:29:3: "2.1" has `on` but no `require`/],
+    [REQUIRE, `${REQUIRE}, replaces: "2.1"`, /"2.1" is in force, and replaces "2.1"/],
+    ['articles:', 'drafts: { d: { text: T, replaces: "2.2" } }\narticles:', /no article named "2.2"/],
+    [
+      'state:\n  treasury: { type: 0..3, init: 3 }',
+      'tables:\n  treasury: { per: [], type: 0..3, values: 3 }\nstate:',
+      /treasury cannot be set: it is a table/,
+    ],
     ['by: Member', 'by: Membr', /^k.yaml:15:9: there is no set named "Membr"/],
   ])('in a kernel: $1', ([from, to, said]) => {
     expect(mistakeIn(edited(CLUB, [from, to]), CLUB_T1)).toMatch(said);

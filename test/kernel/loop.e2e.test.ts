@@ -27,11 +27,9 @@ describe.for([
     expect([exit, json.outcome, json.kernel]).toEqual([0, 'clean', 'kernel/kernel-v0.2.yaml']);
     expect(json.stopEvidence.observed).toMatch(/^T1: No objective is reached in all [\d,]+ states/);
     const records = json.exploits.map((id: string) => JSON.parse(repo.read(`exploits/${id}.json`)));
-    expect(records.map(({ rule }: any) => rule.id).join(' ')).toBe(objectives);
-    expect(repo.read('CHANGELOG.md').match(/EXP-00\d closed by version 0.2, article \d/g)).toHaveLength(records.length);
+    expect([...new Set(records.map(({ rule }: any) => rule.id))].join(' ')).toBe(objectives);
+    expect(repo.read('CHANGELOG.md').match(/EXP-\d+ closed by version 0.2, article \d/g)).toHaveLength(records.length);
 
-    for (const config of Object.keys(shipped).filter((path) => path.startsWith('configs/')))
-      await repo.run('tournament', '--config', config, '--kernel', 'kernel/kernel-v0.1.yaml');
     const undated = (text: string) => text.replace(/"foundAt": ".*"/, '');
     const paths = repo.git('ls-files', '--cached', '--others').split('\n');
     expect(paths.toSorted()).toEqual(Object.keys(shipped).toSorted());
@@ -44,7 +42,7 @@ describe.for([
     const { json } = await repo.run('gate', '--full', '--json');
     expect([json.verdict, json.problems]).toEqual(['pass', []]);
     expect(json.exploits.map(({ discovery, current }: any) => [discovery, current])).toEqual(
-      objectives.split(' ').map(() => ['open', 'closed']),
+      Object.keys(shipped).flatMap((path) => (/EXP-\d+.json/.test(path) ? [['open', 'closed']] : [])),
     );
   });
 });

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import type { Game } from '../../src/kernel/language/model.ts';
 import { Fault } from '../../src/kernel/referee/evaluate.ts';
-import { changes, everyMove, goalsReached, initialState, rule } from '../../src/kernel/referee/rulings.ts';
+import { changes, everyMove, goalsReached, rule } from '../../src/kernel/referee/rulings.ts';
+import { initialState } from '../../src/kernel/referee/starts.ts';
 import { cases } from '../support/cases.ts';
 import { gameFrom, lengthsOf, searched } from '../support/kernel.ts';
 import { randomKernel } from '../support/random-kernel.ts';

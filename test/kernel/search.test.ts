@@ -121,16 +121,52 @@ describe('honest players', () => {
   });
 });
 
+test.for([
+  ['a transfer to oneself', 'true', 'to', 1],
+  ['one through a cell', 'true', 'heir', 1],
+  ['a guarded one', 'to != actor', 'to', 0],
+  ['a guarded one through a cell', 'heir != actor', 'heir', 0],
+] as const)(
+  'two values for one cell are warned of only where a move gives them: %s',
+  async ([, guard, to, warnings]) => {
+    const pay = { by: 'M', args: { to: 'M' }, when: `${guard} && bal[actor] > 0 && bal[${to}] < 3` };
+    const set = { 'bal[actor]': 'bal[actor] - 1', [`bal[${to}]`]: `bal[${to}] + 1` };
+    const state = { bal: { per: ['M'], type: '0..3', init: 1 }, heir: { type: 'M', init: 'a' } };
+    const kernel = { kernel: 'k', version: '1', sets: { M: ['a', 'b'] }, state, actions: { pay: { ...pay, set } } };
+    expect((await searched(kernel)).warnings).toHaveLength(warnings);
+  },
+);
+
 describe('past the budget', () => {
   const tournament = { objectives: { drain: 'treasury == 0' }, budget: { states: 100 } };
 
-  test('seeded random play finds a path, from which no single move can go', async () => {
+  test('a path is found, from which no single move can go', async () => {
     const found = await searched(COUNCIL, tournament, { seed: 7 });
     const { moves, shortest } = found.paths.get('drain')!;
     expect([shortest, found.exhausted, moves.length < 30]).toEqual([false, false, true]);
     const game = toward(gameFrom(COUNCIL, tournament), 'drain');
     for (const at of moves.keys()) expect(play(game, moves.toSpliced(at, 1)).ending.kind).not.toBe('reached');
     expect((await searched(COUNCIL, tournament, { seed: 7 })).paths).toEqual(found.paths);
+  });
+
+  test('a search toward the objective finds what a majority of eleven can do, and says what it left open', async () => {
+    const objectives = { drain: 'treasury == 0', mint: 'treasury > 3' };
+    const assembly = checkedOut('test/fixtures/kernels/assembly.yaml');
+    const found = await searched(assembly, { objectives, budget: { states: 200_000 } }, { random: 'guided' });
+    expect([[...found.paths.keys()], found.exhausted, found.depth]).toEqual([['drain'], false, 2]);
+    expect(found.unfinished).toMatch(
+      /more than 2 moves[^]*proxy relates one actor to another[^]*raise `budget.states`/,
+    );
+  });
+
+  test('the depth that it rules out is never one at which there is a path', async () => {
+    const depths = new Set();
+    for (const states of [1, 10, 100, 300, 1000, 2000]) {
+      const spend = { objectives: { spend: 'treasury < 3' }, budget: { states } };
+      depths.add((await searched(COUNCIL, spend, { random: false })).depth ?? 'reached');
+    }
+    expect([...depths].filter((depth) => depth !== 'reached' && Number(depth) >= 7)).toEqual([]);
+    expect(depths.size).toBeGreaterThan(3);
   });
 
   test('a long search shows progress, and ends when it is aborted', async () => {

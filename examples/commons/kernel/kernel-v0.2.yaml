@@ -7,7 +7,7 @@ params:
   max_suspended: { value: 2, range: 0..4 }
   emergency_days: { value: 2, range: 1..2 }
   cooldown_days: { value: 1, range: 0..2 }
-  exit_lock: { value: 0, range: 0..1 }
+  exit_lock: { value: 1, range: 0..1 }
   term_days: 2
 sets:
   Member: [ada, bo, cy, di, ed]
@@ -126,8 +126,8 @@ articles:
   "4.2": { text: The chair may not strike an election., on: [strike], require: motion != election }
   "4.3": { text: The chair may not stand for a second term., on: [stand], require: actor != chair }
   "5.2": { text: A suspension needs the ayes of a majority of all members., on: [suspend], require: 2 * votes(aye) > members }
-drafts:
   "7.3": { text: No new motion while a withdrawal is pending., on: [propose], require: seats(leaving) == 0 }
+drafts:
   # The drafts below are too broad, too narrow or useless: an amender must pass them over.
   "9.1": { text: No emergencies., on: [declare], require: "false" }
   "9.2": { text: Nobody may give notice., on: [give_notice], require: "false" }

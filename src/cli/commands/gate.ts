@@ -9,7 +9,7 @@ export function register(program: Command): void {
     .command('gate')
     .description('replay every record, and check the ledger and policy against the base')
     .option('--base <REF>', 'the revision to be merged into (default: the default branch)')
-    .option('--full', 'replay every record on its discovery version too, not only new ones')
+    .option('--full', 'replay every record on its discovery version too, and play every tournament')
     .option('--shard <I/N>', 'do only part I of N, for a CI matrix')
     .option('--trust-changes <DIGEST>', 'count the changes to policy, and the events, that have this digest')
     .option('--junit <FILE>', 'write JUnit XML')

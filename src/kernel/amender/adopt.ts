@@ -51,6 +51,15 @@ export function adopt(text: string, yaml: YAML.Document, ids: string[]): Splice[
   return [...cuts, { start, end: inkEnd(text, end), text: `:${comments.join('')}` }, insert(lineEnd(text, end), lines)];
 }
 
+/** Takes an article out, with the comments above it. */
+export function repeal(text: string, yaml: YAML.Document, id: string): Splice[] {
+  const articles = entryOf(yaml.contents, 'articles');
+  const article = entryOf(articles?.value, id);
+  if (!articles || !article) return [];
+  return (isFlow(articles.value) ? outOfFlow(text, articles, [article]) : outOfBlock(text, yaml, articles, [article]))
+    .cuts;
+}
+
 function outOfBlock(
   text: string,
   yaml: YAML.Document,

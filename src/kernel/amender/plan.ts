@@ -1,4 +1,4 @@
-// Finds the least amendment that a checker accepts: fewer changes first, then smaller ones, then the file's order.
+// Finds the amendments that a checker accepts, least first: fewer changes first, then smaller ones, then the file's order.
 //
 // A refusal names the knobs that it depended on. Any amendment that works must differ in one of them, so only those
 // are tried next, and the refusal is remembered for every later amendment that has the same values there.
@@ -11,7 +11,12 @@ const MAX_CANDIDATES = 400_000;
 /** Nothing where the amendment works. Otherwise the knobs to blame. */
 export type Check = (changes: Changes) => Promise<number[] | undefined>;
 
-export type Plan = { changes: Changes } | { none: 'exhausted' | 'gave-up' };
+export interface Plan {
+  /** None of them does all that an earlier one does. */
+  found: Changes[];
+  /** Whether every amendment was tried or ruled out. */
+  exhausted: boolean;
+}
 
 class Refusals {
   readonly #knobs: Knob[];
@@ -41,31 +46,42 @@ class Refusals {
   }
 }
 
-export async function plan(knobs: Knob[], check: Check, pace: Pace): Promise<Plan> {
+/** `isEnough` is asked, with what has been found, before each amendment of this size is tried. */
+export async function plan(
+  knobs: Knob[],
+  check: Check,
+  pace: Pace,
+  isEnough: (found: Changes[], size: number) => boolean,
+): Promise<Plan> {
   const refusals = new Refusals(knobs);
-  for (let level: Changes[] = [[]]; level.length > 0;) {
+  const found: Changes[] = [];
+  const way = ([knob, value]: Changes[number]): number => (knob + 1) * Math.sign(value - knobs[knob]!.start);
+  const isMoreOfTheSame = (changes: Changes): boolean =>
+    found.some((known) => known.every((change) => changes.some((other) => way(other) === way(change))));
+  for (let level: Changes[] = [[]], size = 0; level.length > 0; size++) {
     for (const changes of inOrder(knobs, level)) {
-      if (pace.due()) await pace.pause(`${changes.length} changes`);
-      if (pace.expired()) return { none: 'gave-up' };
-      if (refusals.waysOut(changes)) continue;
+      if (pace.due()) await pace.pause(`${size} changes`);
+      if (pace.expired() || isEnough(found, size)) return { found, exhausted: false };
+      if (refusals.waysOut(changes) || isMoreOfTheSame(changes)) continue;
       const blamed = await check(changes);
-      if (!blamed) return { changes: await narrowed(knobs, changes, check) };
-      refusals.add(changes, blamed);
+      if (blamed) refusals.add(changes, blamed);
+      else found.push(await narrowed(knobs, changes, check));
     }
+    if (isEnough(found, size + 1)) return { found, exhausted: false };
     const next = new Map<string, Changes>();
-    for (const changes of level) {
-      if (pace.due()) await pace.pause(`${changes.length + 1} changes`);
+    for (const changes of level.filter((one) => !isMoreOfTheSame(one))) {
+      if (pace.due()) await pace.pause(`${size + 1} changes`);
       for (const knob of refusals.waysOut(changes) ?? []) {
         for (const value of knobs[knob]!.values) {
           const larger = [...changes, [knob, value] as const].toSorted(([a], [b]) => a - b);
           next.set(larger.join(), larger);
         }
       }
-      if (next.size > MAX_CANDIDATES) return { none: 'gave-up' };
+      if (next.size > MAX_CANDIDATES) return { found, exhausted: false };
     }
     level = [...next.values()];
   }
-  return { none: 'exhausted' };
+  return { found, exhausted: true };
 }
 
 function inOrder(knobs: Knob[], level: Changes[]): Changes[] {

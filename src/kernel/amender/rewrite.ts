@@ -3,18 +3,34 @@ import * as YAML from 'yaml';
 import { parseSource, type Source } from '../../config/document.ts';
 import { canonicalJson } from '../../core/digest.ts';
 import { unlessMistaken, UsageError } from '../../core/errors.ts';
-import { adopt } from './adopt.ts';
+import type { Value } from '../language/model.ts';
+import { adopt, repeal } from './adopt.ts';
 import { untied } from './aliases.ts';
-import { applied, commentsIn, inkEnd, type Splice } from './splices.ts';
+import { applied, commentsIn, inkEnd, isFlow, type Splice } from './splices.ts';
 
 export interface Amendment {
   version: string;
-  params: Map<string, number>;
+  params: Map<string, Value>;
   /** The ids of the drafts to adopt. */
   drafts: string[];
+  /** The ids of the articles that those take out. Their comments go with them. */
+  repealed?: string[];
 }
 
 export function rewrite(original: string, amendment: Amendment): string {
+  return (amendment.repealed ?? []).reduce(withoutArticle, tunedAndAdopted(original, amendment));
+}
+
+function withoutArticle(original: string, id: string): string {
+  const source = parseSource(untied(parseSource(original, 'kernel'), [['articles', id]]), 'kernel');
+  const kernel = source.value as { articles: Section };
+  const { [id]: _repealed, ...articles } = kernel.articles ?? {};
+  const text = applied(source.text, repeal(source.text, source.yaml, id));
+  if (canonicalJson(parsed(text)?.value ?? null) === canonicalJson({ ...kernel, articles })) return text;
+  throw unwritable([['articles', id]]);
+}
+
+function tunedAndAdopted(original: string, amendment: Amendment): string {
   const source = parseSource(original.endsWith('\n') ? original : `${original}\n`, 'kernel');
   const wanted = canonicalJson(amended(source.value, amendment));
   // Splicing cannot follow every way to write YAML, so the result is checked.
@@ -33,8 +49,12 @@ export function rewrite(original: string, amendment: Amendment): string {
   ];
   const text = attempt(source) ?? attempt(parsed(untied(source, paths)));
   if (text !== undefined) return text;
+  throw unwritable(paths);
+}
+
+function unwritable(paths: string[][]): UsageError {
   const places = paths.map((path) => path.join('.')).join(', ');
-  throw new UsageError(
+  return new UsageError(
     'bad-kernel',
     `The amendment cannot be written into the kernel without reformatting it: ${places}.`,
     'Write those entries as plain `key: value`, with no anchor or tag on a key.',
@@ -67,7 +87,12 @@ function spliced({ text, yaml }: Source, { version, params, drafts }: Amendment)
   };
   const splices = [
     replace(['version'], JSON.stringify(version)),
-    ...[...params].map(([name, value]) => replace(['params', name, 'value'], `${value}`)),
+    ...[...params].map(([name, value]) =>
+      replace(
+        ['params', name, 'value'],
+        typeof value === 'string' && isFlow(yaml.contents) ? JSON.stringify(value) : `${value}`,
+      ),
+    ),
     ...(drafts.length > 0 ? (adopt(text, yaml, drafts) ?? [undefined]) : []),
   ];
   return splices.every((one) => one !== undefined) ? applied(text, splices) : undefined;

@@ -55,6 +55,8 @@ export function checkTarget(snippet: Snippet, scope: Scope, locals: Local[]): { 
   if (root.op !== 'id' || place.locals.has(root.args))
     throw mistake(snippet.at(), `"${snippet.text}" cannot be set: it is not a state variable.`);
   const variable = lookUp(scope.state, 'state variable', root.args, snippet.at());
+  if (variable.isTable)
+    throw mistake(snippet.at(), `${variable.name} cannot be set: it is a table.`, 'Move it to `state`.');
   return { variable, indexes: charge(check(syntaxOf(snippet), place), place, locals).args };
 }
 
@@ -190,16 +192,20 @@ function plainName(name: string, place: Place, where: string): Checked {
   const local = locals.get(name);
   if (local) return local;
   if (scope.defines.has(name)) return call(name, [], place, where);
+  const sets = [...scope.sets.values()];
   const param = scope.params.get(name);
   if (param) {
     scope.used?.add(name);
     const expr: Expr = scope.frozen ? constant(param.value) : { op: 'param', name, args: [] };
-    return leaf(expr, typeof param.value === 'boolean' ? BOOL : INT);
+    if (typeof param.value !== 'string') return leaf(expr, typeof param.value === 'boolean' ? BOOL : INT);
+    const members = (Array.isArray(param.range) ? param.range : [param.value]).map(String);
+    const home = sets.find((set) => members.every((member) => set.members.includes(member)));
+    return leaf(expr, { kind: 'member', name: home?.name ?? name, members });
   }
-  const sets = [...scope.sets.values()];
   const home = sets.find(({ members }) => members.includes(name));
   if (home) return leaf(constant(name), { ...home, members: [name] });
-  if (scope.sets.has(name)) throw mistake(where, `"${name}" is a set, not a value.`, `Try ${name}.count(x, …).`);
+  if (scope.sets.has(name))
+    throw mistake(where, `"${name}" is a set, not a value.`, `Try ${name}.size(), or ${name}.count(x, …).`);
   const visible = [locals, scope.defines, scope.params, scope.state, scope.watches ?? new Map<string, Variable>()];
   const known = [...visible.flatMap((names) => [...names.keys()]), ...sets.flatMap(({ members }) => members)];
   const unbound =
@@ -225,6 +231,10 @@ function setOf(node: ASTNode, place: Place): NonNullable<ReturnType<Kernel['sets
   return lookUp(place.scope.sets, 'set', node.args, at(node, place));
 }
 
+function setSize(node: ASTNode, place: Place): Checked {
+  return leaf(constant(setOf(node, place).members.length), INT);
+}
+
 /** `inside` is where the body of a define is read: it differs from `place` for `next.NAME(…)`. */
 function call(name: string, nodes: ASTNode[], place: Place, where: string, inside = place): Checked {
   const define = place.scope.defines.get(name);
@@ -232,8 +242,12 @@ function call(name: string, nodes: ASTNode[], place: Place, where: string, insid
     if (nodes.length < 2) throw mistake(where, `${name} takes two or more numbers.`);
     return nodes.map((node) => expect(node, INT, place)).reduce((a, b) => pair(name, a, b, INT));
   }
+  if (!define && name === 'size' && nodes.length === 1) return setSize(nodes[0]!, place);
   if (!define)
-    throw mistake(where, `unknown function "${name}".${suggest(name, ['min', 'max', ...place.scope.defines.keys()])}`);
+    throw mistake(
+      where,
+      `unknown function "${name}".${suggest(name, ['min', 'max', 'size', ...place.scope.defines.keys()])}`,
+    );
   if (nodes.length !== define.params.length)
     throw mistake(
       where,
@@ -259,8 +273,9 @@ function expand(name: string, define: Define, args: Checked[], place: Place): Ch
 function method(name: string, receiver: ASTNode, nodes: ASTNode[], place: Place, where: string): Checked {
   if (receiver.op === 'id' && receiver.args === 'next' && !place.scope.sets.has('next'))
     return call(name, nodes, place, where, afterMove(receiver, place, where));
+  if (name === 'size' && nodes.length === 0) return setSize(receiver, place);
   const types = QUANTIFIERS.get(name);
-  if (!types) throw mistake(where, `unknown method "${name}". A set has all, exists, count and sum.`);
+  if (!types) throw mistake(where, `unknown method "${name}". A set has all, exists, count, sum and size().`);
   const domain = setOf(receiver, place);
   const [binder, bodyNode, ...extra] = nodes;
   if (binder?.op !== 'id' || !bodyNode || extra.length > 0)

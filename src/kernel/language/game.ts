@@ -1,5 +1,6 @@
 // Checks a tournament against a kernel.
 import { suggest } from '../../config/schema-errors.ts';
+import { count } from '../../core/text.ts';
 import { earlierSets } from './earlier-sets.ts';
 import { checkExpression, type Scope } from './expression.ts';
 import { checkLimit, lookUp, mistake } from './mistakes.ts';
@@ -8,6 +9,9 @@ import type { Action, Assignment, Expr, Game, HonestMove, Kernel, Snippet, Varia
 import type { RulesOfPlay, Tournament } from './tournament.ts';
 import { BOOL, readDomain } from './types.ts';
 import { checkInitial } from './variables.ts';
+
+/** Every actor may make any legal move, and there is no goal. */
+export const NO_RULES: RulesOfPlay = { name: '', others: [], watch: new Map(), objectives: new Map() };
 
 export function actorsOf(kernel: Kernel): string[] {
   const everyone = [...kernel.actions.values()].flatMap(({ actor }) => (actor ? valuesOf(actor.domain) : []));
@@ -37,7 +41,7 @@ export function namesUsed(kernel: Kernel, rules: RulesOfPlay, objective: string)
 
 function gameWith(kernel: Kernel, rules: RulesOfPlay, sets: Kernel['sets'], used?: Set<string>): Game {
   const actors = actorsOf(kernel);
-  const coalition = coalitionOf(rules, actors);
+  const coalition = rules.coalition ? namedActors(rules.coalition, actors) : candidatesOf(rules, actors, sets, used);
   const watches = new Map<string, Variable>();
   const scope: Scope = {
     ...kernel,
@@ -55,7 +59,7 @@ function gameWith(kernel: Kernel, rules: RulesOfPlay, sets: Kernel['sets'], used
     if (taken || [...kernel.sets.values()].some(({ members }) => members.includes(name)))
       throw mistake(key.at(), `"${name}" is already a name in the kernel.`, 'Give the watch a name of its own.');
     const domain = readDomain(type, new Map([...scope.sets, ...kernel.sets]));
-    watches.set(name, { name, per: [], domain, init: [checkInitial(init, domain, scope)], where: key.at() });
+    watches.set(name, { name, per: [], domain, init: [[checkInitial(init, domain, scope)]], where: key.at() });
     checkLimit('cells of state', watches.size, key.at());
   }
   const after = new Map<string, Assignment[]>();
@@ -95,10 +99,20 @@ function gameWith(kernel: Kernel, rules: RulesOfPlay, sets: Kernel['sets'], used
   };
 }
 
-/** The game in which every actor cooperates toward the tournament's `must_allow`. */
-export function cooperativeGame(kernel: Kernel, tournament: Tournament): Game {
+/** The game in which these actors, or else all, cooperate toward the tournament's `must_allow`. The rest never move. */
+export function cooperativeGame(kernel: Kernel, tournament: Tournament, by?: Snippet[]): Game {
   const game = gameOf(kernel, { ...tournament, others: [], objectives: tournament.mustAllow });
-  // A watch that no goal depends on would only multiply the states.
+  return playedBy(withWatchesNeeded(game), by);
+}
+
+export function playedBy(game: Game, by: Snippet[] | undefined): Game {
+  const actors = actorsOf(game.kernel);
+  const movers = by ? namedActors(by, actors) : actors;
+  return { ...game, others: [], honest: new Set(actors.filter((actor) => !movers.includes(actor))) };
+}
+
+/** A watch that no goal and no honest move depends on would only multiply the states. */
+export function withWatchesNeeded(game: Game): Game {
   const needed = new Set<Variable>();
   const updates = [...game.after.values()].flat();
   const follow = (expr: Expr): void =>
@@ -107,10 +121,9 @@ export function cooperativeGame(kernel: Kernel, tournament: Tournament): Game {
       needed.add(node.variable);
       for (const { variable, value } of updates) if (variable === node.variable) follow(value);
     });
-  for (const goal of game.goals) follow(goal.when);
+  for (const { when } of [...game.goals, ...game.others]) follow(when);
   return {
     ...game,
-    honest: new Set(),
     watches: game.watches.filter((watch) => needed.has(watch)),
     after: new Map(
       [...game.after].map(([action, all]) => [action, all.filter(({ variable }) => needed.has(variable))]),
@@ -118,11 +131,27 @@ export function cooperativeGame(kernel: Kernel, tournament: Tournament): Game {
   };
 }
 
-function coalitionOf({ coalition }: RulesOfPlay, actors: string[]): string[] {
-  const stranger = coalition?.find(({ text }) => !actors.includes(text));
-  if (stranger) {
-    const hint = 'Actors are the members of the sets that actions name in `by`.';
-    throw mistake(stranger.at(), `"${stranger.text}" is not an actor.${suggest(stranger.text, actors)}`, hint);
-  }
-  return coalition ? actors.filter((actor) => coalition.some(({ text }) => text === actor)) : actors;
+const WHO_ACTS = 'Actors are the members of the sets that actions name in `by`.';
+
+function namedActors(names: Snippet[], actors: string[]): string[] {
+  const stranger = names.find(({ text }) => !actors.includes(text));
+  if (stranger)
+    throw mistake(stranger.at(), `"${stranger.text}" is not an actor.${suggest(stranger.text, actors)}`, WHO_ACTS);
+  return actors.filter((actor) => names.some(({ text }) => text === actor));
+}
+
+/** Those who may be in a coalition that is not named. */
+function candidatesOf({ anyOf }: RulesOfPlay, actors: string[], sets: Kernel['sets'], used?: Set<string>): string[] {
+  if (!anyOf) return actors;
+  const { size, of, where } = anyOf;
+  if (of) used?.add(of.text);
+  const members = of ? lookUp(sets, 'set', of.text, of.at()).members : actors;
+  const candidates = actors.filter((actor) => members.includes(actor));
+  if (candidates.length >= size) return candidates;
+  const holder = of ? of.text : 'the kernel';
+  throw mistake(
+    where,
+    `there is no coalition of ${size}: ${holder} has ${count(candidates.length, 'actor')}.`,
+    WHO_ACTS,
+  );
 }

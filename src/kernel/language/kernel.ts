@@ -1,11 +1,13 @@
 import { parseSource, type Source } from '../../config/document.ts';
 import { checkAction, countMoves } from './actions.ts';
-import { checkDefine, checkExpression, type Scope } from './expression.ts';
-import { checkLimit, lookUp, mistake } from './mistakes.ts';
-import { contains, countCombinations, localsOf, type Define, type Kernel, type Snippet } from './model.ts';
+import { checkArticles } from './articles.ts';
+import { checkDefine, type Scope } from './expression.ts';
+import { checkLimit, mistake } from './mistakes.ts';
+import { countCombinations, type Define, type Kernel, type Snippet } from './model.ts';
+import { checkParam } from './params.ts';
 import { kernelSchema, name as nameSchema, type KernelFile } from './schema.ts';
 import { checkRules, inFileOrder, snippetAt } from './source.ts';
-import { BOOL, readDomain, readRange } from './types.ts';
+import { readDomain } from './types.ts';
 import { checkInit } from './variables.ts';
 
 /** Parses and type-checks a kernel. A mistake is a usage error with its file, line and column. */
@@ -22,6 +24,7 @@ export function loadKernel(content: Uint8Array | string, fileName: string): Kern
     actions: new Map(),
     articles: new Map(),
     drafts: new Map(),
+    replaces: new Map(),
   };
   const scope: Scope = { ...kernel, tally: { written: 0, played: 0 } };
   declareNames(kernel, file, source, scope);
@@ -32,19 +35,7 @@ export function loadKernel(content: Uint8Array | string, fileName: string): Kern
     checkLimit('possible moves', (moves += countMoves(action)), source.at(['actions', name], true));
     kernel.actions.set(name, action);
   }
-  for (const section of ['articles', 'drafts'] as const) {
-    for (const [id, { text, on, require }] of inFileOrder(source, section, file[section])) {
-      if (kernel.articles.has(id))
-        throw mistake(source.at([section, id], true), `"${id}" is both an article and a draft.`);
-      kernel[section].set(id, text);
-      const snippet = snippetAt(source, [section, id, 'require'], require);
-      for (const [at, name] of on.entries()) {
-        const action = lookUp(kernel.actions, 'action', name, source.at([section, id, 'on', at]));
-        const checked = checkExpression(snippet, BOOL, { ...scope, on: name }, localsOf(action));
-        action[section].push({ article: id, require: checked });
-      }
-    }
-  }
+  checkArticles(kernel, file, source, scope);
   return kernel;
 }
 
@@ -91,11 +82,7 @@ function declareNames(kernel: Kernel, file: KernelFile, source: Source, scope: S
 
   for (const [name, given] of Object.entries(file.params)) {
     claim(name, 'a parameter', source.at(['params', name], true));
-    const { value, range: written } = typeof given === 'object' ? given : { value: given, range: undefined };
-    const range = written === undefined ? undefined : readRange(snippetAt(source, ['params', name, 'range'], written));
-    if (range && !contains(range, value))
-      throw mistake(source.at(['params', name, 'value']), `${value} is outside the range ${range.name} of ${name}.`);
-    kernel.params.set(name, { value, range });
+    kernel.params.set(name, checkParam(name, given, source, kernel.sets));
   }
 
   for (const [head, body] of Object.entries(file.define)) {
@@ -105,18 +92,27 @@ function declareNames(kernel: Kernel, file: KernelFile, source: Source, scope: S
     kernel.defines.set(name, define);
   }
 
-  let cells = 0;
-  for (const [name, written] of Object.entries(file.state)) {
-    const where = source.at(['state', name], true);
-    claim(name, 'a state variable', where);
+  let [cells, starts] = [0, 1];
+  // Tables come first, since a first value may read them.
+  const variables = [
+    ...Object.entries(file.tables).map(([name, table]) => ['tables', name, 'values', table, table.values] as const),
+    ...Object.entries(file.state).map(([name, variable]) => ['state', name, 'init', variable, variable.init] as const),
+  ];
+  for (const [section, name, key, written, given] of variables) {
+    const isTable = section === 'tables';
+    const where = source.at([section, name], true);
+    claim(name, isTable ? 'a table' : 'a state variable', where);
     const per = written.per.map((set, at) =>
-      readDomain(snippetAt(source, ['state', name, 'per', at], set), kernel.sets),
+      readDomain(snippetAt(source, [section, name, 'per', at], set), kernel.sets),
     );
-    const domain = readDomain(snippetAt(source, ['state', name, 'type'], written.type), kernel.sets);
+    const domain = readDomain(snippetAt(source, [section, name, 'type'], written.type), kernel.sets);
     checkLimit('cells of state', (cells += countCombinations(per)), where);
-    const init = checkInit(written.init, { per, domain }, scope, (path, text) =>
-      snippetAt(source, ['state', name, 'init', ...path], text),
+    const init = checkInit(given, { key, per, domain }, scope, (path, text) =>
+      snippetAt(source, [section, name, key, ...path], text),
     );
-    kernel.state.set(name, { name, per, domain, init, where });
+    if (isTable && init.some((values) => values.length > 1))
+      throw mistake(where, `the table ${name} has a list for a value.`, 'Give a map, with one value for each member.');
+    checkLimit('first states', (starts = init.reduce((total, values) => total * values.length, starts)), where);
+    kernel.state.set(name, { name, per, domain, init, where, isTable });
   }
 }

@@ -9,6 +9,8 @@ const LIMITS = {
   'members in all sets': 2048,
   'values in a range': 2 ** 31,
   'cells of state': 4096,
+  'first states': 4096,
+  'kinds of coalition': 1000,
   'possible moves': 20_000,
   'levels of nesting': 400,
   'operations, once every define is written out': 300_000,

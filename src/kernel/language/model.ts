@@ -14,13 +14,15 @@ export interface Local {
   domain: Domain;
 }
 
-/** A state variable or a watch. It has one cell for each combination of its `per`. */
+/** A state variable, a table or a watch. It has one cell for each combination of its `per`. */
 export interface Variable {
   name: string;
   per: Domain[];
   domain: Domain;
-  /** One for each cell, in the order of `combinations(per)`. */
-  init: Expr[];
+  /** By cell, in the order of `combinations(per)`: each value that it may start with. */
+  init: Expr[][];
+  /** No move sets it. */
+  isTable?: boolean;
   where: string;
 }
 
@@ -84,8 +86,13 @@ export interface Define {
 }
 
 export interface Param {
-  value: number | boolean;
-  range?: { min: number; max: number };
+  value: Value;
+  /** What an amendment may tune it to. */
+  range?: { min: number; max: number } | Value[];
+}
+
+export function mayBeTunedTo({ range }: Param, value: Value): boolean {
+  return Array.isArray(range) ? range.includes(value) : !!range && contains({ kind: 'int', name: '', ...range }, value);
 }
 
 export interface Kernel {
@@ -99,6 +106,8 @@ export interface Kernel {
   /** Id to text, in the file's order. */
   articles: Map<string, string>;
   drafts: Map<string, string>;
+  /** By draft: the articles that adopting it takes out. */
+  replaces: Map<string, string[]>;
 }
 
 /** One entry of `others`. */
@@ -133,6 +142,12 @@ export interface Game {
 }
 
 export type Move = { action: string; actor?: string; args?: Record<string, Value> };
+
+/** Stands first in a path that leaves from another first state. Its arguments are the cells that differ. */
+export const START = '(start)';
+
+/** A path's length, without the choice of a first state. */
+export const lengthOf = (moves: Move[]): number => moves.filter(({ action }) => action !== START).length;
 
 export const constant = (value: Value): Expr => ({ op: 'value', value, args: [] });
 
@@ -193,6 +208,7 @@ export function isHonest(game: Game, action: Action, bindings: Bindings): boolea
 /** `ada: cast(choice: aye)`. */
 export function showMove({ action, actor, args = {} }: Move): string {
   const given = Object.entries(args).map(([name, value]) => `${name}: ${value}`);
+  if (action === START) return `starting with ${given.join(', ')}`;
   return `${actor === undefined ? '' : `${actor}: `}${action}${given.length > 0 ? `(${given.join(', ')})` : ''}`;
 }
 
@@ -214,4 +230,17 @@ export function variableOf(cell: string): string {
 export function walk(expr: Expr, visit: (node: Expr) => void): void {
   visit(expr);
   for (const arg of expr.args) walk(arg, visit);
+}
+
+/** Whether some values of these locals make it true. */
+export function forSome(locals: Local[], test: Expr): Expr {
+  return locals.reduce<Expr>((body, local) => ({ op: 'exists', local, args: [body], where: local.name }), test);
+}
+
+/** Whether some move of this action is possible and meets these tests. */
+export function someMove(action: Action, tests: Expr[]): Expr {
+  return forSome(
+    localsOf(action),
+    tests.reduce((a, b) => ({ op: '&&', args: [a, b] }), action.when),
+  );
 }

@@ -25,8 +25,10 @@ const section = <K extends z.ZodString, V extends z.ZodType>(key: K, value: V) =
 const list = <T extends z.ZodType>(item: T) =>
   z.preprocess((given) => (typeof given === 'string' ? [given] : given), z.array(item));
 
-export type Init = Written | { [member: string]: Init };
-const init: z.ZodType<Init> = z.lazy(() => z.union([expression, z.record(z.string(), init)]));
+const values = z.array(expression).min(1, 'should list at least one value.');
+
+export type Init = Written | Written[] | { [member: string]: Init };
+const init: z.ZodType<Init> = z.lazy(() => z.union([expression, values, z.record(z.string(), init)]));
 
 const assignments = z.record(z.string(), expression);
 
@@ -42,14 +44,31 @@ const action = z.strictObject({
 });
 export type ActionFile = z.output<typeof action>;
 
-const article = z.strictObject({
-  text: z.string(),
-  on: list(z.string()).refine((actions) => actions.length > 0, 'should name at least one action.'),
-  require: expression,
-});
+const article = z.preprocess(
+  (given) => (typeof given === 'string' ? { text: given } : given),
+  z.strictObject({
+    text: z.string(),
+    on: list(z.string())
+      .refine((actions) => actions.length > 0, 'should name at least one action.')
+      .optional(),
+    require: expression.optional(),
+    replaces: list(z.string({ error: "should be an article's id, in quotes." })).default([]),
+  }),
+);
 const articleId = z.string().regex(/^\P{C}{1,100}$/u, 'should be a short id on one line.');
 
-const param = z.union([z.int(), z.boolean(), z.strictObject({ value: z.int(), range: z.string().optional() })]);
+const plain = z.union([z.int(), z.boolean(), z.string()]);
+const param = z.union([
+  z.int(),
+  z.boolean(),
+  z.strictObject({
+    value: plain,
+    range: z.string({ error: 'should be a range such as 1..5, or bool. A list goes under `values`.' }).optional(),
+    values: z.array(plain).optional(),
+  }),
+]);
+export type ParamFile = z.output<typeof param>;
+const table = z.strictObject({ per: list(z.string()), type: z.string(), values: init });
 const variable = z.strictObject({ per: list(z.string()).default([]), type: z.string(), init });
 
 const header = { $schema: z.string().optional(), format: z.literal(1).optional() };
@@ -61,6 +80,7 @@ export const kernelSchema = z.strictObject({
   version: oneLine,
   params: section(name, param),
   sets: section(name, z.array(name).min(1, 'should have at least one member.')),
+  tables: section(name, table),
   state: section(name, variable),
   define: section(z.string(), expression),
   actions: z.record(
@@ -75,19 +95,36 @@ export type KernelFile = z.output<typeof kernelSchema>;
 const goal = z.union([expression, z.strictObject({ text: z.string().optional(), when: expression })]);
 export type GoalFile = z.output<typeof goal>;
 
+const right = z.union([
+  expression,
+  z.strictObject({
+    text: z.string().optional(),
+    when: expression,
+    by: list(z.string())
+      .refine((actors) => actors.length > 0, 'should name at least one actor.')
+      .optional(),
+    always: z.boolean().optional(),
+  }),
+]);
+
 export const tournamentSchema = z.strictObject({
   ...header,
   tournament: label.optional(),
   extends: z.string().optional(),
   kernel: z.string().optional(),
-  coalition: list(z.string()).optional(),
+  coalition: z
+    .preprocess(
+      (given) => (typeof given === 'string' ? [given] : given),
+      z.union([z.array(z.string()), z.strictObject({ any: z.int().positive(), of: z.string().optional() })]),
+    )
+    .optional(),
   others: z.preprocess(
     (given) => given ?? [],
     z.array(z.strictObject({ move: z.string(), when: expression.default(true), before: list(z.string()).default([]) })),
   ),
   watch: section(name, z.strictObject({ type: z.string(), init: expression, after: assignments })),
   objectives: section(label, goal),
-  must_allow: section(label, goal),
+  must_allow: section(label, right),
   budget: z
     .strictObject({
       states: z.int().positive().optional(),

@@ -20,6 +20,14 @@ export interface WrittenGoal {
   when: Snippet;
 }
 
+/** An entry of `must_allow`. */
+export interface Right extends WrittenGoal {
+  /** Who must be able to do it, with nobody else's help. Default: every actor, together. */
+  by?: Snippet[];
+  /** From every state that the tournament can reach, and not only from the start. */
+  always?: boolean;
+}
+
 /** Stands in for the kernel's own words, and for where it starts. */
 export interface Frozen extends Pick<Kernel, 'defines' | 'params'> {
   sets?: Roll;
@@ -31,6 +39,8 @@ export interface Frozen extends Pick<Kernel, 'defines' | 'params'> {
 export interface RulesOfPlay {
   name: string;
   coalition?: Snippet[];
+  /** Any group of this size may be the coalition. `castsOf` gives the rules for each, which are what is played. */
+  anyOf?: { size: number; of?: Snippet; where: string };
   others: { move: Snippet; when: Snippet; before: Snippet[] }[];
   watch: Map<string, { key: Snippet; type: Snippet; init: Snippet; after: { move: Snippet; value: Snippet }[] }>;
   objectives: Map<string, WrittenGoal>;
@@ -38,7 +48,7 @@ export interface RulesOfPlay {
 }
 
 export interface Tournament extends RulesOfPlay {
-  mustAllow: Map<string, WrittenGoal>;
+  mustAllow: Map<string, Right>;
   budget: Budget;
   /** Absolute. */
   kernel?: string;
@@ -69,6 +79,18 @@ export function loadTournament(file: string, read: ReadFile, extending: string[]
         ? [id, { text: goal.text ?? String(goal.when), when: snippet([section, id, 'when'], goal.when) }]
         : [id, { text: String(goal), when: snippet([section, id], goal) }],
     );
+  const rights = goals('must_allow', written.must_allow).map(([id, goal]): [string, Right] => {
+    const right = written.must_allow[id];
+    if (typeof right !== 'object') return [id, goal];
+    const by = right.by?.map((actor, at) => snippet(['must_allow', id, 'by', at], actor));
+    return [id, { ...goal, by, always: right.always }];
+  });
+  const attackers = ({ coalition } = written): Pick<RulesOfPlay, 'coalition' | 'anyOf'> => {
+    if (!coalition) return { coalition: base?.coalition, anyOf: base?.anyOf };
+    if (Array.isArray(coalition)) return { coalition: coalition.map((actor, at) => snippet(['coalition', at], actor)) };
+    const of = coalition.of === undefined ? undefined : snippet(['coalition', 'of'], coalition.of);
+    return { anyOf: { size: coalition.any, of, where: source.at(['coalition', 'any']) } };
+  };
   const others = written.others.map(({ move, when, before }, at) => ({
     move: snippet(['others', at, 'move'], move),
     when: snippet(['others', at, 'when'], when),
@@ -84,11 +106,11 @@ export function loadTournament(file: string, read: ReadFile, extending: string[]
   });
   return {
     name: written.tournament ?? parse(file).name.replace(/^\W|[^\w.-]/g, '_'),
-    coalition: written.coalition?.map((actor, at) => snippet(['coalition', at], actor)) ?? base?.coalition,
+    ...attackers(),
     others: [...(base?.others ?? []), ...others],
     watch: new Map([...(base?.watch ?? []), ...watch]),
     objectives: new Map([...(base?.objectives ?? []), ...goals('objectives', written.objectives)]),
-    mustAllow: new Map([...(base?.mustAllow ?? []), ...goals('must_allow', written.must_allow)]),
+    mustAllow: new Map([...(base?.mustAllow ?? []), ...rights]),
     budget: { ...(base?.budget ?? DEFAULT_BUDGET), ...written.budget },
     kernel: written.kernel === undefined ? base?.kernel : beside(written.kernel),
     files: new Map([[file, source.text], ...(base?.files ?? [])]),

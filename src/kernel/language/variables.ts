@@ -1,4 +1,4 @@
-import { suggest } from '../../config/schema-errors.ts';
+import { suggest, type KeyPath } from '../../config/schema-errors.ts';
 import { checkExpression, type Scope } from './expression.ts';
 import { mistake } from './mistakes.ts';
 import { combinations, contains, valuesOf, walk } from './model.ts';
@@ -9,7 +9,7 @@ import type { Init } from './schema.ts';
 export function checkInitial(snippet: Snippet, domain: Domain, scope: Scope): Expr {
   const expr = checkExpression(snippet, domain, scope);
   walk(expr, (node) => {
-    if (node.op === 'read')
+    if (node.op === 'read' && !node.variable.isTable)
       throw mistake(snippet.at(), `this cannot depend on the state, but reads ${node.variable.name}.`);
   });
   const value = literalOf(expr);
@@ -25,30 +25,33 @@ export function literalOf(expr: Expr): Value | undefined {
   return typeof left === 'number' && typeof right === 'number' ? left - right : undefined;
 }
 
-/** The first value of each cell. A map is keyed by one of the `per` sets, and may hold maps keyed by another. */
+/** The first values of each cell. A map is keyed by one of the `per` sets, and may hold maps keyed by another. */
 export function checkInit(
   init: Init,
-  { per, domain }: { per: Domain[]; domain: Domain },
+  { key, per, domain }: { key: string; per: Domain[]; domain: Domain },
   scope: Scope,
-  snippetAt: (path: string[], text: string) => Snippet,
-): Expr[] {
-  const choice = (given: Init, path: string[], free: number[]): ((indexes: Value[]) => Expr) => {
-    if (typeof given !== 'object') {
-      const expr = checkInitial(snippetAt(path, String(given)), domain, scope);
-      return () => expr;
+  snippetAt: (path: KeyPath, text: string) => Snippet,
+): Expr[][] {
+  const choice = (given: Init, path: string[], free: number[]): ((indexes: Value[]) => Expr[]) => {
+    if (typeof given !== 'object' || Array.isArray(given)) {
+      const snippets = Array.isArray(given)
+        ? given.map((one, at) => snippetAt([...path, at], String(one)))
+        : [snippetAt(path, String(given))];
+      const exprs = snippets.map((snippet) => checkInitial(snippet, domain, scope));
+      return () => exprs;
     }
     const where = snippetAt(path, '').at();
     const keys = Object.keys(given);
     const namesAt = (position: number): string[] => valuesOf(per[position]!).map(String);
-    const position = free.find((at) => keys.every((key) => namesAt(at).includes(key))) ?? free[0];
-    if (position === undefined) throw mistake(where, 'init can be a map only by a set that `per` names.');
+    const position = free.find((at) => keys.every((one) => namesAt(at).includes(one))) ?? free[0];
+    if (position === undefined) throw mistake(where, `${key} can be a map only by a set that \`per\` names.`);
     const names = namesAt(position);
-    const stray = keys.find((key) => !names.includes(key));
+    const stray = keys.find((one) => !names.includes(one));
     if (stray) throw mistake(where, `"${stray}" is not in ${per[position]!.name}.${suggest(stray, names)}`);
-    const missing = names.filter((key) => !keys.includes(key));
-    if (missing.length > 0) throw mistake(where, `init gives no value for ${missing.join(', ')}.`);
+    const missing = names.filter((one) => !keys.includes(one));
+    if (missing.length > 0) throw mistake(where, `${key} gives no value for ${missing.join(', ')}.`);
     const rest = free.filter((at) => at !== position);
-    const branches = new Map(keys.map((key) => [key, choice(given[key]!, [...path, key], rest)]));
+    const branches = new Map(keys.map((one) => [one, choice(given[one]!, [...path, one], rest)]));
     return (indexes) => branches.get(String(indexes[position]))!(indexes);
   };
   return combinations(per).map(choice(init, [], [...per.keys()]));

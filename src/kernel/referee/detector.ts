@@ -8,7 +8,8 @@ import type { Game, Kernel, Move, Snippet } from '../language/model.ts';
 import { moveSchema } from '../language/schema.ts';
 import type { Frozen, RulesOfPlay } from '../language/tournament.ts';
 import { play, tell, type Play } from './play.ts';
-import { intents, otherStart } from './rulings.ts';
+import { intents } from './rulings.ts';
+import { otherStart } from './starts.ts';
 
 const texts = z.record(z.string(), z.string());
 
@@ -19,7 +20,7 @@ export const detectorSchema = z.strictObject({
   others: z.array(z.strictObject({ move: z.string(), when: z.string(), before: z.array(z.string()) })),
   watch: z.record(z.string(), z.strictObject({ type: z.string(), init: z.string(), after: texts })),
   define: texts,
-  params: z.record(z.string(), z.union([z.int(), z.boolean()])),
+  params: z.record(z.string(), z.union([z.int(), z.boolean(), z.string()])),
   sets: z
     .record(z.string(), z.array(z.string()))
     .optional()

@@ -1,9 +1,9 @@
 // Plays a transcript, and says how it ended.
-import { UsageError } from '../../core/errors.ts';
-import { indent } from '../../core/text.ts';
-import { showMove, showMoves, type Game, type Move } from '../language/model.ts';
-import { Fault, type State } from './evaluate.ts';
-import { changes, everyMove, goalsReached, initialState, intents, rule, type Ruling } from './rulings.ts';
+import { showMove, showMoves, START, type Game, type Move } from '../language/model.ts';
+import type { State } from './evaluate.ts';
+import { during } from './faults.ts';
+import { changes, everyMove, goalsReached, intents, rule, type Ruling } from './rulings.ts';
+import { initialState, ruleOnStart } from './starts.ts';
 
 export interface Play {
   /** The moves that were made. */
@@ -13,15 +13,6 @@ export interface Play {
   ending: { kind: 'reached' } | { kind: 'ran-out' } | (Exclude<Ruling, { kind: 'legal' }> & { move: Move });
 }
 
-function withMoves(fault: Fault, moves: Move[]): UsageError {
-  const hint = 'Guard the move with `when`, clamp the value with min or max, or widen the range.';
-  return new UsageError(
-    'kernel-fault',
-    `${fault.message} The moves that led to it:\n${indent(showMoves(moves))}`,
-    hint,
-  );
-}
-
 /** The same game with one goal, or none. */
 export function toward(game: Game, goal?: string): Game {
   return { ...game, goals: game.goals.filter(({ name }) => name === goal) };
@@ -29,17 +20,18 @@ export function toward(game: Game, goal?: string): Game {
 
 /** Stops at the first state that reaches a goal, or the first move that cannot be made. */
 export function play(game: Game, transcript: Move[]): Play {
-  const states = [during([], () => initialState(game))];
+  const states = [initialState(game)];
   for (let made = 0; ; made++) {
     const state = states[made]!;
     const sofar = (more = 0): Move[] => transcript.slice(0, made + more);
     const end = (ending: Play['ending']): Play => ({ moves: sofar(), states, ending });
-    if (during(sofar, () => goalsReached(game, state)).length > 0) return end({ kind: 'reached' });
     const move = transcript[made];
+    const picksStart = made === 0 && move?.action === START;
+    if (!picksStart && during(sofar, () => goalsReached(game, state)).length > 0) return end({ kind: 'reached' });
     if (!move) return end({ kind: 'ran-out' });
     const ruling = during(
       () => sofar(1),
-      () => rule(game, state, move),
+      () => (picksStart ? ruleOnStart(game, move) : rule(game, state, move)),
     );
     if (ruling.kind !== 'legal') return end({ ...ruling, move });
     states.push(ruling.next);
@@ -55,14 +47,6 @@ export function throwFaultAfter(game: Game, moves: Move[]): never {
   during(moves, () => goalsReached(game, state));
   for (const move of everyMove(game)) during([...moves, move], () => rule(game, state, move));
   throw new Error(`The search met a fault that the referee does not see, after:\n${showMoves(moves)}`);
-}
-
-function during<T>(moves: Move[] | (() => Move[]), work: () => T): T {
-  try {
-    return work();
-  } catch (error) {
-    throw error instanceof Fault ? withMoves(error, Array.isArray(moves) ? moves : moves()) : error;
-  }
 }
 
 export function timelineOf({ moves, states }: Play): { step: string; changes: string[] }[] {

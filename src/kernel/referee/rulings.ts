@@ -1,5 +1,5 @@
 // Whether one move may be made, and what it does.
-import { cellName, combinations, contains, everyBinding, isHonest, localsOf, moveOf } from '../language/model.ts';
+import { contains, everyBinding, isHonest, localsOf, moveOf } from '../language/model.ts';
 import type { Action, Assignment, Bindings, Game, HonestMove, Local, Move, Value } from '../language/model.ts';
 import { cellAt, evaluate, Fault, type Situation, type State } from './evaluate.ts';
 
@@ -14,27 +14,6 @@ export type Ruling =
 export interface Intent {
   move: Move;
   article?: string;
-}
-
-export function initialState(game: Game): State {
-  const state = new Map<string, Value>();
-  for (const variable of [...game.kernel.state.values(), ...game.watches]) {
-    for (const [at, indexes] of combinations(variable.per).entries()) {
-      const cell = cellName(variable, indexes);
-      const given = game.start.get(cell);
-      const fits = given !== undefined && contains(variable.domain, given);
-      const value = fits ? given : evaluate(variable.init[at]!, { game, state, bindings: new Map() });
-      state.set(cell, inRange(cell, value, { variable, where: variable.where }));
-    }
-  }
-  return state;
-}
-
-/** The cells in which this game does not start where its kernel does. */
-export function otherStart(game: Game): [string, Value][] {
-  if (game.start.size === 0) return [];
-  const own = initialState({ ...game, start: new Map() });
-  return [...initialState(game)].filter(([cell, value]) => own.get(cell) !== value);
 }
 
 export function goalsReached(game: Game, state: State): string[] {
@@ -129,7 +108,11 @@ function assign(state: State, due: { assignment: Assignment; now: Situation }[])
   return next;
 }
 
-function inRange(cell: string, value: Value, { variable, where }: Pick<Assignment, 'variable' | 'where'>): Value {
+export function inRange(
+  cell: string,
+  value: Value,
+  { variable, where }: Pick<Assignment, 'variable' | 'where'>,
+): Value {
   if (contains(variable.domain, value)) return value;
   throw new Fault(`${where}: ${cell} would be ${value}, which is outside its range ${variable.domain.name}.`);
 }

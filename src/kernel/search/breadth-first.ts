@@ -4,14 +4,17 @@ import type { Budget } from '../language/tournament.ts';
 import { throwFaultAfter } from '../referee/play.ts';
 import { BATCH, type Machine } from './machine.ts';
 import type { Pace } from './pace.ts';
+import { addStarts, NONE, pathTo } from './paths.ts';
 import { FaultMet } from './runtime.ts';
-import { OutOfMemory, sameState, States } from './states.ts';
+import { OutOfMemory, sameState, type States } from './states.ts';
 
 export interface Survey {
   states: number;
   transitions: number;
   /** Why it ended: enough goals were reached, no state was left, or that much ran out. */
   end: 'reached' | 'exhausted' | 'states' | 'seconds' | 'memory';
+  /** Every state that is this many moves from a first state was tested. */
+  depth: number;
   /** By goal. */
   paths: (Move[] | undefined)[];
   /** The way to the first state in which waiting leaves nothing to do. */
@@ -33,28 +36,25 @@ interface Frontier {
   transitions: number;
 }
 
-const NONE = -1;
-
 /** It ends once it has reached `enough` goals. */
 export async function breadthFirst(
   game: Game,
   machine: Machine,
+  states: States,
   budget: Budget,
   enough: number,
   pace: Pace,
 ): Promise<Survey> {
-  const { width, out } = machine;
-  const states = new States(width, budget.megabytes);
+  const { out } = machine;
   const found = machine.goals.map(() => NONE);
   const at: Frontier = { head: 0, levelEnd: 0, tested: 0, found, reached: 0, stalled: NONE, transitions: 0 };
-  let depth = 0;
+  let [depth, tested] = [0, 0];
 
   const explore = async (): Promise<Survey['end']> => {
-    out.set([...machine.initial, NONE]);
-    machine.sort(0);
-    states.addAll(out, width + 1);
+    addStarts(machine, states);
     for (;;) {
       testGoals(machine, states, at);
+      if (at.head === at.levelEnd) tested = depth;
       if (at.reached > 0 && at.reached >= enough) return 'reached';
       if (states.count > budget.states) return 'states';
       if (at.head === states.end) return 'exhausted';
@@ -71,10 +71,21 @@ export async function breadthFirst(
     if (!(error instanceof FaultMet)) throw error;
     const pending = game.goals.filter((_, goal) => found[goal] === NONE);
     const faulty = at.tested < states.end ? at.tested : at.head;
-    return throwFaultAfter({ ...game, goals: pending }, pathTo(faulty, machine, states));
+    return throwFaultAfter(
+      { ...game, goals: pending },
+      pathTo(faulty, states, () => machine),
+    );
   });
-  const path = (offset: number): Move[] | undefined => (offset === NONE ? undefined : pathTo(offset, machine, states));
-  return { states: states.count, transitions: at.transitions, end, paths: found.map(path), stalled: path(at.stalled) };
+  const path = (offset: number): Move[] | undefined =>
+    offset === NONE ? undefined : pathTo(offset, states, () => machine);
+  return {
+    states: states.count,
+    transitions: at.transitions,
+    end,
+    depth: tested,
+    paths: found.map(path),
+    stalled: path(at.stalled),
+  };
 }
 
 function testGoals({ goals, width }: Machine, { entries, end }: States, at: Frontier): void {
@@ -113,21 +124,4 @@ function expandBatch(machine: Machine, entries: Int32Array, at: Frontier): numbe
   }
   at.transitions += made + shared[0];
   return filled;
-}
-
-/** Walks from the real initial state, each time by a move whose result sorts to the next state on the way. */
-function pathTo(offset: number, machine: Machine, { entries }: States): Move[] {
-  const { width, out } = machine;
-  const way: number[] = [];
-  for (let at = offset; at !== 0; at = entries[at + width]!) way.push(at);
-  let real = machine.initial;
-  return way.toReversed().map((wanted) => {
-    const end = machine.expand(real, 0, 0);
-    for (let at = 0; at < end; at += width + 1) {
-      real = out.slice(at, at + width);
-      machine.sort(at);
-      if (sameState(out, at, entries, wanted, width)) return machine.moves[out[at + width]!]!;
-    }
-    throw new Error('The search lost its way back to the initial state.');
-  });
 }

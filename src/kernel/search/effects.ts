@@ -1,7 +1,8 @@
 // Code that writes the state after a move to `out`, at `o`.
 import { everyBinding, type Action, type Assignment, type Bindings } from '../language/model.ts';
+import type { Compiler } from './compiler.ts';
 import { maskOf, type Cell } from './layout.ts';
-import { address, bitsIn, decode, encode, known, offsetIn, termOf, type Compiler, type Term } from './terms.ts';
+import { address, bitsIn, decode, encode, known, offsetIn, termOf, type Term } from './terms.ts';
 
 /** Past this many words, a loop copies the state. */
 const UNROLLED_WORDS = 8;
@@ -15,18 +16,40 @@ interface Write {
 
 export function effectCode(action: Action, outer: Bindings, compiler: Compiler): string {
   const tests: string[] = [];
+  const clashes: string[] = [];
   const writes = action.clauses.flatMap((clause) =>
     everyBinding(clause.each, outer).flatMap((bindings) => {
       let when = termOf(clause.when, bindings, compiler);
       if (when.known === false) return [];
       if (when.known === undefined)
         when = { ...when, code: `c${tests.push(`const c${tests.length}=${when.code};`) - 1}` };
-      return clause.assignments.map((assignment) => writeOf(assignment, when, bindings, compiler));
+      const together = clause.assignments.map((assignment) => writeOf(assignment, when, bindings, compiler));
+      clashes.push(...clashCode(together, compiler));
+      return together;
     }),
   );
+  tests.push(...clashes);
   const { width } = compiler.layout;
   if (width <= UNROLLED_WORDS) return tests.join('') + writeCode(writes, compiler, [...Array(width).keys()]);
   return `${tests.join('')}for(let k=0;k<${width};k++)out[o+k]=s[p+k];${writeCode(writes, compiler, [])}`;
+}
+
+/** Notes where two keys of one `set` give one cell different values, as a transfer to oneself does. */
+function clashCode(together: Write[], { rivals }: Compiler): string[] {
+  const id = ({ target }: Write): string => ('word' in target ? `${target.id}` : target.code);
+  const mayMeet = (a: Write, b: Write): boolean =>
+    a.assignment.variable === b.assignment.variable &&
+    (a.target === b.target || !('word' in a.target && 'word' in b.target));
+  return together.flatMap((later, at) =>
+    together
+      .slice(0, at)
+      .filter((earlier) => mayMeet(earlier, later))
+      .map((earlier) => {
+        if (!rivals.includes(later.assignment)) rivals.push(later.assignment);
+        const test = `${later.when.code}&&${id(earlier)}===${id(later)}&&${earlier.value.code}!==${later.value.code}`;
+        return `if(${test})clashed[${rivals.indexOf(later.assignment)}]=1;`;
+      }),
+  );
 }
 
 /** It runs after the effect, which `next` reads. */

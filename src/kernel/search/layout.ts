@@ -19,7 +19,7 @@ export interface Field {
   bits: number;
 }
 
-/** It holds its value's position in the variable's domain. */
+/** It holds its value's position in the variable's domain. A table's has no bits: its value is in the code. */
 export interface Cell extends Field {
   id: number;
   variable: Variable;
@@ -45,7 +45,7 @@ export function layOut(game: Game, groups: string[][]): Layout {
   const firstCell = new Map<Variable, number>();
   for (const variable of [...game.kernel.state.values(), ...game.watches]) {
     firstCell.set(variable, cells.length);
-    const bits = 32 - Math.clz32(sizeOf(variable.domain) - 1);
+    const bits = variable.isTable ? 0 : 32 - Math.clz32(sizeOf(variable.domain) - 1);
     for (const indexes of combinations(variable.per))
       cells.push({ id: cells.length, variable, indexes, bits, word: 0, shift: 0 });
   }
@@ -66,7 +66,7 @@ export function layOut(game: Game, groups: string[][]): Layout {
   const rows = new Map<string, Field[]>();
   for (const group of groups) {
     for (const actor of group) {
-      const row = cells.filter(({ indexes }) => indexes.includes(actor));
+      const row = cells.filter(({ variable, indexes }) => !variable.isTable && indexes.includes(actor));
       for (const cell of row) loose.delete(cell);
       rows.set(actor, runsOf(row).map(place));
     }
@@ -98,6 +98,7 @@ export function positionIn(domain: Domain, value: Value): number {
 export function pack({ width, cells }: Layout, state: State): Int32Array {
   const words = new Int32Array(width);
   for (const { variable, indexes, word, shift } of cells)
-    words[word]! |= positionIn(variable.domain, state.get(cellName(variable, indexes))!) << shift;
+    if (!variable.isTable)
+      words[word]! |= positionIn(variable.domain, state.get(cellName(variable, indexes))!) << shift;
   return words;
 }

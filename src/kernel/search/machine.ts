@@ -1,16 +1,14 @@
 // Compiles a game to straight-line JavaScript over packed states.
 //
 // In generated code a state is read from `s` at `p`, or from its words `w0`, `w1`…, and written to `out` at `o`.
-import { compileFunction } from 'node:vm';
 import { everyBinding, isHonest, localsOf, moveOf } from '../language/model.ts';
-import type { Action, Bindings, Game, HonestMove, Move } from '../language/model.ts';
-import { play, toward } from '../referee/play.ts';
+import type { Action, Assignment, Bindings, Game, HonestMove, Move } from '../language/model.ts';
+import { firstStates, movesToStart } from '../referee/starts.ts';
+import { Compiler, withWords } from './compiler.ts';
 import { effectCode, watchCode } from './effects.ts';
-import { layOut, pack } from './layout.ts';
-import { runtimeFor } from './runtime.ts';
+import { pack } from './layout.ts';
 import { sortingCode } from './sorting.ts';
-import { interchangeable } from './symmetry.ts';
-import { join, termOf, type Compiler, type Term } from './terms.ts';
+import { join, termOf, type Term } from './terms.ts';
 
 /** How many successors may be in `out` when `expand` is called. */
 export const BATCH = 256;
@@ -20,7 +18,8 @@ const FUNCTION_CHARACTERS = 4000;
 export interface Machine {
   /** Words in a state. An entry of `out` is a state and then the number of the move that gave it. */
   width: number;
-  initial: Int32Array;
+  /** Each first state, with what a path from it begins with. */
+  starts: { state: Int32Array; moves: Move[] }[];
   moves: Move[];
   groups: string[][];
   out: Int32Array;
@@ -30,6 +29,8 @@ export interface Machine {
   waited: Uint8Array;
   /** Its one entry counts the legal moves that `expand` left out, because an earlier one has the same effect. */
   shared: Int32Array;
+  /** The assignments that were seen to undo another of the same `set`. */
+  clashes(): Assignment[];
   /** Adds the successors of the state at `s[p]` to `out`, from `o`, and gives where they end. */
   expand: (s: Int32Array, p: number, o: number) => number;
   /** Sorts interchangeable actors in the state at `out[o]`. */
@@ -38,19 +39,11 @@ export interface Machine {
   goals: ((s: Int32Array, p: number) => boolean)[];
 }
 
-export function compile(game: Game, symmetry: boolean): Machine {
-  const groups = symmetry ? interchangeable(game) : [];
-  const layout = layOut(game, groups);
+/** `groups` are the interchangeable actors. */
+export function compile(game: Game, groups: string[][]): Machine {
+  const compiler = new Compiler(game, groups);
+  const { layout } = compiler;
   const { width } = layout;
-  const tables = new Map<string, { name: string; values: number[] }>();
-  const compiler: Compiler = {
-    game,
-    layout,
-    table(key, values) {
-      if (!tables.has(key)) tables.set(key, { name: `T${tables.size}`, values: values() });
-      return tables.get(key)!.name;
-    },
-  };
   const actions = [...game.kernel.actions.keys()];
   const alert = game.others.filter(({ before }) => before.length > 0);
 
@@ -88,18 +81,21 @@ export function compile(game: Game, symmetry: boolean): Machine {
   );
   const out = new Int32Array((BATCH + moves.length + 1) * (width + 1));
   const signs = { fired: new Uint8Array(actions.length), waited: new Uint8Array(1), shared: new Int32Array(1) };
-  const runtime = { ...runtimeFor(layout, out), ...signs, waits: new Uint8Array(actions.length) };
+  const clashed = new Uint8Array(compiler.rivals.length);
   const code = [
-    `'use strict';const {${Object.keys(runtime).join()}}=runtime;`,
-    ...[...tables.values()].map(({ name, values }) => `const ${name}=new Int32Array([${values.join()}]);`),
     ...parts,
     `function expand(s,p,o){${reset}${parts.map((_, at) => `o=part${at}(s,p,o);`).join('')}return o;}`,
     `function sort(o){${sortingCode(layout, groups)}}`,
     `return {expand,sort,goals:[${goals.join()}]};`,
-  ].join('\n');
-  const generated = compileFunction(code, ['runtime']) as (given: object) => Pick<Machine, 'expand' | 'sort' | 'goals'>;
-  const initial = pack(layout, play(toward(game), []).states[0]!);
-  return { width, initial, moves, groups, out, ...signs, ...generated(runtime) };
+  ];
+  const arrays = { out, ...signs, clashed, waits: new Uint8Array(actions.length) };
+  const generated = compiler.link(code, arrays) as Pick<Machine, 'expand' | 'sort' | 'goals'>;
+  const starts = firstStates(game).map((start) => ({
+    state: pack(layout, new Map([...compiler.initial, ...Object.entries(start)])),
+    moves: movesToStart(start),
+  }));
+  const clashes = (): Assignment[] => compiler.rivals.filter((_, at) => clashed[at] === 1);
+  return { width, starts, moves, groups, out, clashes, ...signs, ...generated };
 }
 
 /** In the referee's order: `when`, then `others` for an honest actor, then the articles. */
@@ -137,10 +133,4 @@ function spread(statements: string[]): string[] {
     bodies[bodies.length - 1] += `${statement}\n`;
   }
   return bodies;
-}
-
-/** Loads the words that a body reads. */
-function withWords(body: string): string {
-  const words = [...new Set(body.match(/\bw\d+\b/g))];
-  return words.map((word) => `const ${word}=s[p+${word.slice(1)}];`).join('') + body;
 }

@@ -34,10 +34,17 @@ export async function randomPlay(
       made < length && (made % 64 > 0 || !pace.expired())
         ? weighted(machine, end, weights, random.fraction())
         : undefined;
-    const { taken, reached } = walk(game, machine, [...pending], choose);
+    const start = machine.starts.length > 1 ? random.pick(machine.starts) : machine.starts[0]!;
+    const { taken, reached } = walk(game, machine, start, [...pending], choose);
     steps += taken.length + 1;
     if (reached === undefined) continue;
-    paths[reached] = (await shrink(game, machine, reached, taken, pace)).map((id) => machine.moves[id]!);
+    paths[reached] = await shrink(
+      game,
+      machine,
+      reached,
+      [...start.moves, ...taken.map((id) => machine.moves[id]!)],
+      pace,
+    );
     pending.delete(reached);
   }
 }
@@ -46,11 +53,12 @@ export async function randomPlay(
 function walk(
   game: Game,
   machine: Machine,
+  start: Machine['starts'][number],
   goals: number[],
   choose: (end: number, made: number) => number | undefined,
 ): { taken: number[]; reached?: number } {
   const { width, out } = machine;
-  const state = machine.initial.slice();
+  const state = start.state.slice();
   const taken: number[] = [];
   try {
     for (;;) {
@@ -62,7 +70,7 @@ function walk(
     }
   } catch (error) {
     if (!(error instanceof FaultMet)) throw error;
-    const moves = taken.map((id) => machine.moves[id]!);
+    const moves = [...start.moves, ...taken.map((id) => machine.moves[id]!)];
     return throwFaultAfter({ ...game, goals: goals.map((goal) => game.goals[goal]!) }, moves);
   }
 }
@@ -76,11 +84,12 @@ function weighted({ width, out }: Machine, end: number, weights: number[], draw:
 }
 
 /** Cuts out ever shorter stretches, skipping any move that a cut makes illegal, until no single move can go. */
-async function shrink(game: Game, machine: Machine, goal: number, path: number[], pace: Pace): Promise<number[]> {
-  const { width, out } = machine;
+export async function shrink(game: Game, machine: Machine, goal: number, path: Move[], pace: Pace): Promise<Move[]> {
+  const { width, out, starts } = machine;
+  const start = starts.find(({ moves }) => moves[0] === path[0]) ?? starts[0]!;
   const follow = (wanted: number[]): ReturnType<typeof walk> => {
     let next = 0;
-    return walk(game, machine, [goal], (end) => {
+    return walk(game, machine, start, [goal], (end) => {
       while (next < wanted.length) {
         const id = wanted[next++];
         for (let at = 0; at < end; at += width + 1) if (out[at + width] === id) return at;
@@ -88,7 +97,7 @@ async function shrink(game: Game, machine: Machine, goal: number, path: number[]
       return undefined;
     });
   };
-  let best = path;
+  let best = path.slice(start.moves.length).map((move) => machine.moves.indexOf(move));
   for (let before = Infinity; best.length < before;) {
     before = best.length;
     for (let size = before >> 1; size >= 1; size = size > 4 ? size >> 1 : size - 1) {
@@ -100,5 +109,5 @@ async function shrink(game: Game, machine: Machine, goal: number, path: number[]
       }
     }
   }
-  return best;
+  return [...start.moves, ...best.map((id) => machine.moves[id]!)];
 }

@@ -19,8 +19,8 @@ export function runtimeFor({ cells }: Layout, out: Int32Array): Record<string, u
   const sizes = Float64Array.from(cells, (cell) => sizeOf(cell.variable.domain));
   const pending = new Float64Array(cells.length);
   const touched: number[] = [];
+  let used = 0;
   return {
-    out,
     fault,
     exact,
     within,
@@ -33,15 +33,17 @@ export function runtimeFor({ cells }: Layout, out: Int32Array): Record<string, u
       (states[at + words[cell]!]! >> shifts[cell]!) & masks[cell]!,
     // Assignments to cells that depend on the state are gathered between `begin` and `commit`, so that the last wins.
     begin(): void {
-      touched.length = 0;
+      used = 0;
     },
     put(cell: number, position: number): void {
       pending[cell] = position;
-      touched.push(cell);
+      touched[used++] = cell;
     },
     commit(at: number): void {
-      for (const cell of touched) {
-        const [word, shift] = [at + words[cell]!, shifts[cell]!];
+      for (let put = 0; put < used; put++) {
+        const cell = touched[put]!;
+        const word = at + words[cell]!;
+        const shift = shifts[cell]!;
         out[word] = (out[word]! & ~(masks[cell]! << shift)) | (within(pending[cell]!, sizes[cell]!) << shift);
       }
     },

@@ -13,7 +13,7 @@ export function sortingCode(layout: Layout, groups: string[][]): string {
 }
 
 function sortGroup({ cells, rows }: Layout, group: string[]): string {
-  const pointers = cells.filter(({ variable }) => holdsAny(variable.domain, group));
+  const pointers = cells.filter(({ variable }) => !variable.isTable && holdsAny(variable.domain, group));
   const batches = Array.from({ length: Math.ceil(pointers.length / FLAGS_IN_KEY) }, (_, at) =>
     pointers.slice(at * FLAGS_IN_KEY, (at + 1) * FLAGS_IN_KEY),
   );

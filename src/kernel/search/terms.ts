@@ -2,18 +2,9 @@
 //
 // Nothing that a user wrote reaches the code: it is made of numbers, operators and the names in `runtime.ts`.
 import { contains, sizeOf, valuesOf } from '../language/model.ts';
-import type {
-  Arithmetic,
-  Bindings,
-  Domain,
-  Expr,
-  Game,
-  Quantifier,
-  Relation,
-  Value,
-  Variable,
-} from '../language/model.ts';
-import { maskOf, positionIn, type Cell, type Field, type Layout } from './layout.ts';
+import type { Arithmetic, Bindings, Domain, Expr, Quantifier, Relation, Value, Variable } from '../language/model.ts';
+import type { Compiler } from './compiler.ts';
+import { maskOf, positionIn, type Cell, type Field } from './layout.ts';
 
 export interface Term {
   /** A number, or a boolean. A member is its symbol. */
@@ -24,13 +15,6 @@ export interface Term {
   bound: number;
   /** It can meet a fault, so it must be run even where its value does not matter. */
   risky: boolean;
-}
-
-export interface Compiler {
-  game: Game;
-  layout: Layout;
-  /** The name under which generated code finds a table of numbers. It is made once for each `key`. */
-  table(key: string, values: () => number[]): string;
 }
 
 const FAULT: Term = { code: 'fault()', bound: 0, risky: true };
@@ -175,11 +159,16 @@ export function bitsIn(word: string, field: Field): string {
   return `(${word}>>${field.shift}&${maskOf(field)})`;
 }
 
-function read({ domain }: Variable, cell: Cell | Term, next: boolean, compiler: Compiler): Term {
+function read({ domain, isTable }: Variable, cell: Cell | Term, next: boolean, compiler: Compiler): Term {
   const isFixed = 'word' in cell;
+  if (isFixed && isTable) return known(compiler.initialValue(cell), compiler);
+  const initial = (): number[] =>
+    compiler.layout.cells.map((one) => positionIn(one.variable.domain, compiler.initialValue(one)));
   const position = isFixed
     ? bitsIn(next ? `out[o+${cell.word}]` : `w${cell.word}`, cell)
-    : `get(${next ? 'out,o' : 's,p'},${cell.code})`;
+    : isTable
+      ? `${compiler.table('initial', initial)}[${cell.code}]`
+      : `get(${next ? 'out,o' : 's,p'},${cell.code})`;
   const bound = domain.kind === 'int' ? Math.max(Math.abs(domain.min), Math.abs(domain.max)) : 1;
   return made(decode(domain, position, compiler), [], bound, !isFixed);
 }

@@ -5,6 +5,7 @@ import type { Gap, Trial } from '../../core/types.ts';
 import type { GaugeState } from '../../gauge/verdict.ts';
 import type { TurnRecord } from '../../loop/state.ts';
 import type { FindingReport, RoundReport } from '../../loop/summary.ts';
+import { appraisal } from '../amendments.ts';
 import { findingsShown, regressionTestText, repeatCommand } from '../loop-finding.ts';
 import { examinedLines } from '../examined.ts';
 import type { Overview, RecordOverview, RunOverview } from './overview.ts';
@@ -75,7 +76,7 @@ export function verdictOf({ run: loop, review, records, gauges, problems }: Over
   return { word: run.outcome, tone, level: run.level, reason: why, meaning, warnings };
 }
 
-export function contractRows({ contract, authority, agents, kernel, examined }: RunOverview): Row[] {
+export function contractRows({ contract, authority, agents, kernel, amendments = [], examined }: RunOverview): Row[] {
   const levels = authority.map(({ level, round, reason }, at) =>
     at === 0 ? level : `${level} from round ${round} (${reason})`,
   );
@@ -87,6 +88,10 @@ export function contractRows({ contract, authority, agents, kernel, examined }: 
     ['Authority', levels.join(', then ')],
     ['Agents', `builder ${agents.builder} · attacker ${agents.attacker} · judge ${agents.judge}`],
     ['New kernel', kernel],
+    ...amendments.map((one): Row => [
+      one.written ? 'Amendment' : 'Also works',
+      [one.changes, ...appraisal(one)].join('\n'),
+    ]),
   ]);
 }
 

@@ -1,0 +1,3 @@
+# No objectives, so the search visits every state.
+tournament: census
+kernel: governor.yaml
