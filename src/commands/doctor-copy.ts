@@ -55,8 +55,11 @@ export async function copyChecks(workspace: Workspace, runChecks = false): Promi
   checks.push(...(await serviceChecks(workspace, version)), ...checksCheck(workspace, version));
 
   if (runChecks) workspace.progress.status("Running the config's checks");
+  const lacksService = checks.some(({ name, status }) => name.startsWith('service ') && status === 'failed');
   for (const { name, status, observed } of runChecks ? await target.guard(version) : []) {
-    const fix = 'If it passes outside the sandbox, it needs the network, a variable (`env`) or a folder (`share`).';
+    const fix = lacksService
+      ? 'First mend the service that does not start.'
+      : 'If it passes outside the sandbox, it needs the network, a variable (`env`) or a folder (`share`).';
     if (status !== 'passed') checks.push({ name: 'check', status: 'failed', detail: clip(observed, 1500), fix });
     else if (workspace.config.checks.includes(name)) checks.push({ name: 'check', status: 'ok', detail: name });
   }

@@ -134,5 +134,10 @@ function nearestBranch(branches: z.core.$ZodIssue[][], path: KeyPath): SchemaFau
   const fitting = branches.filter((issues) => !wrongKind(issues));
   return (fitting.length > 0 ? fitting : branches)
     .map((issues) => faultsOf(issues, path))
-    .reduce((best, faults) => (faults.length < best.length ? faults : best));
+    .reduce((best, faults) => (weightOf(faults) < weightOf(best) ? faults : best));
+}
+
+/** A branch that has a key much like the unknown one is likelier than one that has none. */
+function weightOf(faults: SchemaFault[]): number {
+  return faults.length - Number(faults.some(({ atKey, message }) => atKey && message.includes('Did you mean'))) / 2;
 }

@@ -53,6 +53,8 @@ export interface ChangeChecks {
   findings: ReviewFinding[];
   /** The checks that could not run. */
   gaps: Gap[];
+  /** One that keeps a review from passing, whatever else passed. */
+  undecided?: Gap;
   /** How many tests ran on each side. */
   tests: { base: number; change: number };
   /** How many of them passed on the change. */

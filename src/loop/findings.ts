@@ -66,8 +66,8 @@ function fromStanding(state: State, { records, evidence, checks }: Standing): Dr
   for (const { id, title, replay, reproduction, origin } of records) {
     if (!reproduction || replay.status === 'closed' || replay.status === 'error') continue;
     const { rule, transcript, detector } = reproduction;
-    const { expected, observed } = replay;
-    const seen = { expected, observed: `${id} is ${replay.status}. ${observed}` };
+    const { expected, observed, screenshot } = replay;
+    const seen = { expected, observed: `${id} is ${replay.status}. ${observed}`, screenshot };
     const trial: Attack = {
       result: 'broke',
       origin,

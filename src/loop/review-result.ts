@@ -81,7 +81,7 @@ export function reviewResult(state: State): ReviewReport {
 
   const attacks = round.trials ?? [];
   const unfinished = round.over ? [] : [{ attack: 'The judge', blocker: state.halt?.reason ?? '', blocking: true }];
-  const undecided = [...gapsOf(round), ...unfinished];
+  const undecided = [...gapsOf(round), ...unfinished, ...(checked.undecided ? [checked.undecided] : [])];
   const held =
     attacks.filter(({ result }) => result === 'held').length +
     round.standing.records.filter(({ replay }) => replay.status === 'closed').length;

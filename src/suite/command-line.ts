@@ -6,6 +6,9 @@ import { HELPER, REPORT, type Printed, type Selection, type Sources, type Suite 
 /** Between the parts of what a reporting command prints. No report holds a NUL. */
 const SEPARATOR = '\0';
 const STDERR_BYTES = 200_000;
+const STEP_BYTES = 8000;
+/** What a step before the tests printed, and the number and output of the first that failed. */
+const [STEP, FAILED] = ['"$proofhouse_dir/step"', '"$proofhouse_dir/failed"'];
 
 export function selected(suite: Suite, selection?: Selection): Suite {
   return { ...suite, args: (selection && RUNNERS[suite.runner].select?.(suite, selection)) ?? suite.args };
@@ -43,20 +46,24 @@ export function typedCommand(suite: Suite): string {
 /** Output goes to files first: a runner that exits at once loses what is still in a pipe. */
 export function reportingCommand(suite: Suite, first: string[]): string {
   const runner = RUNNERS[suite.runner];
-  const prepare = suite.prepare.map((command) => `${command} >&2`);
+  // The tests run even after a step that failed, which may only want something that the sandbox lacks.
+  const prepare = suite.prepare.map(
+    (command, at) =>
+      `{ ${command}; } >${STEP} 2>&1 || [ -e ${FAILED} ] || { echo ${at}; tail -c ${STEP_BYTES} ${STEP} | tr -d '\\000'; } >${FAILED}; cat ${STEP} >&2`,
+  );
   return [
     'proofhouse_dir=$(mktemp -d) || exit',
     ...(runner.helper ? [`printf %s ${shellWord(runner.helper)} >${HELPER}`] : []),
     ...first,
     `(${around({ ...suite, prepare }, runner.reporting(suite))}\n) >"$proofhouse_dir/out" 2>"$proofhouse_dir/err"`,
     'proofhouse_exit=$?',
-    `pwd -P; printf '\\000'; cat ${REPORT} 2>/dev/null; printf '\\000'; cat "$proofhouse_dir/out"`,
+    `pwd -P; printf '\\000'; cat ${FAILED} 2>/dev/null; printf '\\000'; cat ${REPORT} 2>/dev/null; printf '\\000'; cat "$proofhouse_dir/out"`,
     `tail -c ${STDERR_BYTES} "$proofhouse_dir/err" >&2`,
     'exit $proofhouse_exit',
   ].join('\n');
 }
 
-export function printedBy(output: { stdout: string; stderr: string }): Printed & { root: string } {
-  const [root = '', report = '', ...stdout] = output.stdout.split(SEPARATOR);
-  return { root: root.trim(), report, stdout: stdout.join(SEPARATOR), stderr: output.stderr };
+export function printedBy(output: { stdout: string; stderr: string }): Printed & { root: string; failedStep: string } {
+  const [root = '', failedStep = '', report = '', ...stdout] = output.stdout.split(SEPARATOR);
+  return { root: root.trim(), failedStep, report, stdout: stdout.join(SEPARATOR), stderr: output.stderr };
 }

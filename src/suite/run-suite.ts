@@ -26,6 +26,8 @@ export interface Ran {
   exit: number | null;
   /** The command reported no test, so it is one test itself. */
   isOpaque: boolean;
+  /** The first of the steps before the tests that failed. */
+  failedStep?: { command: string; failure: Failure };
   /** Why proofhouse ended it. */
   stopped?: 'timeout' | 'output';
   ms: number;
@@ -57,7 +59,9 @@ export async function runSuite(
   if (output.kind !== 'ran') return output;
   const ms = performance.now() - began;
   // A service that did not start has printed no report.
-  const printed = output.stdout.includes('\0') ? printedBy(output) : { ...output, root: '', report: '' };
+  const printed = output.stdout.includes('\0')
+    ? printedBy(output)
+    : { ...output, root: '', failedStep: '', report: '' };
   const said = `${printed.stdout}\n${printed.stderr}`;
   const reported = output.stopped ? [] : await runner.parse(printed, suite, sources);
 
@@ -86,6 +90,8 @@ export async function runSuite(
       ? [{ titles: [], status: 'passed' }]
       : [];
   const tests = locate([...reported, ...whole], suite, sources, printed.root || workspace.root);
+  const [, step, told = ''] = /^(\d+)\n([^]*)/.exec(printed.failedStep) ?? [];
+  const failed = suite.prepare[Number(step)];
   return {
     kind: 'ran',
     suite,
@@ -93,6 +99,12 @@ export async function runSuite(
     exit: output.exit,
     isOpaque,
     ms,
+    ...(failed && {
+      failedStep: {
+        command: failed,
+        failure: told.trim() ? crashOf(told) : { message: 'It failed, and printed nothing.' },
+      },
+    }),
     ...(output.stopped && { stopped: output.stopped }),
   };
 }

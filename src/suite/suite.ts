@@ -56,7 +56,7 @@ export interface Suite {
   /** The words up to the runner's own name, and those after it. */
   program: string[];
   args: string[];
-  /** What the project runs first, such as a compiler. Its failure shows in the tests. */
+  /** What the project runs first, such as a compiler or a migration. */
   prepare: string[];
   /** The file whose script says to run it. */
   source?: string;

@@ -116,3 +116,36 @@ test('a page is waited for, and a button that is not there gives no verdict', as
     screenshot: expect.stringMatching(/\.png$/),
   });
 });
+
+test('a page is used by whole names, lists and dialogs, and a late error counts', async () => {
+  const repo = makeRepo({
+    'page.html': `<label>Colour <select><option>Red<option>Blue</select></label><p id=said>Ready</p>
+      <button onclick="if (confirm('Sure?')) said.textContent = 'Saved ' + document.querySelector('select').value">Save all</button>
+      <button onclick="setTimeout(() => missing(), 600)">Export</button>`,
+  });
+  const visit = async (actions: object[], expected: object) =>
+    (await probe(repo, { steps: [{ browser: [{ open: 'page.html' }, ...actions], wait: 2, expect: expected }] }))
+      .result;
+  const saving = [{ fill: 'Colour', with: 'Blue' }, { click: 'Save all' }];
+  expect(await visit(saving, { text: { contains: 'Saved Blue' }, consoleErrors: 0 })).toBe('held');
+  expect(await visit([], { role: { role: 'button', name: 'Save' } })).toBe('broke');
+  expect(await visit([{ click: 'Export' }], { text: { contains: 'Ready' }, consoleErrors: 0 })).toBe('broke');
+});
+
+test("a cost is never measured against the change's own server", async () => {
+  const server = (ms: number) => ({
+    'server.js': `require('http').createServer((_, res) => setTimeout(() => res.end('ok'), ${ms})).listen(process.argv[2]);`,
+  });
+  const repo = makeRepo(server(0));
+  repo.write(server(200));
+  const cost = { atMost: 3 };
+  const [base, change] = [
+    { on: 'base', serve: 'node server.js 8081', port: 8081 },
+    { serve: 'node server.js 8080', port: 8080 },
+  ];
+  const timed = { http: 'GET http://localhost:8080/', expect: { status: 200, cost } };
+  const fetched = { run: `node -e "fetch('http://localhost:8080/')"`, expect: { cost } };
+  expect((await probe(repo, { steps: [base, change, timed] })).result).toBe('broke');
+  expect((await probe(repo, { steps: [change, timed] })).result).toBe('unavailable');
+  expect((await probe(repo, { steps: [base, change, fetched] })).result).toBe('unavailable');
+});

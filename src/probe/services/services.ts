@@ -2,7 +2,7 @@
 import { suggest } from '../../config/schema-errors.ts';
 import { runsWithChecks, type Service } from '../../config/sections/runtime.ts';
 import { MachineError } from '../../core/errors.ts';
-import { clip } from '../../core/text.ts';
+import { clip, listed } from '../../core/text.ts';
 import type { Version } from '../../core/types.ts';
 import type { Box } from '../../sandbox/box.ts';
 import { sandbox } from '../../sandbox/sandbox.ts';
@@ -23,7 +23,8 @@ export function servicesNamed(all: Record<string, Service>, needs: string[] = []
     .filter((name) => name !== NETWORK)
     .map((name) => {
       if (Object.hasOwn(all, name)) return [name, all[name] as Service];
-      const near = suggest(name, [...Object.keys(all), NETWORK]);
+      const names = Object.keys(all);
+      const near = suggest(name, [...names, NETWORK]) || (names.length > 0 ? ` It has ${listed(names)}.` : '');
       throw new MachineError(
         'no-service',
         `The probe needs "${name}", which is not under \`services\` in proofhouse.yaml.${near}`,

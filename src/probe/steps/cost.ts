@@ -1,4 +1,5 @@
 // A step's time as a ratio to the base's. The two take turns, so that a busy machine slows both.
+import { MachineError } from '../../core/errors.ts';
 import type { Scene, StepResult } from './scene.ts';
 
 const PAIRS = { least: 5, most: 21 };
@@ -11,8 +12,15 @@ const median = (times: number[]): number => times.toSorted((a, b) => a - b)[time
 export async function withCost(
   scene: Scene,
   atMost: number,
+  isRequest: boolean,
   perform: (scene: Scene) => Promise<StepResult>,
 ): Promise<StepResult> {
+  if (scene.ports.change !== undefined && !isRequest)
+    throw new MachineError(
+      'bad-request',
+      "A `run` step beside a server cannot have a `cost`: the base's turn could reach the change's server.",
+      'Time the request with an `http` step.',
+    );
   const text = `takes at most ${atMost} times as long as on the base`;
   const [base, change]: [number[], number[]] = [[], []];
   const isOver = (typical: (times: number[]) => number): boolean => typical(change) > atMost * typical(base) + SLACK_MS;
@@ -22,7 +30,7 @@ export async function withCost(
   do {
     last = await perform(scene);
     if (last.failed !== undefined) return last;
-    const before = await perform({ ...scene, isOnBase: true });
+    const before = await perform({ ...scene, isOnBase: true, isTwin: true });
     if (before.failed !== undefined) return onBase(before);
     if (++pair === 0) continue;
     change.push(last.ms ?? 0);

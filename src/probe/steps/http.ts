@@ -12,7 +12,7 @@ type Plain = Omit<Request, 'path'> & { method: string; url: string };
 
 export async function request(scene: Scene, step: HttpStep): Promise<StepResult> {
   const seconds = step.timeout ?? DEFAULT_SECONDS;
-  const distinct = requestsIn(step).map((given) => sent(given, portOf(scene)));
+  const distinct = requestsIn(step).map((given) => sent(scene.isTwin ? forBase(given, scene) : given, portOf(scene)));
   const requests = Array.from({ length: step.times ?? 1 }, () => distinct).flat();
   const output = await net(scene.session, { kind: 'request', requests }, seconds);
   const names = listed(
@@ -76,13 +76,26 @@ function plain(http: Written): Plain {
   return { ...rest, method: method?.toUpperCase() ?? usual, url: url ?? path ?? '' };
 }
 
+/** The same request with no host or port, so that it goes to the base's server. */
+function forBase(given: Plain, { ports }: Scene): Plain {
+  const url = URL.canParse(given.url) ? new URL(given.url) : undefined;
+  const port = url ? Number(url.port) : (given.port ?? ports.change);
+  if (port === ports.change && ports.base !== undefined)
+    return { ...given, url: url ? url.pathname + url.search : given.url, port: undefined };
+  throw new MachineError(
+    'bad-request',
+    `The cost of ${given.url} cannot be compared: it needs a server on each side.`,
+    'Add a serve step with `on: base` and a `port` of its own, and send the request to the last port that the change served.',
+  );
+}
+
 function sent(given: Plain, served: number | undefined): Sent {
   const { method, url: target, port = served } = given;
   if (target.startsWith('/') && port === undefined)
     throw new MachineError(
       'bad-request',
       `No port is known for ${target}.`,
-      'Give a whole URL, or a `port` in the serve step. The base needs a serve step of its own.',
+      'Give a whole URL, or a `port` in the serve step. A request on the base needs a serve step on the base.',
     );
   const body = given.json === undefined ? given.body : JSON.stringify(given.json);
   const headers = Object.entries(given.headers ?? {}).map(

@@ -35,6 +35,8 @@ export function actionsOf(steps: Action['step'][] = []): Action[] {
     const cost = action.kind === 'run' || action.kind === 'http' ? action.step.expect?.cost : undefined;
     if (action.step.on === 'base')
       return { ...action, perform: async (scene) => onBase(await perform({ ...scene, isOnBase: true })) };
-    return cost ? { ...action, perform: (scene) => withCost(scene, cost.atMost, perform) } : action;
+    return cost
+      ? { ...action, perform: (scene) => withCost(scene, cost.atMost, action.kind === 'http', perform) }
+      : action;
   });
 }

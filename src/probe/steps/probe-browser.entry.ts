@@ -27,6 +27,10 @@ export interface Visit extends PageState {
 const QUIET_MS = 250;
 const ACTION_MS = 10_000;
 const MAX_ERRORS = 20;
+/** How long a page must go on meeting an expectation that something is absent. */
+const LINGER_MS = 1000;
+/** "Save" must not find "Save and delete all". */
+const exact = true;
 
 const { step, port, waitMs, ...programs } = JSON.parse(readFileSync(0, 'utf8')) as BrowserJob;
 const { chromium } = createRequire(import.meta.url)(programs.playwright) as typeof import('playwright-core');
@@ -34,7 +38,7 @@ const { chromium } = createRequire(import.meta.url)(programs.playwright) as type
 function find(page: Page, element: Element, usual: (name: string) => Locator): Locator {
   if (typeof element === 'string') return usual(element).filter({ visible: true }).first();
   if ('css' in element) return page.locator(element.css).first();
-  return page.getByRole(element.role as 'button', { name: element.name }).first();
+  return page.getByRole(element.role as 'button', { name: element.name, exact }).first();
 }
 
 async function act(page: Page, action: BrowserStep['browser'][number]): Promise<unknown> {
@@ -43,16 +47,22 @@ async function act(page: Page, action: BrowserStep['browser'][number]): Promise<
     const from = action.open.startsWith('/') ? `http://localhost:${port}` : pathToFileURL('./');
     return page.goto(new URL(action.open, from).href, { timeout: 0 });
   }
-  if ('fill' in action)
-    return find(page, action.fill, (name) => page.getByLabel(name).or(page.getByPlaceholder(name))).fill(
-      String(action.with),
+  if ('fill' in action) {
+    const field = find(page, action.fill, (name) =>
+      page
+        .getByLabel(name, { exact })
+        .or(page.getByPlaceholder(name, { exact }))
+        .or(page.getByRole('combobox', { name, exact })),
     );
+    const isList = await field.evaluate(({ tagName }: { tagName: string }) => tagName === 'SELECT');
+    return isList ? field.selectOption(String(action.with)) : field.fill(String(action.with));
+  }
   const named = (name: string): Locator =>
     page
-      .getByRole('button', { name })
-      .or(page.getByRole('link', { name }))
-      .or(page.getByLabel(name, { exact: true }))
-      .or(page.getByText(name, { exact: true }).and(page.locator(':not(h1, h2, h3, h4, h5, h6)')));
+      .getByRole('button', { name, exact })
+      .or(page.getByRole('link', { name, exact }))
+      .or(page.getByLabel(name, { exact }))
+      .or(page.getByText(name, { exact }).and(page.locator(':not(h1, h2, h3, h4, h5, h6)')));
   return find(page, action.click, named).click();
 }
 
@@ -63,6 +73,8 @@ const errors: string[] = [];
 const traffic = { open: 0, since: Date.now() };
 const count = (more: number) => (): unknown => Object.assign(traffic, { open: traffic.open + more, since: Date.now() });
 page.on('request', count(1)).on('requestfinished', count(-1)).on('requestfailed', count(-1));
+// The person who asked for the action would say yes to it.
+page.on('dialog', (dialog) => void dialog.accept().catch(() => {}));
 page.on('pageerror', (error) => errors.push(`${error.name}: ${error.message}`));
 page.on('console', (message) => {
   // The browser asks for an icon by itself, and the box has no network for fonts or scripts of other sites.
@@ -79,7 +91,7 @@ async function settled(): Promise<void> {
 }
 
 async function stateNow(): Promise<PageState> {
-  const roles = rolesOf(step).map(({ role, name }) => page.getByRole(role as 'button', { name }).count());
+  const roles = rolesOf(step).map(({ role, name }) => page.getByRole(role as 'button', { name, exact }).count());
   const [text, ...counts] = await Promise.all([page.locator('body').innerText(), ...roles]);
   return { text, roles: counts.map((amount) => amount > 0), errors: errors.slice(0, MAX_ERRORS) };
 }
@@ -90,7 +102,11 @@ for (const action of step.browser) {
     await act(page, action);
     if (!('fill' in action)) await settled();
   } catch (error) {
-    const why = String((error as Error).message).split('\n')[0] ?? '';
+    const { name, message } = error as Error;
+    const why =
+      name === 'TimeoutError'
+        ? 'No element that can take this action has exactly that name. For a selector, write { css: … }.'
+        : (message.split('\n')[0] ?? '');
     stuck = { action: `the page lets it do ${JSON.stringify(action)}`, why };
     break;
   }
@@ -105,6 +121,17 @@ for (
   state = await stateNow()
 )
   await sleep(100);
+const { text, consoleErrors } = step.expect ?? {};
+if (!stuck && isMet(state) && (consoleErrors === 0 || (typeof text === 'object' && text.not !== undefined))) {
+  await sleep(LINGER_MS);
+  const later = await stateNow();
+  // What had to appear may go again, as a toast does.
+  const absences = {
+    ...step,
+    expect: { consoleErrors, text: typeof text === 'object' && text.not !== undefined ? { not: text.not } : undefined },
+  };
+  if (!pageChecks(absences, later).every(({ met }) => met())) state = later;
+}
 const picture = stuck || !isMet(state) ? await page.screenshot().catch(() => undefined) : undefined;
 const visit: Visit = { ...state, stuck, screenshot: picture?.toString('base64') };
 // The box ends what is left of the browser.

@@ -36,6 +36,8 @@ export interface Scene {
   /** The last that each side served. */
   ports: { base?: number; change?: number };
   isOnBase?: boolean;
+  /** It is the base's turn at a step that was written for the change. */
+  isTwin?: boolean;
   /** Whether the machine's own servers can be reached from the box. */
   sharesPorts: boolean;
 }

@@ -21,7 +21,9 @@ export async function serve(scene: Scene, step: ServeStep): Promise<StepResult> 
     throw new MachineError(
       'port-in-use',
       `Port ${port} is in use, so another program would answer for ${oneLine(step.serve.trim().split('\n').at(-1) ?? '')}.`,
-      'Stop that program, or serve on another port.',
+      Object.values(ports).includes(port)
+        ? 'The base and the change each need a port of their own.'
+        : 'Stop that program, or serve on another port.',
     );
   const isLate = session.deadline((step.timeout ?? DEFAULT_SECONDS) * 1000);
   const sofar = await session.start({ command: step.serve, cwd: step.cwd, env: variablesOf(step.env), isOnBase });

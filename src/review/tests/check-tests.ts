@@ -16,9 +16,10 @@ import { brokenTests } from './broken.ts';
 import { compare, isTest, type Comparison, type Outcome } from './comparison.ts';
 import { changedExpectation, vacuousTests } from './expectations.ts';
 import { fatesOf } from './fates.ts';
-import { gap, generatedGaps, notRunGaps, opaqueGaps, standInGaps, idleGaps } from './gaps.ts';
+import { gap, generatedGaps, notRunGaps, opaqueGaps, standInGaps, idleGaps, uncheckedEdits } from './gaps.ts';
 import { hasFailed, hasPassed, ranAll, runOf, runSide, type Side } from './side.ts';
 import { ignoredFailures, silencedTests, stoppedTests } from './silenced.ts';
+import { brokenSteps } from './steps.ts';
 
 const LONGEST_MS = 1_800_000;
 /** A run that takes this many times the base's, and two minutes more, is taken to hang. */
@@ -68,7 +69,8 @@ async function bothSides(workspace: Workspace, { work, ...given }: Change): Prom
     timeoutMs: Math.min(LONGEST_MS, HANG.slackMs + HANG.factor * baseMs),
   });
 
-  const { findings, gaps } = await judge(compare(workspace, base, change), work);
+  const comparison = compare(workspace, base, change);
+  const { findings, gaps } = await judge(comparison, work);
   const ran = { base: ranOn(base), change: ranOn(change) };
   const unrun = [...notRunGaps(change), ...generatedGaps(workspace, change), ...gaps];
   const isBlocked = ran.change.length === 0 && !findings.some(({ level }) => level === 'defect');
@@ -88,6 +90,7 @@ async function bothSides(workspace: Workspace, { work, ...given }: Change): Prom
       ...opaqueGaps(change),
       ...standInGaps(workspace, change),
     ],
+    undecided: uncheckedEdits(comparison),
     tests: { base: ran.base.length, change: ran.change.length },
     passed: ran.change.filter(hasPassed).length,
     side: change,
@@ -97,7 +100,13 @@ async function bothSides(workspace: Workspace, { work, ...given }: Change): Prom
 
 async function judge(comparison: Comparison, work: string | undefined): Promise<Outcome> {
   const { base, change } = comparison;
-  const broken = await brokenTests(comparison);
+  const failing = await brokenTests(comparison);
+  // One cause is one finding: tests that fail after a step did are told already.
+  const steps = failing.findings.some(({ level }) => level === 'defect') ? undefined : await brokenSteps(comparison);
+  const broken = {
+    findings: [...failing.findings, ...(steps?.findings ?? [])],
+    gaps: [...failing.gaps, ...(steps?.gaps ?? [])],
+  };
   if (change.notRun.length > 0 && change.runs.length === 0) return broken;
   const isSilent =
     ranOn(base).length > 0 && ranOn(change).length === 0 && !change.tests.some(hasFailed) && ranAll(change);

@@ -1,7 +1,7 @@
 // What the tests could not show.
 import { statOf } from '../../core/files.ts';
 import { join } from 'node:path';
-import { oneLine } from '../../core/text.ts';
+import { listed, oneLine } from '../../core/text.ts';
 import type { Gap } from '../../core/types.ts';
 import { versionModules } from '../../ecosystems/version-modules.ts';
 import { isIgnored } from '../../git/git.ts';
@@ -9,8 +9,9 @@ import { crashOf } from '../../suite/failure.ts';
 import { keyOf, type TestResult } from '../../suite/suite.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { missingModulePaths } from './causes.ts';
+import type { Comparison } from './comparison.ts';
 import { namesOf } from './evidence.ts';
-import { hasFailed, type Side } from './side.ts';
+import { hasFailed, ranAll, type Side } from './side.ts';
 
 export function gap(attack: string, blocker: string, blocking = false): Gap {
   return { attack, blocker, blocking };
@@ -22,6 +23,17 @@ export function notRunGaps({ notRun, label }: Side): Gap[] {
       `\`${keyOf(suite)}\`, for ${label}`,
       kind === 'build-failed' ? `It does not build: ${oneLine(crashOf(observed).message)}` : observed,
     ),
+  );
+}
+
+/** With no result from the base, a test that the change silenced looks like any other edit. */
+export function uncheckedEdits({ base, change, edits }: Comparison): Gap | undefined {
+  const edited = [...edits.tests, ...edits.shared].filter((path) => base.sources.has(path));
+  if (ranAll(base) || !ranAll(change) || edited.length === 0) return undefined;
+  return gap(
+    `the edits to ${listed(edited, 3)}`,
+    "The base's tests could not be run, so one may have been silenced.",
+    true,
   );
 }
 

@@ -34,10 +34,15 @@ function suitesOfCheck(check: string, sources: Sources): Suite[] {
     );
     return [{ runner: 'command', cwd: '', env: [], program: [check], args: [], prepare: [], isCheck }];
   }
-  const inspections = steps
-    .filter(({ role }) => role === 'inspects')
-    .map((step) => ({ ...suiteOf(step, []), isCheck: true }));
-  return [...testsAmong(steps), ...inspections];
+  const tests = testsAmong(steps);
+  const last = steps.findLastIndex(({ role }) => role === 'tests');
+  const isLeft = (step: Step): boolean => step.role === 'other' && !tests.some((suite) => keyOf(suite) === keyOf(step));
+  // What the check runs after its tests is part of it too.
+  const rest = steps.flatMap((step, at) => {
+    if (step.role === 'inspects') return [suiteOf(step, [])];
+    return at > last && isLeft(step) && !step.isIgnored ? [suiteOf(step, steps.slice(0, at).filter(isLeft))] : [];
+  });
+  return [...tests, ...rest.map((suite) => ({ ...suite, isCheck: true }))];
 }
 
 function ownSuites(sources: Sources): Suite[] {
@@ -125,8 +130,8 @@ function testsAmong(steps: Step[]): Suite[] {
 }
 
 function suiteOf({ role: _role, script: _script, ...suite }: Step, before: Step[]): Suite {
-  const prepare = before.map(({ cwd, env, program }) => {
-    const command = [...env, ...program].join(' ');
+  const prepare = before.map(({ cwd, env, program, isIgnored }) => {
+    const command = [...env, ...program, ...(isIgnored ? ['|| true'] : [])].join(' ');
     return cwd === suite.cwd ? command : `(cd ${posix.relative(`/${suite.cwd}`, '/')} && ${command})`;
   });
   return { ...suite, prepare };
