@@ -52,7 +52,12 @@ export async function resultOf(
     proposed ?? [...search.paths].map(([objective, { moves, coalition }]) => ({ objective, moves, coalition }));
   const trials = attacks.flatMap((attack) => tryAttack(kernel, [rules], attack));
   const allowances = await mustAllow(kernel, rules, settings);
-  const warnings = [...tunableWarnings(kernel, rules), ...search.warnings];
+  const idle = allowances
+    .filter(({ name, witness }) => witness?.moves.length === 0 && !rules.mustAllow.get(name)!.always)
+    .map(
+      ({ name }) => `must_allow ${name} holds before any move, so it protects nothing. Did you mean \`always: true\`?`,
+    );
+  const warnings = [...tunableWarnings(kernel, rules), ...search.warnings, ...idle];
 
   const objectives: Record<string, ObjectiveResult> = {};
   for (const [name, { text }] of rules.objectives) {

@@ -88,7 +88,7 @@ export function replayProblems(replayed: Replayed, changelog: string): GateProbl
     const how = current.unchanged
       ? 'it holds, but nothing has changed since it broke'
       : 'it fails, but not as recorded';
-    const says = `has lapsed: ${how}. If its probe no longer fits, run "proofhouse ledger mend".`;
+    const says = `has lapsed: ${how}. If a probe no longer fits, run "proofhouse ledger mend". To retire a record, use "ledger supersede".`;
     problems.push(about(current, '', 'exploit-lapsed', says));
   } else if (current.status === 'error') problems.push(about(current, '', 'replay-error', 'could not be replayed'));
 

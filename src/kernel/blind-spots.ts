@@ -63,6 +63,10 @@ function modelChanges(kernel: Kernel, earlier: Kernel): string[] {
 function mechanicsOf({ actions }: Kernel, name: string): string | undefined {
   const action = actions.get(name);
   const essence = (key: string, value: Json): Json | undefined =>
-    key === 'where' ? undefined : key === 'variable' || key === 'domain' ? (value as { name: string }).name : value;
+    key === 'where' || key === 'sides'
+      ? undefined
+      : key === 'variable' || key === 'domain'
+        ? (value as { name: string }).name
+        : value;
   return action && digestOf(JSON.stringify([action.when, action.clauses], essence));
 }

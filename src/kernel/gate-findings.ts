@@ -21,7 +21,7 @@ import { isAbout } from './target.ts';
 import { playTournament, titleOf, type Played } from './tournaments.ts';
 import { tallyVotes } from './votes.ts';
 
-const REDEFINED = `The kernel changed a define, a parameter, a set or an \`init\` that this objective uses, so its earlier meaning is played too.\n${WAY_FORWARD} Supersede any record that froze the old one.`;
+const REDEFINED = `The kernel changed a define, a parameter, a set, a table or an \`init\` that this objective uses, so its earlier meaning is played too.\n${WAY_FORWARD} Supersede any record that froze the old one.`;
 
 interface Governed {
   subject: KernelSubject;
@@ -162,10 +162,8 @@ async function checkTournaments(
       if (known?.some((one) => one.tournament === tournament.name && one.objective.name === objective)) continue;
       const who = coalition ? `, with the coalition ${listed(coalition)}` : '';
       const lines = [`${titleOf(tournament)} reaches ${objective} on ${edition.name}${who}:`, indent(showMoves(moves))];
-      problems.push({
-        code: 'objective-reached',
-        message: [...lines, tournament.frozen ? REDEFINED : again].join('\n'),
-      });
+      const message = [...lines, tournament.frozen ? REDEFINED : again].join('\n');
+      if (!problems.some((one) => one.message === message)) problems.push({ code: 'objective-reached', message });
     }
     if (search.unfinished)
       undecided.push({ code: 'unfinished-search', message: `${titleOf(tournament)}: ${search.unfinished}` });

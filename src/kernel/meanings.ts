@@ -30,7 +30,15 @@ export function recordedPin(kernel: Kernel, detector: Detector): Pin {
 
 /** Only the earlier names, so that no new define can pass for what was a variable or a member. */
 export function frozenAt(earlier: Kernel): Frozen {
-  return { defines: earlier.defines, params: earlier.params, sets: rollOf(earlier) };
+  const cells = [...startsOf(earlier)];
+  return {
+    defines: earlier.defines,
+    params: earlier.params,
+    sets: rollOf(earlier),
+    // Several first values say what nobody can rely on, so dropping one amends nothing.
+    starts: Object.fromEntries(cells.filter(([, values]) => values.length > 1)),
+    tables: firstOf(cells.filter(([cell]) => earlier.state.get(variableOf(cell))!.isTable)),
+  };
 }
 
 /** The first values of each cell. */
@@ -38,9 +46,13 @@ export function startsOf(kernel: Kernel): Map<string, Value[]> {
   return unlessMistaken(() => firstValues(gameOf(kernel, NO_RULES))) ?? new Map<string, Value[]>();
 }
 
-/** The initial state. It has no cell where that is a fault. */
+/** The initial state, without the tables. It has no cell where that is a fault. */
 export function startOf(kernel: Kernel): NonNullable<Frozen['init']> {
-  return Object.fromEntries([...startsOf(kernel)].map(([cell, [value]]) => [cell, value!]));
+  return firstOf([...startsOf(kernel)].filter(([cell]) => !kernel.state.get(variableOf(cell))!.isTable));
+}
+
+function firstOf(cells: [string, Value[]][]): Record<string, Value> {
+  return Object.fromEntries(cells.map(([cell, [value]]) => [cell, value!]));
 }
 
 /** Whether a goal means something else with these names than with the kernel's own. */

@@ -48,10 +48,9 @@ export async function mustAllow(
       for (const first of await witnessed(kernel, rights, settings)) {
         const found =
           first.status === 'passed' && !settings.quick ? await withoutDeadEnd(kernel, first, settings) : first;
-        const blame =
-          tournament.anyOf && found.status !== 'passed' ? `With the coalition ${listed(membersOf(cast)!)}: ` : '';
+        const blame = tournament.anyOf && found.deadEnd ? `\nThe coalition is ${listed(membersOf(cast)!)}.` : '';
         if (found.status !== 'passed' || !allowances.has(found.name))
-          allowances.set(found.name, { ...found, tournament, observed: blame + found.observed });
+          allowances.set(found.name, { ...found, tournament, observed: found.observed + blame });
       }
     }
   }

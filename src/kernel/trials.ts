@@ -123,7 +123,7 @@ export function allowanceTrial({ name, tournament, status, observed, witness }: 
   const right = tournament.mustAllow.get(name)!;
   const rule = {
     id: name,
-    text: `It must ${right.always ? 'always ' : ''}stay possible${byWhom(right)} that ${right.text}`,
+    text: `It must ${right.always ? 'always ' : ''}stay possible that ${right.text}${right.by ? `,${byWhom(right)}` : ''}`,
   };
   return {
     result: status === 'passed' ? 'held' : status === 'failed' ? 'broke' : 'unavailable',

@@ -31,6 +31,10 @@ function outcome({ status, length = 0, shortest, coalition, exploit, otherPath }
   return `reached ${coalition ? `by ${listed(coalition)} ` : ''}in ${count(length, 'move')}${shortest ? '' : ', perhaps not the fewest'}${exploit ? ` (${exploit}${otherPath ? ' holds another path' : ''})` : ''}`;
 }
 
+/** The choice of a first state is no move, and gets 0. */
+const numberOf = ({ length = 0, timeline = [] }: ObjectiveResult, at: number): number =>
+  at + 1 + length - timeline.length;
+
 /** What a reader must know before trusting that an objective is unreachable. */
 function caveats({ objectives, exhausted, assumptions, neverFired }: TournamentResult): string[] {
   if (!exhausted && Object.values(objectives).every(({ reached }) => reached)) return [];
@@ -43,7 +47,7 @@ export function tournamentText(result: TournamentResult): string {
     '',
     `${name}: ${outcome(objective)}. ${oneLine(objective.text)}`,
     ...(objective.timeline ?? []).map(({ step, changes }, at) =>
-      `${`${at + 1}`.padStart(4)}. ${step.padEnd(30)} ${changes.join(', ')}`.trimEnd(),
+      `${`${numberOf(objective, at)}`.padStart(4)}. ${step.padEnd(30)} ${changes.join(', ')}`.trimEnd(),
     ),
   ]);
   const block = (lines: string[]): string[] => (lines.length > 0 ? ['', ...lines] : []);
@@ -73,7 +77,7 @@ export function tournamentMarkdown(result: TournamentResult, amendments: Amendme
   const objectives = Object.entries(result.objectives).flatMap(([name, objective]) => {
     const rows = (objective.timeline ?? []).map(
       ({ step, changes }, at) =>
-        `| ${at + 1} | ${markdownText(step)} | ${markdownText(changes.join(', '), 2000) || 'nothing'} |`,
+        `| ${numberOf(objective, at)} | ${markdownText(step)} | ${markdownText(changes.join(', '), 2000) || 'nothing'} |`,
     );
     const table = rows.length > 0 ? ['| # | Move | What changed |', '|--:|---|---|', ...rows].join('\n') : '';
     return section(`${markdownText(name)}: ${outcome(objective)}`, markdownText(objective.text), table);

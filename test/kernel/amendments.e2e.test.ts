@@ -215,3 +215,50 @@ test('gate --full plays the tournaments of an unchanged kernel, but for an accep
   expect((await repo.run('gate', '--full')).exit).toBe(0);
   expect((await kernelRepo(QUORUM_2).run('gate', '--full')).exit).toBe(0);
 });
+
+describe('the gate plays what an objective meant before', () => {
+  const weighted = edited(
+    QUORUM_2,
+    [
+      'state:',
+      'tables:\n  weight: { per: [Member], type: 0..2, values: { ada: 1, bo: 1, cy: 1 } }\nstate:\n  rush: { type: bool, init: [false, true] }',
+    ],
+    ['Member.count(m, vote[m] == aye)', '"Member.sum(m, vote[m] == aye ? weight[m] : 0)"'],
+  );
+  const watch = 'watch:\n  thin: { type: bool, init: false, after: { spend: thin || ayes < 2 } }';
+  const gateOn = async (base: string, edit: [string, string]) => {
+    const repo = kernelRepo(base, edited(CLUB_T1, ['treasury == 0', 'thin'], ['watch:', watch]));
+    repo.write({ 'rules.yaml': edited(base, edit) });
+    return (await repo.run('gate', '--json')).json.problems.map(({ code }) => code);
+  };
+
+  test('a table was changed', async () => {
+    expect(await gateOn(weighted, ['ada: 1', 'ada: 2'])).toEqual(['objective-reached']);
+    expect(await gateOn(weighted, ['cy: 1', 'cy: 0'])).toEqual([]);
+  });
+
+  test('a first state was dropped', async () => {
+    const hasty = edited(weighted, ['ayes >= quorum', 'rush || ayes >= quorum']);
+    expect(await gateOn(hasty, ['[false, true]', 'false'])).toEqual(['objective-reached']);
+    expect(await gateOn(weighted, ['[false, true]', 'false'])).toEqual([]);
+  });
+});
+
+test('of two amendments with one change, the one that takes a larger coalition to defeat is written', async () => {
+  const all = {
+    text: 'All agree.',
+    on: ['spend'],
+    require: 'Member.all(m, vote[m] != nay) && (ayes == 0 || ayes == 3)',
+  };
+  const { amendments } = await loop(withDrafts(CLUB, { all }));
+  expect(amendments.map(({ changes, withstands }) => [changes, withstands])).toEqual([
+    ['adopt all', 2],
+    ['quorum 1 → 2', 1],
+  ]);
+});
+
+test('a right that holds at the start is warned of, unless it must always hold', async () => {
+  const rights = 'must_allow: { idle: treasury == 3, lasting: { when: treasury == 3, always: true } }\n';
+  const { warnings } = (await playT1(kernelRepo(CLUB, rights))).json;
+  expect(warnings).toEqual([expect.stringContaining('idle holds before any move')]);
+});

@@ -24,7 +24,7 @@ const subsets = (all: string[], size: number): string[][] =>
 
 /** A random kernel that may have a table and several first states, and whose moves cannot all be undone. */
 function drawn(seed: number) {
-  const { kernel, tournament }: any = randomKernel(2_000_000 + seed);
+  const { kernel, tournament }: any = structuredClone(randomKernel(2_000_000 + seed));
   const { chance, pick } = dice(seed);
   const actions: any[] = Object.values(kernel.actions);
   if (chance(70)) {
@@ -137,8 +137,15 @@ describe('a right', () => {
     const lasting = right({ by: ['ada', 'bo'], always: true });
     expect((await allowed(kernel, lasting))[0]!.status).toBe('passed');
     expect((await allowed(kernel, { ...lasting, coalition: { any: 1, of: 'Member' } }))[0]!.observed).toBe(
-      'With the coalition cy: pay can no longer be reached by ada, bo alone after:\n  1. cy: cast(choice: nay)',
+      'pay can no longer be reached by ada, bo alone after:\n  1. cy: cast(choice: nay)\nThe coalition is cy.',
     );
+  });
+
+  test.for([
+    [{ always: 'yes' }, /must_allow.pay.always should be true or false/],
+    [{ by: { any: 2 } }, /must_allow.pay.by should be a list/],
+  ] as const)('is refused with %j', ([more, said]) => {
+    expect(mistakeIn(CLUB, right(more))).toMatch(said);
   });
 
   test('is not shown where the states of play pass the budget', async () => {
@@ -167,7 +174,7 @@ describe('a coalition of anyone', () => {
   test.for([
     [{ any: 4, of: 'Member' }, /^t.yaml:1:\d+: there is no coalition of 4: Member has 3 actors/],
     [{ any: 1, of: 'Membr' }, /no set named "Membr". Did you mean "Member"/],
-    [{ any: 0 }, /coalition.any should be above 0/],
+    [{ any: 0 }, /coalition.any should be one whole number, from 1/],
   ] as const)('is refused as %j', ([coalition, said]) => {
     expect(mistakeIn(CLUB, { coalition })).toMatch(said);
   });

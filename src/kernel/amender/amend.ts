@@ -88,7 +88,7 @@ export async function amend(
   };
 }
 
-/** The best few. Those that make nothing dead and name nobody come first, and otherwise they keep their order. */
+/** The best few. Those that make nothing dead and name nobody come first, then the shortest, then the hardest to defeat. */
 async function ranked(
   found: Changes[],
   checker: Checker,
@@ -106,16 +106,19 @@ async function ranked(
     const flaws = harm + NAMING_HARM * names.length;
     appraised.push({ changes, edition, flaws, costs: { dead, perhapsDead: perhaps, names } });
   }
-  const best: Awaited<ReturnType<typeof ranked>> = [];
-  for (const { changes, edition, costs } of appraised
-    .toSorted((a, b) => a.flaws - b.flaws)
-    .slice(0, OTHERS_SHOWN + 1)) {
-    const tuned = changes.map(([knob]) => checker.knobs[knob]!.name);
-    const margins = await marginsOf(edition.load(), tournaments, tuned, watcher);
-    const about = { written: best.length === 0, changes: showChanges(checker.knobs, changes) };
-    best.push({ changes, edition, report: { ...about, ...margins, ...costs } });
+  const best = [];
+  for (const one of appraised.toSorted((a, b) => a.flaws - b.flaws).slice(0, OTHERS_SHOWN + 1)) {
+    const tuned = one.changes.map(([knob]) => checker.knobs[knob]!.name);
+    best.push({ ...one, margins: await marginsOf(one.edition.load(), tournaments, tuned, watcher) });
   }
-  return best;
+  best.sort(
+    (a, b) => a.flaws - b.flaws || a.changes.length - b.changes.length || b.margins.withstands - a.margins.withstands,
+  );
+  return best.map(({ changes, edition, margins, costs }, at) => ({
+    changes,
+    edition,
+    report: { written: at === 0, changes: showChanges(checker.knobs, changes), ...margins, ...costs },
+  }));
 }
 
 /** A path is recorded on the starting version where it is open there, and otherwise on the one where it was found. */
@@ -137,9 +140,11 @@ function closedBy(
   return undefined;
 }
 
-function whyBlocked({ knobs, refused, searches, guessed }: Checker, exhausted: boolean): string {
-  const advice = 'Write a draft, give a parameter a range, or name another builder with --builder.';
-  const none = guessed ? 'The amender found no amendment that' : 'No amendment';
+function whyBlocked({ knobs, refused, searches, guessed, overBudget }: Checker, exhausted: boolean): string {
+  const advice = overBudget
+    ? "Raise the tournament's `budget`, or model fewer actors or narrower ranges."
+    : 'Write a draft, give a parameter a range, or name another builder with --builder.';
+  const none = guessed || overBudget ? 'The amender found no amendment that' : 'No amendment';
   const verdict = exhausted ? none : 'The amender reached its limit before it found an amendment that';
   const names = knobs.map(({ name, sampled }) => (sampled ? `${name} (some of its values)` : name)).join(', ');
   // A right that stands in the way is what the reader must decide on, so those are told first.

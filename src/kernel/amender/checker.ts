@@ -64,6 +64,8 @@ export class Checker {
   effort = 0;
   /** Whether the cause of a refusal was guessed, so that finding no amendment proves nothing. */
   guessed = false;
+  /** Whether one was refused only because its search could not finish. */
+  overBudget = false;
   readonly #brief: Brief;
   readonly #switched: Kernel;
   readonly #paths: KnownPath[];
@@ -226,6 +228,10 @@ export class Checker {
           dealtWith: ({ ending }) => ending.kind !== 'reached',
           failure: () => (lengthOf(moves) === 0 ? atTheStart(objective) : `another path reaches ${objective}`),
         });
+      }
+      if (search.paths.size === 0 && search.depth !== undefined) {
+        this.overBudget = true;
+        return this.#refuse(changes, `the search of ${tournament.name} found nothing, but passed its budget`);
       }
       if (search.paths.size > 0 || !search.exhausted)
         return this.#checkPaths(changes) ?? this.#refuse(changes, oneLine(summaryOf(tournament, search)));

@@ -1,5 +1,6 @@
 // What an amendment makes dead: an action that nobody can take, or an article that decides nothing, where before they did.
 import { unlessMistaken } from '../../core/errors.ts';
+import { oneLine } from '../../core/text.ts';
 import { gameOf, NO_RULES } from '../language/game.ts';
 import { constant, someMove, walk, type Expr, type Goal, type Kernel, type Move } from '../language/model.ts';
 import { play, toward } from '../referee/play.ts';
@@ -86,8 +87,8 @@ function usesIn(kernel: Kernel): Use[] {
     for (const [at, { article, require }] of action.articles.entries()) {
       const decides = someMove(action, [...required.toSpliced(at, 1), not(require)]);
       add('article', article, `article ${article}, which no longer decides anything`, decides, [action.name]);
-      for (const [way, parts] of alternatives(require, []).entries()) {
-        const text = `one of the ways to meet article ${article}`;
+      for (const [way, { side, parts }] of alternatives(require, []).entries()) {
+        const text = `the way to meet article ${article} by ${oneLine(side, 80)}`;
         add('way', `${way} of ${article}`, text, someMove(action, [...required.slice(0, at), ...parts]), [action.name]);
       }
     }
@@ -95,18 +96,14 @@ function usesIn(kernel: Kernel): Use[] {
   return [...uses.values()];
 }
 
-/** Each side of an `||` that depends on play, after the conditions under which it is read. */
-function alternatives(expr: Expr, guards: Expr[], isSide = false): Expr[][] {
-  if (expr.op === '&&' || expr.op === '||') {
+/** Each side of an `||` that depends on play, after the conditions under which it is read. `side` is its text. */
+function alternatives(expr: Expr, guards: Expr[], side?: string): { side: string; parts: Expr[] }[] {
+  if (expr.op === '||' || (expr.op === '&&' && side === undefined)) {
     const [a, b] = expr.args;
-    const isChoice = expr.op === '||';
-    const inner = [
-      ...alternatives(a, guards, isChoice),
-      ...alternatives(b, [...guards, isChoice ? not(a) : a], isChoice),
-    ];
-    if (isChoice || !isSide) return inner;
+    const [left, right] = expr.op === '||' ? (expr.sides ?? []) : [];
+    return [...alternatives(a, guards, left), ...alternatives(b, [...guards, expr.op === '||' ? not(a) : a], right)];
   }
   let varies = false;
   walk(expr, ({ op }) => void (varies ||= op === 'read' || op === 'local'));
-  return isSide && varies ? [[...guards, expr]] : [];
+  return side !== undefined && varies ? [{ side, parts: [...guards, expr] }] : [];
 }

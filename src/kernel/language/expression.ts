@@ -128,8 +128,11 @@ function checkNode(node: ASTNode, place: Place, where: string): Checked {
     case '>=':
       return pair(node.op, expect(node.args[0], INT, place), expect(node.args[1], INT, place), BOOL);
     case '&&':
-    case '||':
-      return pair(node.op, expect(node.args[0], BOOL, place), expect(node.args[1], BOOL, place), BOOL);
+    case '||': {
+      const [a, b] = [expect(node.args[0], BOOL, place), expect(node.args[1], BOOL, place)];
+      const sides = node.args.map(({ start: from, end }) => place.snippet.text.slice(from, end));
+      return branch({ op: node.op, args: [a.expr, b.expr], sides }, BOOL, [a, b]);
+    }
     case '==':
     case '!=': {
       const left = check(node.args[0], place);
@@ -182,7 +185,7 @@ function reference(node: ASTNode, place: Place, where: string): Checked {
 
 function afterMove(receiver: ASTNode, place: Place, where: string): Place {
   if (receiver.op !== 'id' || receiver.args !== 'next')
-    throw mistake(where, 'values have no fields.', 'Index with [ ].');
+    throw mistake(where, 'values have no fields.', "Index with [ ]. A set's size is Set.size().");
   if (!place.scope.hasNext) throw mistake(where, "`next` can be used only in a watch's `after`.");
   return { ...place, scope: { ...place.scope, watches: undefined }, locals: new Map(), next: true };
 }

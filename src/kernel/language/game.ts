@@ -3,6 +3,7 @@ import { suggest } from '../../config/schema-errors.ts';
 import { count } from '../../core/text.ts';
 import { earlierSets } from './earlier-sets.ts';
 import { checkExpression, type Scope } from './expression.ts';
+import { frozenTables } from './frozen-tables.ts';
 import { checkLimit, lookUp, mistake } from './mistakes.ts';
 import { localsOf, valuesOf, walk } from './model.ts';
 import type { Action, Assignment, Expr, Game, HonestMove, Kernel, Snippet, Variable } from './model.ts';
@@ -43,9 +44,11 @@ function gameWith(kernel: Kernel, rules: RulesOfPlay, sets: Kernel['sets'], used
   const actors = actorsOf(kernel);
   const coalition = rules.coalition ? namedActors(rules.coalition, actors) : candidatesOf(rules, actors, sets, used);
   const watches = new Map<string, Variable>();
+  const tables = frozenTables(kernel, rules.frozen?.tables);
   const scope: Scope = {
     ...kernel,
     ...rules.frozen,
+    state: new Map([...kernel.state, ...tables]),
     sets: new Map(sets).set('Coalition', { kind: 'member', name: 'Coalition', members: coalition }),
     frozen: rules.frozen !== undefined,
     watches,
@@ -87,9 +90,10 @@ function gameWith(kernel: Kernel, rules: RulesOfPlay, sets: Kernel['sets'], used
     param: (name) => kernel.params.get(name)!.value,
     sets,
     start: new Map(Object.entries(rules.frozen?.init ?? {})),
+    moreStarts: new Map(Object.entries(rules.frozen?.starts ?? {})),
     honest: new Set(actors.filter((actor) => !coalition.includes(actor))),
     others,
-    watches: [...watches.values()],
+    watches: [...tables.values(), ...watches.values()],
     after,
     goals: [...rules.objectives].map(([name, { text, when }]) => ({
       name,
@@ -124,14 +128,14 @@ export function withWatchesNeeded(game: Game): Game {
   for (const { when } of [...game.goals, ...game.others]) follow(when);
   return {
     ...game,
-    watches: game.watches.filter((watch) => needed.has(watch)),
+    watches: game.watches.filter((watch) => watch.isTable === true || needed.has(watch)),
     after: new Map(
       [...game.after].map(([action, all]) => [action, all.filter(({ variable }) => needed.has(variable))]),
     ),
   };
 }
 
-const WHO_ACTS = 'Actors are the members of the sets that actions name in `by`.';
+const WHO_ACTS = 'Actors are the members of the sets that actions name in `by`. List them one by one.';
 
 function namedActors(names: Snippet[], actors: string[]): string[] {
   const stranger = names.find(({ text }) => !actors.includes(text));
@@ -149,9 +153,5 @@ function candidatesOf({ anyOf }: RulesOfPlay, actors: string[], sets: Kernel['se
   const candidates = actors.filter((actor) => members.includes(actor));
   if (candidates.length >= size) return candidates;
   const holder = of ? of.text : 'the kernel';
-  throw mistake(
-    where,
-    `there is no coalition of ${size}: ${holder} has ${count(candidates.length, 'actor')}.`,
-    WHO_ACTS,
-  );
+  throw mistake(where, `there is no coalition of ${size}: ${holder} has ${count(candidates.length, 'actor')}.`);
 }

@@ -38,7 +38,8 @@ export type Expr =
   | { op: 'read'; variable: Variable; next: boolean; args: Expr[]; where: string }
   | { op: '!'; args: [Expr] }
   | { op: Arithmetic; args: [Expr, Expr]; where: string }
-  | { op: Relation | '&&' | '||' | 'min' | 'max'; args: [Expr, Expr] }
+  /** `sides` are the operands of an `||` as they were written. */
+  | { op: Relation | '&&' | '||' | 'min' | 'max'; args: [Expr, Expr]; sides?: string[] }
   | { op: '?:'; args: [Expr, Expr, Expr] }
   | { op: 'in'; domain: Domain; args: [Expr] }
   | { op: Quantifier; local: Local; args: [Expr]; where: string };
@@ -132,9 +133,12 @@ export interface Game {
   sets: Kernel['sets'];
   /** First values that stand in for `init`, in the cells that can hold them. */
   start: Map<string, Value>;
+  /** More first values, likewise. */
+  moreStarts: Map<string, Value[]>;
   /** The actors who make only the moves of `others`. */
   honest: Set<string>;
   others: HonestMove[];
+  /** With them go the tables as they were frozen. */
   watches: Variable[];
   /** By action: what it does to the watches. */
   after: Map<string, Assignment[]>;

@@ -19,8 +19,10 @@ export function checkParam(name: string, given: ParamFile, source: Source, sets:
   if (!isOneKind)
     throw mistake(
       at(values ? 'values' : 'value'),
-      `${name} should hold whole numbers, or true and false, or members of one set.`,
+      `${name} should hold whole numbers, or true and false, or members of one set, but has ${all.join(', ')}.`,
     );
+  if (range !== undefined && sets.has(range))
+    throw mistake(at('range'), `a set is no range.`, 'List its members under `values`.');
   if (range === undefined && !values) return { value };
   const tunable =
     range === undefined

@@ -23,12 +23,12 @@ export type Written = z.output<typeof expression>;
 const section = <K extends z.ZodString, V extends z.ZodType>(key: K, value: V) =>
   z.preprocess((given) => given ?? {}, z.record(key, value));
 const list = <T extends z.ZodType>(item: T) =>
-  z.preprocess((given) => (typeof given === 'string' ? [given] : given), z.array(item));
+  z.preprocess((given) => (['string', 'number'].includes(typeof given) ? [given] : given), z.array(item));
 
 const values = z.array(expression).min(1, 'should list at least one value.');
 
 export type Init = Written | Written[] | { [member: string]: Init };
-const init: z.ZodType<Init> = z.lazy(() => z.union([expression, values, z.record(z.string(), init)]));
+const init: z.ZodType<Init> = z.lazy(() => z.union([...expression.options, values, z.record(z.string(), init)]));
 
 const assignments = z.record(z.string(), expression);
 
@@ -92,11 +92,11 @@ export const kernelSchema = z.strictObject({
 });
 export type KernelFile = z.output<typeof kernelSchema>;
 
-const goal = z.union([expression, z.strictObject({ text: z.string().optional(), when: expression })]);
+const goal = z.union([...expression.options, z.strictObject({ text: z.string().optional(), when: expression })]);
 export type GoalFile = z.output<typeof goal>;
 
 const right = z.union([
-  expression,
+  ...expression.options,
   z.strictObject({
     text: z.string().optional(),
     when: expression,
@@ -115,7 +115,13 @@ export const tournamentSchema = z.strictObject({
   coalition: z
     .preprocess(
       (given) => (typeof given === 'string' ? [given] : given),
-      z.union([z.array(z.string()), z.strictObject({ any: z.int().positive(), of: z.string().optional() })]),
+      z.union([
+        z.array(z.string()),
+        z.strictObject({
+          any: z.int({ error: 'should be one whole number, from 1.' }).positive(),
+          of: z.string().optional(),
+        }),
+      ]),
     )
     .optional(),
   others: z.preprocess(

@@ -44,5 +44,6 @@ export function syntaxOf(snippet: Snippet): ASTNode {
 function hintFor(text: string): string | undefined {
   if (/\b(and|or|not)\b/.test(text)) return 'Write &&, || and ! in place of and, or and not.';
   if (/(?<![=!<>])=(?!=)/.test(text)) return 'Compare with ==.';
+  if (/^-?\d+\.\.-?\d+$/.test(text)) return 'For several first values, list them: [0, 1, 2].';
   return undefined;
 }

@@ -33,6 +33,10 @@ export interface Frozen extends Pick<Kernel, 'defines' | 'params'> {
   sets?: Roll;
   /** By cell. */
   init?: Record<string, Value>;
+  /** By cell: values that it may start with, beside those that the kernel gives it. */
+  starts?: Record<string, Value[]>;
+  /** By cell. The tournament's own expressions read these, whatever the kernel's tables hold. */
+  tables?: Record<string, Value>;
 }
 
 /** What a record freezes of a tournament. */

@@ -34,6 +34,12 @@ export function checkInit(
 ): Expr[][] {
   const choice = (given: Init, path: string[], free: number[]): ((indexes: Value[]) => Expr[]) => {
     if (typeof given !== 'object' || Array.isArray(given)) {
+      if (Array.isArray(given) && new Set(given).size < given.length)
+        throw mistake(
+          snippetAt(path, '').at(),
+          'this list has a value twice.',
+          'A list gives the values that each cell may start with. For one value for each member, write a map.',
+        );
       const snippets = Array.isArray(given)
         ? given.map((one, at) => snippetAt([...path, at], String(one)))
         : [snippetAt(path, String(given))];

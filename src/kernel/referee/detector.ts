@@ -4,13 +4,14 @@ import type { Replay } from '../../core/types.ts';
 import { rollOf } from '../language/earlier-sets.ts';
 import { aimedAt, gameOf } from '../language/game.ts';
 import { readDefine } from '../language/kernel.ts';
-import type { Game, Kernel, Move, Snippet } from '../language/model.ts';
+import { variableOf, type Game, type Kernel, type Move, type Snippet } from '../language/model.ts';
 import { moveSchema } from '../language/schema.ts';
 import type { Frozen, RulesOfPlay } from '../language/tournament.ts';
 import { play, tell, type Play } from './play.ts';
 import { intents } from './rulings.ts';
-import { otherStart } from './starts.ts';
+import { addedStarts, initialState, otherStart } from './starts.ts';
 
+const plain = z.union([z.int(), z.boolean(), z.string()]);
 const texts = z.record(z.string(), z.string());
 
 export const detectorSchema = z.strictObject({
@@ -20,37 +21,44 @@ export const detectorSchema = z.strictObject({
   others: z.array(z.strictObject({ move: z.string(), when: z.string(), before: z.array(z.string()) })),
   watch: z.record(z.string(), z.strictObject({ type: z.string(), init: z.string(), after: texts })),
   define: texts,
-  params: z.record(z.string(), z.union([z.int(), z.boolean(), z.string()])),
+  params: z.record(z.string(), plain),
   sets: z
     .record(z.string(), z.array(z.string()))
     .optional()
     .describe('Every set of the kernel. Absent where the detector uses only sets that index the state.'),
   init: moveSchema.shape.args.describe("By cell, first values that stand in for the kernel's own."),
+  starts: z.record(z.string(), z.array(plain)).optional().describe('By cell, more values that it may start with.'),
+  tables: z.record(z.string(), plain).optional().describe('By cell, the tables that the detector reads.'),
   denied: z
     .array(z.strictObject({ before: z.int().positive(), move: moveSchema, article: z.string() }))
     .describe('Honest moves that a recorded move would have waited for, had an article not refused them.'),
 });
 export type Detector = z.output<typeof detectorSchema>;
 
-type Meaning = Pick<Detector, 'define' | 'params'> & Required<Pick<Detector, 'sets' | 'init'>>;
+type Meaning = Pick<Detector, 'define' | 'params'> & Required<Pick<Detector, 'sets' | 'init' | 'starts' | 'tables'>>;
 
 /** All that one objective, and the play toward it, take from the kernel. Equal meanings give equal searches. */
 export function meaningOf(kernel: Kernel, rules: RulesOfPlay, objective: string): Meaning {
   const used = new Set<string>();
   const game = gameOf(kernel, aimedAt(rules, objective), used);
   const { defines, params } = rules.frozen ?? kernel;
+  const isTable = (name: string): boolean => used.has(name) && kernel.state.get(name)?.isTable === true;
+  const own = [...used].some(isTable) ? [...initialState(game)].filter(([cell]) => isTable(variableOf(cell))) : [];
+  const tables = [...own, ...Object.entries(rules.frozen?.tables ?? {})];
   const kept = <T>(all: Map<string, T>): [string, T][] => [...all].filter(([name]) => used.has(name));
   return {
     define: Object.fromEntries(kept(defines).map(([, { head, body }]) => [head, body.text])),
-    params: Object.fromEntries(kept(params).map(([name, { value }]) => [name, value])),
+    params: Object.fromEntries(kept(params).map(([name, param]) => [name, param.value])),
     sets: Object.fromEntries(kept(game.sets).map(([name, { members }]) => [name, members.toSorted()])),
     init: Object.fromEntries(otherStart(game)),
+    starts: Object.fromEntries(addedStarts(game)),
+    tables: Object.fromEntries(tables.filter(([cell]) => used.has(variableOf(cell)))),
   };
 }
 
 /** A set that indexes the state is part of the model, and follows it. Any other is a word of the detector. */
 function spelledOut(kernel: Kernel, rules: RulesOfPlay, objective: string): Pick<Detector, keyof Meaning> {
-  const { define, params, sets, init } = meaningOf(kernel, rules, objective);
+  const { define, params, sets, ...cells } = meaningOf(kernel, rules, objective);
   const indexes = [...kernel.state.values()].flatMap(({ per }) => per);
   const follows = ([set, members]: [string, string[]]): boolean =>
     indexes.some(({ name }) => name === set) && kernel.sets.get(set)?.members.toSorted().join() === members.join();
@@ -58,7 +66,7 @@ function spelledOut(kernel: Kernel, rules: RulesOfPlay, objective: string): Pick
     define,
     params,
     ...(!Object.entries(sets).every(follows) && { sets: rules.frozen?.sets ?? rollOf(kernel) }),
-    ...(Object.keys(init).length > 0 && { init }),
+    ...Object.fromEntries(Object.entries(cells).filter(([, values]) => Object.keys(values).length > 0)),
   };
 }
 
@@ -112,6 +120,8 @@ export function frozenOf(detector: Detector): Frozen {
     params: new Map(Object.entries(detector.params).map(([param, value]) => [param, { value }])),
     sets: detector.sets,
     init: detector.init,
+    starts: detector.starts,
+    tables: detector.tables,
   };
 }
 

@@ -22,7 +22,8 @@ function evaluateFirst(game: Game): Map<string, Value[]> {
       );
       for (const value of values) inRange(cell, value, { variable, where: variable.where });
       state.set(cell, values[0]!);
-      choices.set(cell, [...new Set(values)]);
+      const more = (game.moreStarts.get(cell) ?? []).filter((value) => contains(variable.domain, value));
+      choices.set(cell, [...new Set([...values, ...more])]);
     }
   }
   return choices;
@@ -61,4 +62,14 @@ export function otherStart(game: Game): [string, Value][] {
   if (game.start.size === 0) return [];
   const own = initialState({ ...game, start: new Map() });
   return [...initialState(game)].filter(([cell, value]) => own.get(cell) !== value);
+}
+
+/** By cell, the first values that this game has and its kernel lacks. */
+export function addedStarts(game: Game): [string, Value[]][] {
+  if (game.moreStarts.size === 0) return [];
+  const own = firstValues({ ...game, moreStarts: new Map() });
+  return [...firstValues(game)].flatMap(([cell, values]): [string, Value[]][] => {
+    const added = values.filter((value) => !own.get(cell)!.includes(value));
+    return added.length > 0 ? [[cell, added]] : [];
+  });
 }

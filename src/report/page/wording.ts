@@ -90,7 +90,7 @@ export function contractRows({ contract, authority, agents, kernel, amendments =
     ['New kernel', kernel],
     ...amendments.map((one): Row => [
       one.written ? 'Amendment' : 'Also works',
-      [one.changes, ...appraisal(one)].join('\n'),
+      [`${one.changes}.`, ...appraisal(one)].join('\n'),
     ]),
   ]);
 }
