@@ -84,7 +84,7 @@ function compare(model, least) {
 console.log(
   `${cpus()[0].model}, Node ${process.version}, ${timed('spin', '-V').stdout.trim()}. Medians of ${flags.runs} runs.`,
 );
-const limits = { council: { plain: 1.5, sorted: 12, bytes: 80 }, governor: { plain: 1.5, bytes: 160 } };
+const limits = { council: { plain: 1.5, sorted: 12, bytes: 80 }, governor: { plain: 1.2, bytes: 100 } };
 const met = Object.entries(limits)
   .map(([model, least]) => compare(model, least))
   .every(Boolean);
