@@ -100,7 +100,7 @@ function roundLines(round: RoundReport, rounds: number): string[] {
   const findings = findingsShown(round).flatMap(findingLines);
   const { base = 0, change = 0 } = round.review?.tests ?? {};
   const checks = [
-    ...(base + change > 0 ? [`Ran ${count(base, 'test')} on the base and ${change} on the change.`] : []),
+    ...(base + change > 0 ? [`Ran ${count(base, 'test')} on the base and ${grouped(change)} on the change.`] : []),
     ...unjudged(round).flatMap((finding) => [findingHeading(finding), indent(findingDetail(finding, true))]),
   ];
   return [...roundUpdate(round, rounds), ...[...attacks, ...findings, ...checks, ...gaps].map((line) => indent(line))];

@@ -1,6 +1,6 @@
 // A review, for a terminal: the verdict, then each defect and question in a few lines.
 import { mutantsLine } from '../core/mutants.ts';
-import { clip, count, hanging, indent, listed, oneLine } from '../core/text.ts';
+import { clip, count, grouped, hanging, indent, listed, oneLine } from '../core/text.ts';
 import type { Gap } from '../core/types.ts';
 import { SHORT_DIGEST } from '../gate/changes.ts';
 import type { ReviewedFinding, ReviewReport } from '../loop/review-result.ts';
@@ -43,7 +43,7 @@ export function reviewScope({
 }: Pick<ReviewReport, 'base' | 'examined'>): string {
   const ran = [
     ...(tests.base + tests.change > 0
-      ? [`${count(tests.base, 'test')} on the base and ${tests.change} on the change`]
+      ? [`${count(tests.base, 'test')} on the base and ${grouped(tests.change)} on the change`]
       : []),
     // A review that an earlier release stored has no calls.
     ...(calls?.compared ? [`${count(calls.compared, 'call')} of ${count(calls.functions, 'function')} on both`] : []),
