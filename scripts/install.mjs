@@ -13,7 +13,7 @@ const has = (program) => spawnSync('sh', ['-c', `command -v ${program}`]).status
 
 const installed = 'node_modules/.package-lock.json';
 if (!existsSync(installed) || statSync(installed).mtimeMs < statSync('package-lock.json').mtimeMs) {
-  run('npm ci --ignore-scripts --no-audit --no-fund');
+  run('npm ci --ignore-scripts --no-audit --no-fund --loglevel=error');
 }
 
 if (process.argv.includes('--sandbox') && process.platform === 'linux' && !has('bwrap')) {
