@@ -83,8 +83,11 @@ export async function survey(
   // A record that was made on another version than this may be closed on it already.
   const mayBeClosed = ({ exploit, version: foundOn = version }: Finding): boolean =>
     exploit !== undefined && foundOn !== version && !state.standing?.records.some(({ id }) => id === exploit);
-  const isStale = hasNewRecords(session, state, state.standing) || state.rounds.at(-1)?.findings.some(mayBeClosed);
-  const known = state.standing?.version === version && !isStale ? state.standing : undefined;
+  const isCurrent =
+    state.standing?.version === version &&
+    !state.rounds.at(-1)?.findings.some(mayBeClosed) &&
+    !hasNewRecords(session, state, state.standing);
+  const known = isCurrent ? state.standing : undefined;
   // A round opens only on what was run after the last repair, with every record in the ledger.
   const verified =
     state.rounds.at(-1)?.findings.some(({ closed }) => closed === 'repaired') && known?.evidence?.needs === undefined;

@@ -18,9 +18,9 @@ export interface Symmetry {
 /** What holds in each of these games, which are on one kernel. */
 export function symmetryOf(games: Game[]): Symmetry {
   const variables = variablesOf(games);
-  const named = namedIn(games);
+  const { named, unlike } = differencesIn(games);
   const tables = variables.filter(({ isTable }) => isTable);
-  const alike = split(unlikeIn(games), games, tables);
+  const alike = split(unlike, games, tables);
   const obstacles = alike.flatMap((group) => {
     const singled = group.length > 1 ? group.filter((actor) => named.has(actor)) : [];
     return [...new Set(singled.map((actor) => named.get(actor)))].map(
@@ -43,10 +43,11 @@ export function symmetryOf(games: Game[]): Symmetry {
 
 /** All the actors, in kinds. Exchanging two of one kind changes nothing in these games, not even where they start. */
 export function kindsOfActor(games: Game[], apart: string[]): string[][] {
-  const named = new Set([...namedIn(games).keys(), ...apart]);
-  const groups = unlikeIn(games).flatMap((group) => [
-    ...group.filter((actor) => named.has(actor)).map((actor) => [actor]),
-    group.filter((actor) => !named.has(actor)),
+  const { named, unlike } = differencesIn(games);
+  const isAlone = (actor: string): boolean => named.has(actor) || apart.includes(actor);
+  const groups = unlike.flatMap((group) => [
+    ...group.filter(isAlone).map((actor) => [actor]),
+    group.filter((actor) => !isAlone(actor)),
   ]);
   return split(groups, games, variablesOf(games));
 }
@@ -55,9 +56,10 @@ function variablesOf(games: Game[]): Variable[] {
   return [...new Set(games.flatMap(({ kernel, watches }) => [...kernel.state.values(), ...watches]))];
 }
 
-/** The actors, grouped by the sides that they are on and the sets that they are in. */
-function unlikeIn(games: Game[]): string[][] {
-  const domains = games.flatMap((game) => distinctions(game).domains);
+/** Whom the games single out, and all the actors, grouped by the sides that they are on and the sets that they are in. */
+function differencesIn(games: Game[]): { named: Map<Value, string>; unlike: string[][] } {
+  const all = games.map(distinctions);
+  const domains = all.flatMap((one) => one.domains);
   const groups = new Map<string, string[]>();
   for (const actor of actorsOf(games[0]!.kernel)) {
     const traits = [
@@ -66,10 +68,8 @@ function unlikeIn(games: Game[]): string[][] {
     ];
     groups.set(traits.join(), [...(groups.get(traits.join()) ?? []), actor]);
   }
-  return [...groups.values()];
+  return { named: new Map(all.flatMap(({ named }) => [...named])), unlike: [...groups.values()] };
 }
-
-const namedIn = (games: Game[]): Map<Value, string> => new Map(games.flatMap((game) => [...distinctions(game).named]));
 
 /** Keeps two actors together only where exchanging them leaves the first values of these variables as they are. */
 function split(groups: string[][], games: Game[], variables: Variable[]): string[][] {
