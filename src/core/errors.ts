@@ -42,3 +42,13 @@ export function unlessMistaken<T>(read: () => T): T | undefined {
     throw error;
   }
 }
+
+/** The result of the work or, where the user's file is at fault, what `result` makes of that. */
+export async function orOnMistake<T>(work: () => Promise<T> | T, result: (error: UsageError) => T): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof UsageError) return result(error);
+    throw error;
+  }
+}

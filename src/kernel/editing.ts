@@ -27,9 +27,13 @@ export interface Amending {
 
 const stateFile = (stateDir: string): string => join(stateDir, 'kernel.json');
 
+function readKept(stateDir: string | undefined, fileIn: (stateDir: string) => string): unknown {
+  const stored = stateDir === undefined ? undefined : readIfPresent(fileIn(stateDir));
+  return stored && JSON.parse(stored.toString());
+}
+
 export function readAmending(stateDir: string | undefined): Amending | undefined {
-  const stored = stateDir === undefined ? undefined : readIfPresent(stateFile(stateDir));
-  return stored && (JSON.parse(stored.toString()) as Amending);
+  return readKept(stateDir, stateFile) as Amending | undefined;
 }
 
 /** What the built-in builder knows of the amendment that it wrote last. */
@@ -47,8 +51,7 @@ export function keepPlanned(stateDir: string, planned: Planned): void {
 
 /** Nothing unless it is about this very version. */
 export function readPlanned(stateDir: string | undefined, version: Version | undefined): Planned | undefined {
-  const stored = stateDir === undefined ? undefined : readIfPresent(planFile(stateDir));
-  const planned = stored && (JSON.parse(stored.toString()) as Planned);
+  const planned = readKept(stateDir, planFile) as Planned | undefined;
   return planned?.version === version ? planned : undefined;
 }
 

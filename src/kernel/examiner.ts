@@ -1,7 +1,7 @@
 // What a kernel target runs on a version: searches, trials, `must_allow` and the stop evidence.
 import { checkData } from '../config/schema-errors.ts';
 import type { Json } from '../core/digest.ts';
-import { explain, UsageError } from '../core/errors.ts';
+import { explain, orOnMistake, UsageError } from '../core/errors.ts';
 import type { Gap, GuardResult, Trial, Version } from '../core/types.ts';
 import { blindSpots } from './blind-spots.ts';
 import type { Edition } from './files.ts';
@@ -33,15 +33,6 @@ export interface Examined {
 }
 
 /** A mistake in the version under examination is the target's failure, so it is a result here and never thrown. */
-async function orOnMistake<T>(work: () => Promise<T> | T, result: (error: UsageError) => T): Promise<T> {
-  try {
-    return await work();
-  } catch (error) {
-    if (error instanceof UsageError) return result(error);
-    throw error;
-  }
-}
-
 export class Examiner {
   readonly #examined: Examined;
   /** A search that ran out of budget is not run again for the same version. */

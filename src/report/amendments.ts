@@ -2,9 +2,11 @@
 import type { AmendmentReport } from '../core/amendment.ts';
 import { indent, listed, oneLine } from '../core/text.ts';
 
+export const labelOf = ({ written }: AmendmentReport): string => (written ? 'Amendment' : 'Also works');
+
 export function amendmentLines(amendments: AmendmentReport[] = []): string[] {
   return amendments.flatMap((one) => [
-    `${one.written ? 'Amendment' : 'Also works'}: ${oneLine(one.changes, 400)}`,
+    `${labelOf(one)}: ${oneLine(one.changes, 400)}`,
     ...appraisal(one).map((line) => indent(oneLine(line, 400))),
   ]);
 }

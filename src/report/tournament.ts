@@ -2,7 +2,7 @@ import { GENERATED_MARK } from '../config/own-files.ts';
 import type { AmendmentReport } from '../core/amendment.ts';
 import { count, hanging, indent, listed, markdownBlock, markdownText, oneLine } from '../core/text.ts';
 import type { ObjectiveResult, TournamentResult } from '../kernel/result.ts';
-import { appraisal } from './amendments.ts';
+import { appraisal, labelOf } from './amendments.ts';
 
 const ALLOWED = { passed: 'reachable', failed: 'UNREACHABLE', unavailable: 'not shown' } as const;
 
@@ -103,9 +103,7 @@ export function tournamentMarkdown(result: TournamentResult, amendments: Amendme
     ),
     ...section('Assumed', list(caveats(result))),
     ...section('Warnings', list(result.warnings)),
-    ...amendments.flatMap((one) =>
-      section(`${one.written ? 'Amendment' : 'Also works'}: ${markdownText(one.changes)}`, list(appraisal(one))),
-    ),
+    ...amendments.flatMap((one) => section(`${labelOf(one)}: ${markdownText(one.changes)}`, list(appraisal(one)))),
   ];
   return `${parts.join('\n\n')}\n`;
 }

@@ -57,14 +57,15 @@ const article = z.preprocess(
 );
 const articleId = z.string().regex(/^\P{C}{1,100}$/u, 'should be a short id on one line.');
 
-const plain = z.union([z.int(), z.boolean(), z.string()]);
+/** What a parameter or a cell holds. */
+export const valueSchema = z.union([z.int(), z.boolean(), z.string()]);
 const param = z.union([
   z.int(),
   z.boolean(),
   z.strictObject({
-    value: plain,
+    value: valueSchema,
     range: z.string({ error: 'should be a range such as 1..5, or bool. A list goes under `values`.' }).optional(),
-    values: z.array(plain).optional(),
+    values: z.array(valueSchema).optional(),
   }),
 ]);
 export type ParamFile = z.output<typeof param>;

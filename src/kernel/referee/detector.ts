@@ -5,13 +5,12 @@ import { rollOf } from '../language/earlier-sets.ts';
 import { aimedAt, gameOf } from '../language/game.ts';
 import { readDefine } from '../language/kernel.ts';
 import { variableOf, type Game, type Kernel, type Move, type Snippet } from '../language/model.ts';
-import { moveSchema } from '../language/schema.ts';
+import { moveSchema, valueSchema } from '../language/schema.ts';
 import type { Frozen, RulesOfPlay } from '../language/tournament.ts';
 import { play, tell, type Play } from './play.ts';
 import { intents } from './rulings.ts';
 import { addedStarts, initialState, otherStart } from './starts.ts';
 
-const plain = z.union([z.int(), z.boolean(), z.string()]);
 const texts = z.record(z.string(), z.string());
 
 export const detectorSchema = z.strictObject({
@@ -21,14 +20,17 @@ export const detectorSchema = z.strictObject({
   others: z.array(z.strictObject({ move: z.string(), when: z.string(), before: z.array(z.string()) })),
   watch: z.record(z.string(), z.strictObject({ type: z.string(), init: z.string(), after: texts })),
   define: texts,
-  params: z.record(z.string(), plain),
+  params: z.record(z.string(), valueSchema),
   sets: z
     .record(z.string(), z.array(z.string()))
     .optional()
     .describe('Every set of the kernel. Absent where the detector uses only sets that index the state.'),
   init: moveSchema.shape.args.describe("By cell, first values that stand in for the kernel's own."),
-  starts: z.record(z.string(), z.array(plain)).optional().describe('By cell, more values that it may start with.'),
-  tables: z.record(z.string(), plain).optional().describe('By cell, the tables that the detector reads.'),
+  starts: z
+    .record(z.string(), z.array(valueSchema))
+    .optional()
+    .describe('By cell, more values that it may start with.'),
+  tables: z.record(z.string(), valueSchema).optional().describe('By cell, the tables that the detector reads.'),
   denied: z
     .array(z.strictObject({ before: z.int().positive(), move: moveSchema, article: z.string() }))
     .describe('Honest moves that a recorded move would have waited for, had an article not refused them.'),

@@ -2,7 +2,7 @@
 import { compileFunction } from 'node:vm';
 import { cellName, type Assignment, type Game, type Value } from '../language/model.ts';
 import type { State } from '../referee/evaluate.ts';
-import { play, toward } from '../referee/play.ts';
+import { initialState } from '../referee/starts.ts';
 import { layOut, type Cell, type Layout } from './layout.ts';
 import { runtimeFor } from './runtime.ts';
 
@@ -17,7 +17,7 @@ export class Compiler {
   constructor(game: Game, groups: string[][]) {
     this.game = game;
     this.layout = layOut(game, groups);
-    this.initial = play(toward(game), []).states[0]!;
+    this.initial = initialState(game);
   }
 
   initialValue({ variable, indexes }: Cell): Value {

@@ -1,4 +1,4 @@
-import { UsageError } from '../../core/errors.ts';
+import { orOnMistake } from '../../core/errors.ts';
 import type { Game, Move } from '../language/model.ts';
 import type { Budget } from '../language/tournament.ts';
 import { play, tell, toward } from '../referee/play.ts';
@@ -101,11 +101,9 @@ export async function search(game: Game, settings: SearchSettings): Promise<Sear
 }
 
 /** For a game that the kernel's author did not write, where a fault is no mistake of theirs. */
-export async function searchUnlessFaulty(game: Game, settings: SearchSettings): Promise<Search | undefined> {
-  try {
-    return await search(game, settings);
-  } catch (error) {
-    if (error instanceof UsageError) return undefined;
-    throw error;
-  }
+export function searchUnlessFaulty(game: Game, settings: SearchSettings): Promise<Search | undefined> {
+  return orOnMistake<Search | undefined>(
+    () => search(game, settings),
+    () => undefined,
+  );
 }

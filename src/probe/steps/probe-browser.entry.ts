@@ -122,14 +122,12 @@ for (
 )
   await sleep(100);
 const { text, consoleErrors } = step.expect ?? {};
-if (!stuck && isMet(state) && (consoleErrors === 0 || (typeof text === 'object' && text.not !== undefined))) {
+const unwanted = typeof text === 'object' && text.not !== undefined ? { not: text.not } : undefined;
+if (!stuck && isMet(state) && (consoleErrors === 0 || unwanted)) {
   await sleep(LINGER_MS);
   const later = await stateNow();
   // What had to appear may go again, as a toast does.
-  const absences = {
-    ...step,
-    expect: { consoleErrors, text: typeof text === 'object' && text.not !== undefined ? { not: text.not } : undefined },
-  };
+  const absences = { ...step, expect: { consoleErrors, text: unwanted } };
   if (!pageChecks(absences, later).every(({ met }) => met())) state = later;
 }
 const picture = stuck || !isMet(state) ? await page.screenshot().catch(() => undefined) : undefined;

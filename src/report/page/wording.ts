@@ -5,7 +5,7 @@ import type { Gap, Trial } from '../../core/types.ts';
 import type { GaugeState } from '../../gauge/verdict.ts';
 import type { TurnRecord } from '../../loop/state.ts';
 import type { FindingReport, RoundReport } from '../../loop/summary.ts';
-import { appraisal } from '../amendments.ts';
+import { appraisal, labelOf } from '../amendments.ts';
 import { findingsShown, regressionTestText, repeatCommand } from '../loop-finding.ts';
 import { examinedLines } from '../examined.ts';
 import type { Overview, RecordOverview, RunOverview } from './overview.ts';
@@ -88,10 +88,7 @@ export function contractRows({ contract, authority, agents, kernel, amendments =
     ['Authority', levels.join(', then ')],
     ['Agents', `builder ${agents.builder} · attacker ${agents.attacker} · judge ${agents.judge}`],
     ['New kernel', kernel],
-    ...amendments.map((one): Row => [
-      one.written ? 'Amendment' : 'Also works',
-      [`${one.changes}.`, ...appraisal(one)].join('\n'),
-    ]),
+    ...amendments.map((one): Row => [labelOf(one), [`${one.changes}.`, ...appraisal(one)].join('\n')]),
   ]);
 }
 
