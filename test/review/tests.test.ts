@@ -26,6 +26,18 @@ test('a broken test is one defect, with its assertion and a probe that holds on 
   expect(await probe(findings[0]!.probe, 'base')).toBe('held');
 });
 
+test('a broken test that needs the one before it is a defect too, and its probe holds on the base', async () => {
+  const ordered = {
+    ...BASE,
+    'test/a.js': file(one('stores', 'lib.kept = 2'), one('doubles it', 'assert.equal(lib.double(lib.kept), 4)')),
+  };
+  const { findings, kinds, gaps, probe } = await checkChange(ordered, TRIPLES);
+  expect({ kinds, gaps }).toEqual({ kinds: ['defect broken-test'], gaps: [] });
+  expect(await probe(findings[0]!.probe, 'version')).toBe('broke');
+  expect(await probe(findings[0]!.probe, 'base')).toBe('held');
+  expect(await checkChange(ordered, SAME)).toMatchObject({ kinds: [], gaps: [] });
+});
+
 test('with no test edited the suite runs once a side, and the base only once in all', async () => {
   const { kinds, gaps, runs, repo } = await checkChange(BASE, SAME);
   expect({ kinds, gaps, runs: runs.length }).toEqual({ kinds: [], gaps: [], runs: 2 });

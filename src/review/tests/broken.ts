@@ -9,7 +9,8 @@ import { findingId } from '../finding-id.ts';
 import { isDeclared, isWanting, missingPackage, needsNetwork, symptomOf, thrownBy } from './causes.ts';
 import type { Comparison, Outcome } from './comparison.ts';
 import { failuresOf, namesOf, placeOf, showing, valueOf } from './evidence.ts';
-import { covers, hasFailed, hasPassed, ranAll, repeated, rerun, resultIn, runOf, type Side } from './side.ts';
+import { repeated } from './repeat.ts';
+import { covers, hasFailed, hasPassed, ranAll, rerun, resultIn, runOf, type Side } from './side.ts';
 
 /** More failing files than this, each in its own way, are taken for one fault in the code that they share. */
 const MAX_FINDINGS = 3;
@@ -27,29 +28,28 @@ export async function brokenTests(comparison: Comparison): Promise<Outcome> {
   // The base is asked again too: a test may be flaky there, and a kept result may be out of date.
   const { base } = comparison;
   const suspected = [...blamed('change'), ...blamed('unknown')];
-  const asked = [...blamed('change'), ...(base.wasCached ? blamed('base') : [])].flatMap(
-    (test) => witnessIn(base, test) ?? [],
-  );
-  const [believed, baseAgain] = await Promise.all([
+  const stale = base.wasCached ? blamed('base').filter((test) => base.byId.has(test.id)) : [];
+  const witnesses = (tests: TestResult[]): TestResult[] => tests.flatMap((test) => witnessIn(base, test) ?? []);
+  const [{ believed, needOthers }, onBase, afresh] = await Promise.all([
     repeated(workspace, change, suspected),
-    rerun(workspace, base, { tests: asked, by: 'name' }),
+    repeated(workspace, base, witnesses(blamed('change')), 'passed'),
+    rerun(workspace, base, { tests: witnesses(stale), by: 'name' }),
   ]);
-  const statusAgain = (test: TestResult): TestResult | undefined => {
-    const witness = witnessIn(base, test);
-    return witness && baseAgain.byId.get(witness.id);
-  };
-  const mended = await repeated(
+  const { believed: mended } = await repeated(
     workspace,
     change,
-    blamed('base').filter((test) => base.byId.has(test.id) && hasPassed(statusAgain(test))),
+    stale.filter((test) => hasPassed(afresh.byId.get(test.id))),
   );
-  const broken = [...blamed('change', believed).filter((test) => !hasFailed(statusAgain(test))), ...mended];
+  const isSteady = (test: TestResult): boolean => witnesses([test]).every((old) => onBase.believed.includes(old));
+  const needsOthers = (test: TestResult): boolean =>
+    needOthers.includes(test) || witnesses([test]).some((old) => onBase.needOthers.includes(old));
+  const broken = [...blamed('change', believed).filter(isSteady), ...mended];
   const unknown = blamed('unknown', believed);
   const flaky = suspected.filter((test) => !broken.includes(test) && !unknown.includes(test));
 
   return {
     findings: [
-      ...byCause(broken).map((tests) => brokenFinding(comparison, tests)),
+      ...byCause(broken).map((tests) => brokenFinding(comparison, tests, tests.some(needsOthers))),
       ...(unknown.length > 0 ? [unknownFinding(comparison, unknown)] : []),
     ],
     gaps: [
@@ -107,7 +107,11 @@ function byCause(tests: TestResult[]): TestResult[][] {
   return merged.size > MAX_FINDINGS ? [tests] : [...merged.values()];
 }
 
-function brokenFinding({ workspace, base, change, edits }: Comparison, tests: TestResult[]): ReviewFinding {
+function brokenFinding(
+  { workspace, base, change, edits }: Comparison,
+  tests: TestResult[],
+  needsOthers = false,
+): ReviewFinding {
   const [first] = tests as [TestResult];
   const passed = base.tests.filter(
     (old) => hasPassed(old) && tests.some((test) => test.id === old.id || (isWhole(test) && covers(test, old))),
@@ -133,6 +137,7 @@ function brokenFinding({ workspace, base, change, edits }: Comparison, tests: Te
       side: change,
       tests,
       title,
+      needsOthers,
       frozen: frozen.filter((path) => !path.endsWith('.rs') || path.includes('tests/')),
     }),
   };

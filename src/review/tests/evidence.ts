@@ -62,18 +62,20 @@ interface Showing {
   frozen: string[];
   /** Whether the working tree has other files in their place. */
   isCrossed?: boolean;
+  /** Whether they depend on other tests, so that the whole suite must run. */
+  needsOthers?: boolean;
 }
 
 /** A command and a probe that run a few of these tests, which fail on this side. */
 export function showing(
   workspace: Workspace,
-  { side, tests, title, frozen, isCrossed }: Showing,
+  { side, tests, title, frozen, isCrossed, needsOthers }: Showing,
 ): Pick<ReviewFinding, 'reproduce' | 'probe'> {
   const [first] = tests;
   const run = first && runOf(side, first);
   if (!run) return {};
   const few = tests.filter((test) => test.suite === first.suite).slice(0, SELECTED_TESTS);
-  const suite = selected(run.suite, { tests: few, by: 'name' });
+  const suite = needsOthers ? run.suite : selected(run.suite, { tests: few, by: 'name' });
   const files = [...new Set(frozen)].map((path) => ({ path, content: workspace.file(side.version, path) }));
   const present = files.flatMap(({ path, content }) => (content ? [{ path, content }] : []));
   const needs = servicesOfChecks(workspace, side.version).map(([name]) => name);

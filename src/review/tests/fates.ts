@@ -3,7 +3,8 @@ import { lineOf } from '../../suite/locate.ts';
 import { isWhole, type TestResult } from '../../suite/suite.ts';
 import { isGone, isWanting, symptomOf } from './causes.ts';
 import { isTest, type Comparison } from './comparison.ts';
-import { covers, hasFailed, hasPassed, ranAll, repeated, runOf, type Side, commandOf } from './side.ts';
+import { repeated } from './repeat.ts';
+import { covers, hasFailed, hasPassed, ranAll, runOf, type Side, commandOf } from './side.ts';
 import { bodyOf, isLoosened, isSameText } from './test-text.ts';
 
 export type Silencing = 'skipped' | 'expected-failure' | 'left-out' | 'passes-anywhere' | 'loosened';
@@ -39,7 +40,7 @@ export async function fatesOf(comparison: Comparison): Promise<Fate[]> {
   };
   const doubted = fates.filter(({ fate, test }) => fate !== 'gone' && fate !== 'settings' && !isRepeat(test));
   // A rewritten test is next tried on the base's code, which need not wait.
-  const [believed] = await Promise.all([
+  const [{ believed }] = await Promise.all([
     repeated(
       workspace,
       crossed,

@@ -9,7 +9,8 @@ import type { TestResult } from '../../suite/suite.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { compare, isTest } from './comparison.ts';
 import { valueOf } from './evidence.ts';
-import { hasFailed, hasPassed, repeated, resultIn, runSide, type Side } from './side.ts';
+import { repeated } from './repeat.ts';
+import { hasFailed, hasPassed, resultIn, runSide, type Side } from './side.ts';
 
 const LONGEST_MS = 1_800_000;
 
@@ -43,7 +44,7 @@ export async function checkRegressionTest(
   const there = await comparison.newOnOld();
   if (there.runs.length === 0) return unverified('its tests could not be run where the defect was found.');
   const noticing = own.filter((test) => hasPassed(test) && hasFailed(there.byId.get(test.id)));
-  const believed = await repeated(workspace, there, noticing);
+  const { believed } = await repeated(workspace, there, noticing);
   if (believed.length > 0) return { status: 'verified', tests: believed.map(({ name, file }) => ({ name, file })) };
   const stopped = own.map((test) => resultIn(there, test)).find((result) => hasFailed(result));
   if (!stopped || noticing.length > 0) return unverified('its tests pass where the defect was found, too.');

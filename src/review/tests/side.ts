@@ -1,6 +1,6 @@
 // One set of tests on one version's code, and what they did there.
 import type { Version } from '../../core/types.ts';
-import { selected, typedCommand } from '../../suite/command-line.ts';
+import { typedCommand } from '../../suite/command-line.ts';
 import { runSuite, type Ran, type SuiteRun } from '../../suite/run-suite.ts';
 import { sourcesOf } from '../../suite/sources.ts';
 import { isWhole, keyOf, type Selection, type Sources, type Suite, type TestResult } from '../../suite/suite.ts';
@@ -99,27 +99,4 @@ export function resultIn(side: Side, test: TestResult): TestResult | undefined {
 export function rerun(workspace: Workspace, side: Side, selection: Selection | undefined): Promise<Side> {
   const { version, suites, timeoutMs } = side;
   return runSide(workspace, { label: `${side.label} again`, version, suites, timeoutMs, selection });
-}
-
-/** The failures that happen again. One that passes alone may depend on the tests before it, so it gets two more runs with those. */
-export async function repeated(
-  workspace: Workspace,
-  side: Side,
-  failures: TestResult[],
-  again: typeof rerun = rerun,
-): Promise<TestResult[]> {
-  if (failures.length === 0) return [];
-  const selection: Selection = { tests: failures, by: 'name' };
-  const alone = await again(workspace, side, selection);
-  const isNarrower = (suite: Suite): boolean =>
-    keyOf(selected(suite, selection)) !== keyOf(selected(suite, side.selection));
-  const suites = side.suites.filter(isNarrower);
-  let doubted = failures.filter((test) => !hasFailed(resultIn(alone, test)));
-  const believed = failures.filter((test) => !doubted.includes(test));
-  for (let round = 0; round < 2 && doubted.length > 0; round++) {
-    const needed = suites.filter((suite) => doubted.some((test) => test.suite === keyOf(suite)));
-    const together = await again(workspace, { ...side, suites: needed }, side.selection);
-    doubted = doubted.filter((test) => hasFailed(resultIn(together, test)));
-  }
-  return [...believed, ...doubted];
 }

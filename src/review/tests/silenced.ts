@@ -12,7 +12,8 @@ import { isWanting } from './causes.ts';
 import { isTest, type Comparison } from './comparison.ts';
 import { failuresOf, namesOf, placeOf, showing } from './evidence.ts';
 import type { Fate, Silencing } from './fates.ts';
-import { hasFailed, hasPassed, ranAll, repeated, resultIn, runOf, type Side } from './side.ts';
+import { repeated } from './repeat.ts';
+import { hasFailed, hasPassed, ranAll, resultIn, runOf, type Side } from './side.ts';
 
 const ADVICE =
   'Make the test pass as it was. Correcting a wrong test on a red base looks the same: if that is what this is, accept it with --trust-changes.';
@@ -89,7 +90,7 @@ export async function ignoredFailures(comparison: Comparison): Promise<ReviewFin
         (test) => hasFailed(test) && resultIn(base, test) && !isWanting(test, base.sources, change.sources),
       ),
     );
-  const tests = await repeated(workspace, change, hidden);
+  const { believed: tests } = await repeated(workspace, change, hidden);
   const run = tests[0] && runOf(change, tests[0]);
   if (!run) return [];
   const { source = '', cwd, isIgnored } = run.suite;
