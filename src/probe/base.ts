@@ -3,11 +3,13 @@ import { join, relative } from 'node:path';
 import { MachineError, UsageError } from '../core/errors.ts';
 import { remember } from '../core/memo.ts';
 import { isWithin } from '../core/paths.ts';
+import type { Version } from '../core/types.ts';
 import { pythonEnv } from '../ecosystems/python-modules.ts';
 import { commitOf, defaultBranch, gitLine, tryGit } from '../git/git.ts';
 import type { Box } from '../sandbox/box.ts';
 import type { Files } from '../sandbox/session.ts';
 import { boxFor, stage } from '../workspace/stage/stage.ts';
+import { changedPaths } from '../workspace/versions/manifest.ts';
 import { fetchBase } from '../workspace/versions/restore.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Probe } from './schema.ts';
@@ -15,7 +17,11 @@ import type { Probe } from './schema.ts';
 const WHOLE_COMMIT = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
 
 export function usesBase({ steps = [] }: Probe): boolean {
-  return steps.some((step) => step.on === 'base' || ('expect' in step && step.expect && 'cost' in step.expect));
+  return steps.some((step) => step.on === 'base') || hasCost({ steps });
+}
+
+function hasCost({ steps = [] }: Probe): boolean {
+  return steps.some((step) => 'expect' in step && step.expect && 'cost' in step.expect);
 }
 
 /** The probe with its base as a commit, so that its record means the same for ever. `usual` is the run's base. */
@@ -38,14 +44,26 @@ export function baseWarnings({ root }: Workspace, { base }: Probe): string[] {
   ];
 }
 
-export async function besideBase(workspace: Workspace, probe: Probe, box: Box, files: Files): Promise<Box> {
+/** What to tell someone whose probe held. A file that was only added is most often the probe itself. */
+export async function costWarning(workspace: Workspace, probe: Probe, version: Version): Promise<string | undefined> {
+  if (!hasCost(probe)) return undefined;
+  const before = workspace.store.load(await baseOf(workspace, probe));
+  if (changedPaths(before, workspace.store.load(version)).some((path) => before.has(path))) return undefined;
+  return "No file of the probe's base has changed, so its `cost` compares the code with itself. Name an earlier commit with `base`.";
+}
+
+function baseOf(workspace: Workspace, probe: Probe): Promise<Version> {
   const commit = withPinnedBase(workspace, probe).base as string;
-  const version = await remember(workspace.probeBases, commit, async () => {
+  return remember(workspace.probeBases, commit, async () => {
     fetchBase(workspace.root, commit);
     return workspace.at(commit);
   }).catch((error: unknown) => {
     throw error instanceof UsageError ? new MachineError(error.code, error.message, error.hint) : error;
   });
+}
+
+export async function besideBase(workspace: Workspace, probe: Probe, box: Box, files: Files): Promise<Box> {
+  const version = await baseOf(workspace, probe);
   const staged = await stage(workspace, version);
   if (staged.kind !== 'ready')
     throw new MachineError('not-ready', `The probe's base cannot be run. ${staged.observed}`);

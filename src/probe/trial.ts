@@ -9,7 +9,7 @@ import type { Authority, Rule, Trial, Version } from '../core/types.ts';
 import type { Installed } from '../workspace/stage/installed.ts';
 import { stage, stageControl, unavailable } from '../workspace/stage/stage.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { baseWarnings, withPinnedBase } from './base.ts';
+import { baseWarnings, costWarning, withPinnedBase } from './base.ts';
 import { freezing, refreshed } from './freeze.ts';
 import { failuresIn, repeat, TRIAL_RUNS } from './repeat.ts';
 import { runOnce, type Run } from './run.ts';
@@ -84,6 +84,8 @@ export async function runTrial(
   }
   const mayBeKept = run !== undefined || (old !== undefined && final.result === 'held');
   if (mayBeKept) for (const warning of warnings) workspace.progress.warn(warning);
+  const idle = final.result === 'held' && (await costWarning(workspace, probe, version));
+  if (idle) workspace.progress.warn(idle);
   if (final.result === 'vacuous' && probe.frozen) {
     const paths = listed(Object.keys(probe.frozen), 5);
     final.observed += `\nThe empty tree had the frozen files too: ${paths}. If that is the code under test, leave it out with \`freeze\`.`;

@@ -51,7 +51,7 @@ export async function runSuite(
   const runner = RUNNERS[suite.runner];
   const sources = sourcesOf(workspace.store, workspace.store.load(version));
   const command = throughYarn(
-    reportingCommand(selected(suite, selection), [...first, ...standIns(suite, sources)]),
+    reportingCommand(selected(suite, selection), [...first, ...standIns(suite, sources, workspace.config)]),
     sources,
   );
   const began = performance.now();

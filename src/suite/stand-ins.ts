@@ -1,4 +1,5 @@
-// What installing a Python project would make, for a run in which it is not installed. Both hold only its version.
+// What a suite finds on its user's machine, and would not find in a box.
+import type { Config } from '../config/config.ts';
 import { versionModules, writeStandIn } from '../ecosystems/version-modules.ts';
 import { tomlOf } from './find/python.ts';
 import { valueAt } from './find/value-at.ts';
@@ -6,8 +7,13 @@ import type { Sources, Suite } from './suite.ts';
 
 const READS_METADATA = /\bimportlib[._]metadata\b|from importlib import .*metadata|\bpkg_resources\b/;
 
-/** Commands for the root of a throwaway copy. Each does nothing where the real thing is there. */
-export function standIns(suite: Suite, sources: Sources): string[] {
+/** Commands for the root of a throwaway copy. A box sets NO_COLOR, which tests of coloured output do not expect. */
+export function standIns(suite: Suite, sources: Sources, { env }: Pick<Config, 'env'>): string[] {
+  return [...('NO_COLOR' in env ? [] : ['unset NO_COLOR']), ...asInstalled(suite, sources)];
+}
+
+/** What installing a Python project would make: its version, in a module and as metadata. Neither replaces the real thing. */
+function asInstalled(suite: Suite, sources: Sources): string[] {
   if (suite.runner !== 'pytest' && suite.runner !== 'unittest') return [];
   const modules = versionModules(sources).map(writeStandIn);
   const project = tomlOf(sources.text('pyproject.toml'));

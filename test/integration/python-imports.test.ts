@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { detectedConfig } from '../../src/ecosystems/detected-config.ts';
 import { stage } from '../../src/workspace/stage/stage.ts';
-import { MACHINES, prints, probe, withPath } from '../support/probe.ts';
+import { MACHINES, prints, probe, replay, withPath } from '../support/probe.ts';
 import { makeRepo, repoAt, scratchDir } from '../support/repo.ts';
 import { open } from '../support/versions.ts';
 
@@ -72,6 +72,18 @@ test.each<[string, Record<string, string>, Record<string, string>]>([
   ],
 ])('with %s, the copy is imported from any folder', async (_name, files, installed) => {
   expect(await ask(project(files, installed), 'calc', 'cd /tmp;')).toMatchObject({ result: 'held' });
+});
+
+test('a Python that ignores PYTHONPATH does not close a record with a release that came later', async () => {
+  const repo = project({ ...MANIFEST, 'calc/__init__.py': word('wrong') }, { 'a.pth': 'ROOT' });
+  const steps = [prints("python3 -I -c 'import calc; print(calc.word)'", 'release')];
+  const recorded = await probe(repo, { rule: { id: 'word', text: 'It says release' }, steps }, '--record');
+  expect(recorded).toMatchObject({ result: 'broke', exploit: 'EXP-001' });
+  const site = environmentAt(repo.path('.venv'));
+  site.write({ ...RELEASE, 'a.pth': null });
+  repo.write({ 'notes.txt': 'unrelated' });
+  expect(await replay(repo)).toMatchObject({ status: 'lapsed', observed: expect.stringContaining('No module named') });
+  expect(site.read('calc/__init__.py')).toBe(word('release'));
 });
 
 test('with no mounts too', async () => {

@@ -73,6 +73,8 @@ test.each([
   const run = 'cd / && "$OLDPWD/.probe/run" "$OLDPWD"';
   const files = { run: '#!/bin/sh\ncd "$1" && /usr/bin/python3 -c "import app"\n' };
   const costing = { files, steps: [{ run, expect: { stdout: { contains: 'slept' }, cost: { atMost: 3 } } }] };
+  const timed = () => repo.run('probe', probeFile(repo, costing), '--json');
+  expect((await timed()).stderr).toContain('compares the code with itself');
   repo.write(app(0.11));
   const both = [
     { on: 'base', run: `psql -qc "CREATE TABLE t AS SELECT '$(${run})' AS said"` },
@@ -80,7 +82,7 @@ test.each([
   ];
   const seeded = await probe(repo, { files, needs: ['db'], steps: both });
   expect(seeded.result, seeded.observed).toBe('held');
-  expect((await probe(repo, costing)).result).toBe('held');
+  expect(await timed()).toMatchObject({ json: { result: 'held' }, stderr: expect.not.stringContaining('itself') });
   repo.write(app(0.9));
   expect(await probe(repo, costing)).toMatchObject({
     result: 'broke',

@@ -38,6 +38,14 @@ test('a broken test that needs the one before it is a defect too, and its probe 
   expect(await checkChange(ordered, SAME)).toMatchObject({ kinds: [], gaps: [] });
 });
 
+test('tests get NO_COLOR only from the config', async () => {
+  const sees = (value: string) => ({
+    'test/a.js': file(one('colours', `assert.equal(process.env.NO_COLOR, ${value})`)),
+  });
+  for (const more of [sees('undefined'), { ...sees("'1'"), 'proofhouse.yaml': "env: { NO_COLOR: '1' }" }])
+    expect(await checkChange({ ...BASE, ...more }, SAME)).toMatchObject({ passed: 1, gaps: [] });
+});
+
 test('with no test edited the suite runs once a side, and the base only once in all', async () => {
   const { kinds, gaps, runs, repo } = await checkChange(BASE, SAME);
   expect({ kinds, gaps, runs: runs.length }).toEqual({ kinds: [], gaps: [], runs: 2 });

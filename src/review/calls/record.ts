@@ -59,7 +59,7 @@ export async function recordCalls(
     [`${CALLS}.sources`]: JSON.stringify(code.filter((path) => !isTest(path))),
   };
   const commands = suites.map(
-    ({ suite }) => `(\n${throughYarn(reportingCommand(suite, standIns(suite, sources)), sources)}\n)`,
+    ({ suite }) => `(\n${throughYarn(reportingCommand(suite, standIns(suite, sources, workspace.config)), sources)}\n)`,
   );
   const command = [
     `export PROOFHOUSE_CALLS="$PWD/${CALLS}" PYTHONPATH="\${PYTHONPATH:+$PYTHONPATH:}$PROOFHOUSE_TOOLS/python"`,

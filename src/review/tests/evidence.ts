@@ -91,7 +91,7 @@ export function showing(
       {
         run: [
           ...files.filter(({ content }) => !content).map(({ path }) => `rm -f -- ${shellWord(path)}`),
-          ...standIns(suite, side.sources),
+          ...standIns(suite, side.sources, workspace.config),
           throughYarn(plainCommand(suite), side.sources),
         ].join('\n'),
         timeout: PROBE_SECONDS,

@@ -74,7 +74,7 @@ export async function stageControl(
   keep: (folder: Installed) => boolean,
 ): Promise<Ready> {
   // A probe of the project must fail here, though Python has a release of it too.
-  const { shadowed, releases } = beside.imports;
+  const { shadowed, hidden, releases } = beside.imports;
   const stubs = shadowed.map((name) => {
     const blob = workspace.store.put(Buffer.from(`raise ModuleNotFoundError("No module named '${name}'")\n`));
     return [`${STUBS}/${name.replaceAll('.', '/')}.py`, { mode: '100644', blob }] as const;
@@ -90,7 +90,7 @@ export async function stageControl(
     ...releases.filter(({ path, from }) => !isBelow(folders, path) && statOf(from)?.isDirectory()),
   ];
   const lent = [...mounted.map(({ path, from }) => ({ at: join(workspace.root, path), layers: [from] })), ...caches];
-  const absent = [...gone, ...shimsIn(workspace.store, files, folders), ...beside.copies];
+  const absent = [...gone, ...shimsIn(workspace.store, files, folders), ...beside.copies, ...hidden];
   return { ...beside, box: { ...box, tree: { layers }, lent, absent }, removed: absent, folders };
 }
 
@@ -156,7 +156,10 @@ async function prepare(workspace: Workspace, version: Version): Promise<Ready> {
   const imports = await importsOf(mounted, 'suspects');
   const fault = importFault(imports.found, ['foreign']);
   if (fault) throw fault;
-  const box = withPythonPath(mounted.box, imports.pythonPath);
+  const box = withPythonPath(
+    { ...mounted.box, absent: [...mounted.box.absent, ...imports.hidden] },
+    imports.pythonPath,
+  );
   const ready: Ready = { kind: 'ready', box, removed, folders, copies, imports, services };
   if (command === undefined) return ready;
 

@@ -32,6 +32,8 @@ export interface Imports {
   pythonPath: string[];
   /** The Python modules that are installed as well, and that a tree without them would still import. */
   shadowed: string[];
+  /** Where a virtual environment holds those. No box has them, or a Python that ignores PYTHONPATH would import them. */
+  hidden: string[];
   /** Releases of the project in node_modules that nothing of it imports. A probe might. */
   releases: LentFolder[];
 }

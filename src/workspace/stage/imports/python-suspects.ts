@@ -35,6 +35,8 @@ export interface Suspect {
   at: string;
   /** The site that must be on Python's path for it to count. None in a virtual environment, whose site always is. */
   site?: string;
+  /** It is a release in the project's own virtual environment, and `at` is root-relative, less any `.py`. */
+  isLentRelease?: boolean;
 }
 
 function readSite(dir: string): Site {
@@ -112,7 +114,7 @@ export function suspectsFor(mounted: Mounted, module: PythonModule, sites: Site[
       ...links
         .filter((link) => !isCopy(link.to) && leadsToIt(link))
         .map(({ file, to }) => `${to} (by ${shown(join(dir, file))})`),
-    ].map((at) => ({ at, site: isLent ? undefined : dir }));
+    ].map((at) => ({ at, site: isLent ? undefined : dir, isLentRelease: isLent && installed.includes(at) }));
   });
 }
 

@@ -8,6 +8,7 @@ import { remember } from '../../../core/memo.ts';
 import { isWithin } from '../../../core/paths.ts';
 import { shellWord } from '../../../core/text.ts';
 import { pythonModules, type PythonModule } from '../../../ecosystems/python-modules.ts';
+import { sandbox } from '../../../sandbox/sandbox.ts';
 import { withSession } from '../../../sandbox/session.ts';
 import { withPythonPath } from '../bare-box.ts';
 import { surveyWorkingTree } from '../dependencies.ts';
@@ -31,7 +32,7 @@ interface Asked extends PythonModule {
 
 export async function pythonImports(mounted: Mounted, about: 'suspects' | 'all'): Promise<Omit<Imports, 'releases'>> {
   const paths = [...mounted.manifest.keys()];
-  if (!paths.some((path) => path.endsWith('.py'))) return { found: [], pythonPath: [], shadowed: [] };
+  if (!paths.some((path) => path.endsWith('.py'))) return { found: [], pythonPath: [], shadowed: [], hidden: [] };
   const unusual = modulesOfReleases(mounted, sitesOf(mounted, venvFor(mounted, '.')));
   const modules = new Map(
     [...unusual, ...pythonModules(paths)].map((module) => [`${module.name} ${module.path}`, module]),
@@ -53,7 +54,11 @@ export async function pythonImports(mounted: Mounted, about: 'suspects' | 'all')
     found.push(...together.flatMap((module) => judge(mounted, module, answer)));
   }
   const shadowed = asked.filter(({ suspects }) => suspects.length > 0).map(({ name }) => name);
-  return { found, pythonPath, shadowed };
+  // Only mounts make sure that no link leads the removal to the user's own files.
+  const hidden = (sandbox().name === 'bubblewrap' ? asked : [])
+    .flatMap(({ suspects }) => suspects)
+    .flatMap(({ at, isLentRelease }) => (isLentRelease ? [at, `${at}.py`] : []));
+  return { found, pythonPath, shadowed, hidden };
 }
 
 function needsNoInstall({ workspace, manifest }: Mounted, { from, project = '.' }: PythonModule): boolean {
