@@ -4,7 +4,7 @@ import { existsSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { changedRepo, manifest, reviewCalls } from '../support/calls.ts';
+import { changedRepo, manifest, nodeTest, reviewCalls } from '../support/calls.ts';
 import { npmEnv } from '../support/npm.ts';
 import { CHECKOUT, scratchDir, type Repo } from '../support/repo.ts';
 
@@ -150,4 +150,36 @@ class Shop(unittest.TestCase):
   });
   expect((await reviewCalls(repo)).told).toEqual(['question changed-behaviour: half(-1) is now refused']);
   expect(existsSync(outside)).toBe(false);
+});
+
+const DEFAULTS = {
+  javascript: (width: number, more = '') => ({
+    'package.json': manifest({ exports: './index.js' }),
+    'index.js': `export const pad = (text, width = ${width}) => text.padEnd(width, '.')${more};\n`,
+    'a.test.js': nodeTest("import { pad } from './index.js';", "assert.equal(pad('a', 2), 'a.');"),
+  }),
+  python: (width: number, more = '') => ({
+    'pyproject.toml': PYPROJECT,
+    'shop/__init__.py': `def pad(text, *, width=${width}):\n    return text.ljust(width, ".")${more}\n`,
+    'test_shop.py': `import unittest, shop\nclass T(unittest.TestCase):\n    def test_pad(self):\n        self.assertEqual(shop.pad("a", width=2), "a.")\n`,
+  }),
+};
+
+test.each(Object.entries(DEFAULTS))('in %s, a default that changed is seen though no test uses it', async (_, at) => {
+  const { told } = await reviewCalls(changedRepo(at(4), at(3)));
+  expect(told).toEqual([expect.stringMatching(/^question changed-behaviour: .*pad\('\w*'\) gives another result/)]);
+  expect((await reviewCalls(changedRepo(at(4), at(4, " + ''")))).told).toEqual([]);
+});
+
+test('a sign is tried as it is escaped, and a crash is told in the words of the code itself', async () => {
+  const at = (body: string) => ({
+    'package.json': manifest({ exports: './index.js' }),
+    'index.js': `export const fields = (text) => ${body};\n`,
+    'a.test.js': nodeTest("import { fields } from './index.js';", "assert.equal(fields('a|b').length, 2);"),
+  });
+  const base = at("text.split('|').map(unescape)");
+  const { told } = await reviewCalls(changedRepo(base, at("unescape(text).split('|')")));
+  expect(told.filter((line: string) => /fields\('%7c'\) gives another result/i.test(line))).toHaveLength(1);
+  const { findings } = await reviewCalls(changedRepo(base, at("(text || 0).split('|').map(unescape)")));
+  expect(findings).toMatchObject([{ after: 'throws TypeError: (text || 0).split is not a function' }]);
 });

@@ -45,6 +45,8 @@ export interface Observation {
 export interface Exports {
   /** By module, then by the JSON of a path. A module that does not load is left out. */
   modules: Record<string, Record<string, number>>;
+  /** By a function's number, how many arguments come before the first that has a default. */
+  required: Record<number, number>;
   /** The documented examples that name an exported function and have plain arguments. */
   examples: Call[];
 }

@@ -116,6 +116,10 @@ function repeats(next: Candidate, picked: Candidate[]): boolean {
   const alike = picked.filter((one) => one.difference.signature === signature && sharesCode(one));
   if (alike.some(({ needs, cause }) => (needs.size > 0 || cause === next.cause) && isSubset(needs, next.needs)))
     return true;
+  // One branch that does the same to two results is one bug. Yes for no is all that any bug does to a predicate.
+  const isTelling = [...next.effect].some((token) => !/ (true|false)$/i.test(token));
+  if (isTelling && alike.some(({ cause, effect }) => cause === next.cause && likeness(effect, next.effect) === 1))
+    return true;
   const meets = ({ core }: Candidate): boolean =>
     core.size === 0 || next.core.size === 0 || likeness(core, next.core) > 0;
   const isKin = (one: Candidate): boolean =>

@@ -2,6 +2,7 @@
 import { skeletonOf } from './familiar.ts';
 import { isGroup, replaceAt, slotsOf, type Input, type Value } from '../input/value.ts';
 import type { Dictionary } from '../mutate/dictionary.ts';
+import { ENCODINGS } from '../mutate/text.ts';
 
 const MAX = { slots: 6, edges: 4, words: 8, borrowed: 60, length: 200 };
 
@@ -11,7 +12,12 @@ function* nearTexts(text: string, words: string[]): Generator<string> {
   const edges = [...new Set([...inner.slice(0, MAX.edges / 2), ...inner.slice(-MAX.edges / 2)])];
   yield* ['', text.toUpperCase(), ...words];
   for (const at of edges) yield* [text.slice(0, at), text.slice(at)];
-  const pieces = new Set(['1', '0', 'A', 'a', ' ', ...(text.match(/[^a-z\d]/giu) ?? []).slice(0, MAX.words), ...words]);
+  const signs = [...new Set(text.match(/[^a-z\d]/giu))].slice(0, MAX.words);
+  // A sign that has a meaning also has a way to be written without it.
+  for (const sign of signs)
+    for (const escaped of new Set(ENCODINGS.map((encode) => encode(sign))))
+      if (escaped !== sign) yield* new Set([text.replace(sign, () => escaped), text.replaceAll(sign, () => escaped)]);
+  const pieces = new Set(['1', '0', 'A', 'a', ' ', ...signs, ...words]);
   for (const at of [0, text.length, ...edges])
     for (const piece of pieces) yield text.slice(0, at) + piece + text.slice(at);
 }

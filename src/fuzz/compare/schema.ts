@@ -32,5 +32,6 @@ export const callSchema: z.ZodType<Call> = z
 
 export const exportsSchema: z.ZodType<Exports> = z.object({
   modules: z.record(z.string(), z.record(z.string(), z.number())),
+  required: z.record(z.string(), z.int().min(0)),
   examples: z.array(callSchema),
 });

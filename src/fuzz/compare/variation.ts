@@ -1,6 +1,6 @@
 // The search of one shape of call, and the differences that it leaves.
 import type { Budget } from '../engine/budget.ts';
-import { Campaign } from '../engine/campaign.ts';
+import { BATCH, Campaign } from '../engine/campaign.ts';
 import { isSubset } from '../engine/causes.ts';
 import type { Input } from '../input/value.ts';
 import type { Dictionary } from '../mutate/dictionary.ts';
@@ -39,6 +39,8 @@ export interface Surroundings {
 const PATIENCE = { tries: 3000, each: 400 };
 const MAX_EFFECTS = 20;
 const BATCHES_A_TURN = 3;
+/** Recorded calls whose neighbours are all tried. */
+const MAX_STARTS = 6;
 const REVIEW = { see: (): void => {}, reachesTarget: true, misfit: [] };
 
 export class Variation {
@@ -49,6 +51,8 @@ export class Variation {
   /** Recorded calls that return on one side at least. Those that are refused are no sample of what callers pass. */
   #examples: Lane['results'];
   #borrowed: { input: Input; signature: string }[] | undefined;
+  /** To be tried before any is made up. */
+  #pending: Input[] = [];
 
   constructor(lane: Lane, around: Surroundings) {
     const { subject, results } = lane;
@@ -79,12 +83,16 @@ export class Variation {
     return (
       this.#examples.some(({ input }) => input.length > 0) &&
       this.lane.subject.effects < MAX_EFFECTS &&
-      stale < PATIENCE.tries + PATIENCE.each * corpus.size
+      (this.#pending.length > 0 || stale < PATIENCE.tries + PATIENCE.each * corpus.size)
     );
   }
 
   async takeTurn(): Promise<void> {
-    if (this.#borrowed) return this.#campaign.explore([], BATCHES_A_TURN);
+    if (!this.#borrowed) await this.#begin();
+    await this.#campaign.explore(this.#pending.splice(0, BATCH * BATCHES_A_TURN), BATCHES_A_TURN);
+  }
+
+  async #begin(): Promise<void> {
     const { dictionary, budget, texts } = this.#around;
     // The call that runs most of the change, and among those the plainest.
     const cost = ({ input, compared }: Lane['results'][number]): number =>
@@ -93,19 +101,18 @@ export class Variation {
       1000 * Math.min(3, compared.path.length) +
       (compared.after.facts[0]?.[1].match(/^(null|None|undefined)$/) ? 800 : 0);
     const best = this.#examples.toSorted((a, b) => cost(a) - cost(b));
-    const starts = [best[0]!, best[best.length >> 2]!].map(({ input }) => input);
-    const borrowed = borrowing(starts[0]!, texts);
+    const starts = [...new Set([best[0]!, best[best.length >> 2]!, ...best])].slice(0, MAX_STARTS);
+    const borrowed = borrowing(starts[0]!.input, texts);
     const outcomes = await this.lane.subject.run(borrowed, budget.batchDeadline);
     this.#borrowed = outcomes.flatMap(({ failure }, at) =>
       failure ? { input: borrowed[at]!, signature: failure.signature } : [],
     );
-    const first = [
+    this.#pending = [
       ...this.#borrowed.map(({ input }) => input),
-      ...[...new Set(starts)].flatMap((input) => neighboursOf(input, dictionary)),
+      ...starts.flatMap(({ input }) => neighboursOf(input, dictionary)),
     ];
     for (const [at, outcome] of outcomes.entries())
       if (outcome.features) this.#campaign.corpus.add(borrowed[at]!, outcome, false);
-    return this.#campaign.explore(first, BATCHES_A_TURN);
   }
 
   async differences(): Promise<Difference[]> {

@@ -12,7 +12,7 @@ import type { LawReview } from './law-review.ts';
 import { shrink, type Failing } from './shrink.ts';
 import { SMALLEST, type Simplicity } from './simplicity.ts';
 
-const BATCH = 256;
+export const BATCH = 256;
 /** Work on shrinking, as a share of the work on new inputs: for unexplained failures, and for doubted ones. */
 const SHRINK_SHARE = { unexplained: 1, doubted: 0.12 };
 /** The most work on one shrink: some thousands of usual calls, or a few dozen hangs. */

@@ -219,7 +219,7 @@ function swapEvery(text: string, source: Source): string {
   return pieces ? text.split(source.random.pick(pieces)).join(token(source).slice(0, 20)) : token(source);
 }
 
-const ENCODINGS: ((text: string) => string)[] = [
+export const ENCODINGS: ((text: string) => string)[] = [
   (text) => text.toUpperCase(),
   (text) => text.toLowerCase(),
   (text) => text.normalize('NFD'),

@@ -32,6 +32,16 @@ def functions_of(module):
                 yield [name, member], method
 
 
+def required_by(function):
+    """How many parameters come before the first with a default, or None where no parameter has one."""
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):
+        return None
+    defaults = [one.default is not one.empty for one in parameters if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)]
+    return defaults.index(True) if True in defaults else None
+
+
 def call_of(example, callee):
     try:
         args, keywords = eval(f"(lambda *args, **keywords: (args, keywords))({example['args']}\n)", {**USUAL_NAMES})
@@ -45,22 +55,23 @@ def call_of(example, callee):
 
 def main():
     job = json.load(sys.stdin)
-    numbers, by_name, modules = {}, {}, {}
+    numbers, by_name, modules, required = {}, {}, {}, {}
     for name in job["modules"]:
         try:
             functions = list(functions_of(load(name)))
         except (Exception, SystemExit):
             continue
-        # A method is made anew each time that it is looked up.
-        modules[name] = {
-            json.dumps(path, separators=(",", ":"), ensure_ascii=False): numbers.setdefault(function if inspect.ismethod(function) else id(function), len(numbers))
-            for path, function in functions
-        }
-        for path, _ in functions:
+        modules[name] = {}
+        for path, function in functions:
+            # A method is made anew each time that it is looked up.
+            number = numbers.setdefault(function if inspect.ismethod(function) else id(function), len(numbers))
+            modules[name][json.dumps(path, separators=(",", ":"), ensure_ascii=False)] = number
+            if (count := required_by(function)) is not None:
+                required[number] = count
             if len(path) == 1:
                 by_name.setdefault(path[0], {"from": name, "path": path})
     calls = [call_of(example, by_name[example["name"]]) for example in job["examples"] if example["name"] in by_name]
-    print(f"\n{MARK}{json.dumps({'modules': modules, 'examples': [call for call in calls if call]})}", file=sys.__stdout__, flush=True)
+    print(f"\n{MARK}{json.dumps({'modules': modules, 'required': required, 'examples': [call for call in calls if call]})}", file=sys.__stdout__, flush=True)
     os._exit(0)
 
 

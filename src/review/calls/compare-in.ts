@@ -20,6 +20,7 @@ import { gap } from '../tests/gaps.ts';
 import type { Side } from '../tests/side.ts';
 import type { CallsChecked, CallsToCheck } from './check-calls.ts';
 import { confirmed, removal } from './confirm.ts';
+import { withDefaults } from './defaults.ts';
 import { removedFunctions, router, type Versions } from './entries.ts';
 import { examplesIn } from './examples.ts';
 import { draftOf, type Scene } from './findings.ts';
@@ -79,10 +80,12 @@ export async function compareIn(workspace: Workspace, job: Comparing): Promise<C
   const loadMs = Date.now() - began;
   const versions: Versions = { base: before, change: after, packageOf };
   const [routeNew, routeOld] = [router(after, versions), router(before, versions)];
+  const routed = news.flatMap((call) => routeNew(call) ?? []);
+  const documented = after.examples.flatMap((call) => routeNew(call) ?? []);
   const seeds = seedsOf({
-    change: news.flatMap((call) => routeNew(call) ?? []),
+    change: routed,
     base: olds?.flatMap((call) => routeOld(call) ?? []),
-    examples: after.examples.flatMap((call) => routeNew(call) ?? []),
+    examples: [...documented, ...withDefaults([...routed, ...documented], versions)],
     hasNewExpectations: job.known.some(({ kind }) => kind === 'changed-expectation'),
   });
   const removed = removedFunctions(mains, versions);
@@ -153,6 +156,10 @@ async function exportsOf(
   const line =
     output.kind === 'ran' ? output.stdout.split('\n').findLast((one) => one.startsWith(EXPORTS_MARK)) : undefined;
   return (
-    exportsSchema.safeParse(parseJson(line?.slice(EXPORTS_MARK.length) ?? '')).data ?? { modules: {}, examples: [] }
+    exportsSchema.safeParse(parseJson(line?.slice(EXPORTS_MARK.length) ?? '')).data ?? {
+      modules: {},
+      required: {},
+      examples: [],
+    }
   );
 }

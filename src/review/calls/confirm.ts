@@ -4,6 +4,7 @@ import type { ReviewFinding } from '../../core/review.ts';
 import { count, listed } from '../../core/text.ts';
 import type { Observation } from '../../fuzz/compare/call.ts';
 import { probeOf } from '../../fuzz/compare/probe.ts';
+import { SENSORS } from '../../fuzz/worker/sites.ts';
 import { runOnce } from '../../probe/run.ts';
 import type { Detector, Probe } from '../../probe/schema.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -68,8 +69,9 @@ export async function confirmed(
       unconfirmed++;
       continue;
     }
-    // The search stops endless recursion before the stack runs out.
-    if (difference.kind === 'hang' && detector.error) finding.after = `throws ${detector.error}`;
+    // The search stops endless recursion before the stack runs out, and an error there may quote a sensor.
+    if ((difference.kind === 'hang' || finding.after?.includes(SENSORS)) && detector.error)
+      finding.after = `throws ${detector.error}`;
     const twins = findings.filter(({ id }) => id.startsWith(finding.id)).length;
     findings.push({ ...finding, id: twins > 0 ? `${finding.id}-${twins + 1}` : finding.id, probe: probe as Json });
   }

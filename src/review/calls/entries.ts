@@ -17,7 +17,7 @@ interface Route {
 
 export type Routed = Call & Pick<Route, 'isDeep' | 'isEntry'>;
 
-const numberIn = ({ modules }: Exports, from: string, path: string[]): number | undefined =>
+export const numberIn = ({ modules }: Exports, from: string, path: string[]): number | undefined =>
   modules[from]?.[JSON.stringify(path)];
 
 /** `own` is the version whose tests made the call. `undefined` where users cannot make it. */

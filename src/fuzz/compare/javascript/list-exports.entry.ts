@@ -18,7 +18,7 @@ process.on('uncaughtException', () => {}).on('unhandledRejection', () => {});
 
 const numbers = new Map<object, number>();
 const byName = new Map<string, { from: string; path: string[] }>();
-const found: Exports = { modules: {}, examples: [] };
+const found: Exports = { modules: {}, required: {}, examples: [] };
 
 for (const module of modules) {
   const loaded = await Promise.race([load(module).catch(() => undefined), sleep(LOAD_MS)]);
@@ -29,6 +29,9 @@ for (const module of modules) {
     const path = given.length > 0 ? given : ['default'];
     if (!numbers.has(value)) numbers.set(value, numbers.size);
     functions[JSON.stringify(path)] = numbers.get(value)!;
+    // A wrapper that passes on whatever it gets has a length of 0 too.
+    if (value.length > 0 || /^[^()]*\([^)]*=/.test(Function.prototype.toString.call(value)))
+      found.required[numbers.get(value)!] = value.length;
     const name = path.at(-1) === 'default' ? 'default' : path.at(-1)!;
     if (path.length === 1 && !byName.has(name)) byName.set(name, { from: module, path });
   }
