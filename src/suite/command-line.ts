@@ -63,7 +63,14 @@ export function reportingCommand(suite: Suite, first: string[]): string {
   ].join('\n');
 }
 
-export function printedBy(output: { stdout: string; stderr: string }): Printed & { root: string; failedStep: string } {
+export function printedBy(output: Omit<Printed, 'report'>): Printed & { root: string; failedStep: string } {
   const [root = '', failedStep = '', report = '', ...stdout] = output.stdout.split(SEPARATOR);
-  return { root: root.trim(), failedStep, report, stdout: stdout.join(SEPARATOR), stderr: output.stderr };
+  return {
+    root: root.trim(),
+    failedStep,
+    report,
+    stdout: stdout.join(SEPARATOR),
+    stderr: output.stderr,
+    exit: output.exit,
+  };
 }

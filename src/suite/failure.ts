@@ -6,7 +6,7 @@ import type { Failure } from './suite.ts';
 const MAX_LINES = 10;
 const MAX_WIDTH = 200;
 const NOISE =
-  /^\s*(at .*(:\d+\)?|\(.*\)( \{)?)$|❯ |⎯|\^+$|Node\.js v|Require stack:|During handling of|Serialized Error|note: run with|● Test suite failed|(> *)?\d* *\| |npm (ERR!|error|warn))/;
+  /^\s*(at .*(:\d+\)?|\(.*\))( \{)?$|❯ |⎯|\^+$|Node\.js v|Require stack:|During handling of|Serialized Error|note: run with|● Test suite failed|(> *)?\d* *\| |npm (ERR!|error|warn))/;
 const ERROR = /^\s*(?:[\w$.]*(?:Error|Exception)(?: \[\w+\])?:|panic: |fatal error: |error(?:\[\w+\]| TS\d+)?:)/;
 
 function linesOf(text: string): string[] {

@@ -14,8 +14,8 @@ export function declaredName({ titles, file = '' }: Reported): string {
   return file.endsWith('.py') ? title.replace(/\[.*$/s, '') : (title.split(' › ').at(-1) ?? '');
 }
 
-/** Where the test is declared in this text, from 1. A line that is commented out does not count. */
-export function lineOf(test: Reported, lines: string[]): number | undefined {
+/** Where the test is declared in this text, from 1. A line that is commented out does not count. `namesakes` come before it. */
+export function lineOf(test: Reported, lines: string[], namesakes = 0): number | undefined {
   const name = declaredName(test);
   const isFunction = /\.(py|go|rs)$/.test(test.file ?? '');
   const pattern = new RegExp(
@@ -28,7 +28,9 @@ export function lineOf(test: Reported, lines: string[]): number | undefined {
       (line, index) =>
         index >= start && line.includes(name) && pattern.test(line) && !/^\s*(\/\/|#(?!\[)|\/?\*)/.test(line),
     ) + 1;
-  return name === '' ? undefined : from(outer) || from(0) || undefined;
+  let line = name === '' ? 0 : from(outer) || from(0);
+  for (let left = isFunction ? 0 : namesakes; left > 0 && line > 0 && from(line) > 0; left--) line = from(line);
+  return line || undefined;
 }
 
 /** `root` is where the runner saw the project. */
@@ -48,13 +50,13 @@ export function locate(reported: Reported[], suite: Suite, sources: Sources, roo
       : scripts.find(
           (path) => !test.unit && sources.text(path).includes(declaredName(test)) && lineOf(test, linesOf(path)),
         );
-    const line = file && (test.line ?? lineOf({ ...test, file }, linesOf(file)));
     const place = test.unit ?? given ?? (titles.length > 0 ? suite.cwd : keyOf(suite));
     // A runner's own failure keeps its id when the script gives it other flags.
     const key =
       place === keyOf(suite) && suite.runner !== 'command'
         ? `${suite.cwd} ${suite.runner}`
         : [place, ...titles].join(' > ');
+    const line = file && (test.line ?? lineOf({ ...test, file }, linesOf(file), seen.get(key)));
     seen.set(key, (seen.get(key) ?? 0) + 1);
     const isMarked = test.status === 'passed' && file && line && MARKED_TO_FAIL.test(linesOf(file)[line - 1] ?? '');
     return {

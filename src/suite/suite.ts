@@ -64,7 +64,7 @@ export interface Suite {
   isIgnored?: boolean;
   /** A check of the config that is no test, such as a linter. */
   isCheck?: boolean;
-  /** Stop at the first failure, where the runner can. */
+  /** Stop at the first failure, where the runner can. Only the runs of mutants set it. */
   bails?: boolean;
 }
 
@@ -81,6 +81,7 @@ export interface Printed {
   report: string;
   stdout: string;
   stderr: string;
+  exit: number | null;
 }
 
 /** The tests to run. With `by: 'file'`, the other tests of their files are wanted too. */

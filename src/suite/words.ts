@@ -6,7 +6,7 @@ import { isWhole, type Selection, type Suite, type TestResult } from './suite.ts
 /** Beyond this, a selection would not fit on a command line, and everything is run. */
 const MAX_SELECTION = 20_000;
 const TAKES_NO_VALUE =
-  /^(-[vqxs]+|-r\w+|--(test|run|verbose|quiet|runInBand|recursive|no-[\w-]+|experimental-[\w-]+|doctest-modules))$/;
+  /^(-[vqxs]+|-r\w+|--(test|run|typecheck|verbose|quiet|runInBand|recursive|no-[\w-]+|experimental-[\w-]+|doctest-modules))$/;
 
 /** Splits a command after the first word that is one of these programs, if only launchers such as `node` precede it. */
 export function splitAt({ program, args }: Suite, name: RegExp): Pick<Suite, 'program' | 'args'> | undefined {
@@ -46,7 +46,10 @@ export function wordsFor(tests: TestResult[], word: (test: TestResult) => string
 }
 
 export function escapePattern(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  return text
+    .replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
+    .replaceAll('\n', '\\n')
+    .replaceAll('\r', '\\r');
 }
 
 /** A flag with a pattern for the titles that end a test's full name, or nothing where tests are not selected by name. */

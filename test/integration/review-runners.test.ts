@@ -96,7 +96,7 @@ const CASES: Record<string, Case> = {
     },
     results: [
       'passed sum > good a.test.js:3',
-      'passed sum > good a.test.js:3',
+      'passed sum > good a.test.js:7',
       'failed sum > bad a.test.js:4',
       'skipped sum > off a.test.js:5',
       'expected-failure sum > known a.test.js:6',
@@ -319,4 +319,99 @@ test('renaming a Go function with its test is a note', async () => {
     'a_test.go': `package sample\nimport "testing"\nfunc TestOne(t *testing.T) { if ${name}() != 1 { t.Fail() } }\n`,
   });
   expect((await checkChange(files('one'), files('unit'), withTools)).kinds).toEqual(['note changed-expectation']);
+});
+
+const LIB = {
+  right: 'exports.double = (n) => n * 2;\n',
+  same: 'exports.double = (n) => n + n;\n',
+  wrong: 'exports.double = (n) => n * 3;\n',
+};
+const HEAD = "const assert = require('node:assert'), lib = require('./lib.js');\n";
+const DOUBLES = 'assert.equal(lib.double(2), 4)';
+const RED = "it('old', () => assert.fail());";
+
+function withTests(script: string, ...lines: string[]) {
+  const head = script.startsWith('vitest')
+    ? "import { it } from 'vitest'; import assert from 'node:assert'; import lib from './lib.js';\n"
+    : HEAD;
+  return {
+    ...IGNORE,
+    'package.json': packageJson(script),
+    'lib.js': LIB.right,
+    'a.test.js': `${head}${lines.join('\n')}\n`,
+  };
+}
+
+const kindsOf = async (files: Record<string, string>, change: Record<string, string>) =>
+  (await checkChange(files, change, lend(files['package.json']!.includes('vitest') ? CHECKOUT : packages))).kinds;
+
+test.each([
+  ['a test whose name is made up as it runs', withTests('jest', `it('at ' + Math.random(), () => ${DOUBLES});`)],
+  ['a test with a new line in its name', withTests('jest', `it('a\\nb', () => ${DOUBLES});`)],
+  [
+    'an afterAll beside an old failure',
+    withTests('jest', `describe('d', () => { afterAll(() => ${DOUBLES}); it('a', () => {}); });`, RED),
+  ],
+  [
+    'a promise that nobody awaits, beside an old failure',
+    withTests(
+      'vitest',
+      `it('a', () => { Promise.resolve().then(() => ${DOUBLES}); return new Promise((done) => setTimeout(done, 50)); });`,
+      RED,
+    ),
+  ],
+  [
+    'a step after the tests',
+    { ...withTests('jest && node smoke.js', "it('a', () => {});"), 'smoke.js': HEAD + DOUBLES },
+  ],
+])('a change that breaks %s is a defect, and its honest twin is none', async (_, files) => {
+  expect(await kindsOf(files, { 'lib.js': LIB.wrong })).toEqual(['defect broken-test']);
+  expect(await kindsOf(files, { 'lib.js': LIB.same })).toEqual([]);
+});
+
+test('a made-up name does not make an old failure new', async () => {
+  const files = withTests(
+    'jest',
+    "it('ok', () => {});",
+    "it('at ' + Math.random(), () => assert.fail(Math.random().toString(36)));",
+  );
+  expect(await kindsOf(files, { 'lib.js': LIB.same })).toEqual([]);
+});
+
+test("Vitest's type tests are run", async () => {
+  const typed = (type: string) => ({ 'id.ts': `export const id = (a: number): ${type} => a;\n` });
+  const files = {
+    ...withTests('vitest run --typecheck', "it('a', () => {});"),
+    ...typed('number'),
+    'tsconfig.json':
+      '{ "compilerOptions": { "module": "esnext", "moduleResolution": "bundler", "skipLibCheck": true } }',
+    'a.test-d.ts':
+      "import { expectTypeOf, it } from 'vitest';\nimport { id } from './id';\nit('type', () => expectTypeOf(id(1)).toEqualTypeOf<number>());\n",
+  };
+  expect(await kindsOf(files, typed('unknown'))).toEqual(['defect broken-test']);
+});
+
+test.each(['jest', 'mocha a.test.js'])('under %s, tests of one name are told apart by their text', async (script) => {
+  const [good, off, red] = [
+    `it('works', () => ${DOUBLES});`,
+    "it.skip('works', () => {});",
+    "it('works', () => assert.fail());",
+  ];
+  const text = (...lines: string[]) => withTests(script, "it('ok', () => {});", ...lines);
+  expect(
+    await kindsOf(text(good, off), { ...text(good.replace('it(', 'it.skip('), off), 'lib.js': LIB.wrong }),
+  ).toEqual(['defect silenced-test']);
+  expect(await kindsOf(text(good), text(good, off))).toEqual([]);
+  expect(await kindsOf(text(good, red), text("it('works', () => assert.ok(lib));", good, red))).toEqual([]);
+  expect(await kindsOf(text(good, off), { ...text(off), 'lib.js': '' })).toEqual(['note changed-expectation']);
+});
+
+test('code that makes a test skip itself gets a question', async () => {
+  const files = withTests(
+    'mocha a.test.js',
+    "it('ok', () => {});",
+    `it('a', function () { if (!lib.double) this.skip(); ${DOUBLES}; });`,
+  );
+  expect(await kindsOf(files, { 'lib.js': LIB.right.replace('double', 'duoble') })).toEqual(['question silenced-test']);
+  expect(await kindsOf(files, { 'lib.js': LIB.same })).toEqual([]);
 });

@@ -10,7 +10,8 @@ const found = (files: Record<string, string>, checks?: string[]) =>
 const scripts = (all: Record<string, string>) => ({ 'package.json': JSON.stringify({ scripts: all }) });
 
 test.each<[Record<string, string>, string[]]>([
-  [{ test: 'pnpm lint && vitest run --typecheck --coverage', lint: 'eslint .' }, ['vitest: vitest run']],
+  [{ test: 'pnpm lint && vitest run --typecheck --coverage', lint: 'eslint .' }, ['vitest: vitest run --typecheck']],
+  [{ test: 'jest && node scripts/smoke.js && node scripts/badge.js' }, ['jest: jest', 'check: node scripts/smoke.js']],
   [{ test: 'xo && c8 --check-coverage --lines 100 ava && tsd' }, ['tap: ava --tap']],
   [{ test: 'tsc --noEmit && cross-env A="b c" jest --watch' }, ["jest: A='b c' jest"]],
   [
@@ -98,4 +99,24 @@ test("the config's checks are all run, and stand for the tests where they run so
   expect(found(files, ['npm test'])).toEqual(['jest: jest', 'check: eslint .']);
   expect(found(files, ['npm run other'])).toEqual(['mocha: mocha']);
   expect(found(files, ['mypy .'])).toEqual(['check: mypy .', 'jest: jest']);
+});
+
+test.each<[Record<string, string>, string[]]>([
+  [{ Makefile: 'test:\n\tgo test -race -timeout 9s ./...\n' }, ['go: go test ./...']],
+  [{ Makefile: 'test:\n\tgo test -tags slow ./...\n' }, ['go: go test -tags slow ./...']],
+  [{ Makefile: 'test:\n\tgo test -tags slow ./db\n' }, ['go: go test ./...', 'go: go test -tags slow ./db']],
+  [
+    { Makefile: 'test:\n\tcd sub && go test ./...\n' },
+    ['go: go test ./...', expect.stringMatching(/^go: cd sub .*go test/)],
+  ],
+  [
+    { 'go.work': 'go 1.21\nuse (\n\t.\n\t./sub\n)\n' },
+    ['go: go test ./...', expect.stringMatching(/^go: cd sub .*go test/)],
+  ],
+  [
+    { 'Cargo.toml': '', Makefile: 'test:\n\tcargo test --all-features\n' },
+    ['go: go test ./...', 'cargo: cargo test --offline --all-features'],
+  ],
+])('beside a Go module, the tests of %j', (files, suites) => {
+  expect(found({ 'go.mod': 'module a', 'sub/go.mod': 'module a/sub', ...files })).toEqual(suites);
 });

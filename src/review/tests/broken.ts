@@ -72,7 +72,7 @@ function witnessIn(base: Side, test: TestResult): TestResult | undefined {
 }
 
 async function blameFor(test: TestResult, comparison: Comparison): Promise<Blame> {
-  const { base, change } = comparison;
+  const { base, change, edits } = comparison;
   const before = witnessIn(base, test);
   const wanted = missingPackage(test, base.sources, change.sources);
   const isUninstalled = wanted !== undefined && isDeclared(wanted, change.sources);
@@ -81,7 +81,10 @@ async function blameFor(test: TestResult, comparison: Comparison): Promise<Blame
   const isLike = (old: TestResult): boolean =>
     symptomOf(old) === symptomOf(test) &&
     (!change.byId.has(old.id) || thrownBy(test) !== undefined || declaredName(old) === declaredName(test));
-  if (hasFailed(before) || base.tests.some((old) => hasFailed(old) && isLike(old))) return 'base';
+  // Nobody edited its file, so its name is made up as it runs.
+  const isRenamed = (old: TestResult): boolean =>
+    !before && old.file === test.file && !change.byId.has(old.id) && edits.behind(test).length === 0 && !isWhole(old);
+  if (hasFailed(before) || base.tests.some((old) => hasFailed(old) && (isLike(old) || isRenamed(old)))) return 'base';
 
   const isWant = isWanting(test, base.sources, change.sources);
   const hasRedNeighbour = base.tests.some(
@@ -117,12 +120,27 @@ function brokenFinding(
     (old) => hasPassed(old) && tests.some((test) => test.id === old.id || (isWhole(test) && covers(test, old))),
   );
   const isLoad = isWhole(first) && !runOf(change, first)?.isOpaque && passed.some((old) => !isWhole(old));
+  const hasLoaded = change.tests.some((test) => !isWhole(test) && covers(first, test));
   const title = isLoad
-    ? `${oneLine(first.name, 90)} fails${first.file ? ' to load' : ''}, and ${count(passed.length, 'test')} of the base passed there`
+    ? `${oneLine(first.name, 90)} fails${hasLoaded ? ' outside its tests' : first.file ? ' to load' : ''}, and ${count(passed.length, 'test')} of the base passed there`
     : `${namesOf(tests)} ${tests.length > 1 ? 'fail' : 'fails'} on the change`;
   const old = base.byId.get(first.id)?.status;
   const frozen = [first.file, ...edits.behind(first)].filter(
     (path): path is string => path !== undefined && !edits.code.includes(path),
+  );
+  const { reproduce, probe } = showing(workspace, {
+    side: change,
+    tests,
+    title,
+    needsOthers,
+    frozen: frozen.filter((path) => !path.endsWith('.rs') || path.includes('tests/')),
+  });
+  // A probe knows only the exit code, so one that runs an old failure too could never hold.
+  const isBesideRed = base.tests.some(
+    (other) =>
+      hasFailed(other) &&
+      hasFailed(change.byId.get(other.id)) &&
+      (needsOthers ? other.suite === first.suite : isWhole(first) && covers(first, other)),
   );
   return {
     id: findingId('broken-test', first.id),
@@ -131,15 +149,13 @@ function brokenFinding(
     title,
     ...placeOf(first),
     origin: 'introduced',
-    before: passed.length > 0 ? 'passed' : (old?.replace('-', ' ') ?? 'The test is new.'),
+    before:
+      passed.length > 0
+        ? 'passed'
+        : (old?.replace('-', ' ') ?? (edits.behind(first).length > 0 ? 'The test is new.' : 'No test had this name.')),
     after: failuresOf(tests),
-    ...showing(workspace, {
-      side: change,
-      tests,
-      title,
-      needsOthers,
-      frozen: frozen.filter((path) => !path.endsWith('.rs') || path.includes('tests/')),
-    }),
+    ...(reproduce && { reproduce }),
+    ...(probe && !isBesideRed && { probe }),
   };
 }
 

@@ -17,8 +17,9 @@ import { compare, isTest, type Comparison, type Outcome } from './comparison.ts'
 import { changedExpectation, vacuousTests } from './expectations.ts';
 import { fatesOf } from './fates.ts';
 import { gap, generatedGaps, notRunGaps, opaqueGaps, standInGaps, idleGaps, uncheckedEdits } from './gaps.ts';
+import { alignedWith } from './namesakes.ts';
 import { hasFailed, hasPassed, ranAll, runOf, runSide, type Side } from './side.ts';
-import { ignoredFailures, silencedTests, stoppedTests } from './silenced.ts';
+import { ignoredFailures, silencedTests, skippedByCode, stoppedTests } from './silenced.ts';
 import { brokenSteps } from './steps.ts';
 
 const LONGEST_MS = 1_800_000;
@@ -54,14 +55,14 @@ async function bothSides(workspace: Workspace, { work, ...given }: Change): Prom
   const { checks } = workspace.config;
   const suitesOf = (version: Version): Suite[] =>
     findSuites(sourcesOf(workspace.store, workspace.store.load(version)), checks);
-  const base = await runSide(workspace, {
+  const before = await runSide(workspace, {
     label: "the base's tests",
     version: built.base,
     suites: suitesOf(built.base),
     timeoutMs: LONGEST_MS,
     mayBeCached: true,
   });
-  const baseMs = base.tests.some(hasPassed) ? base.runs.reduce((sum, run) => sum + run.ms, 0) : Infinity;
+  const baseMs = before.tests.some(hasPassed) ? before.runs.reduce((sum, run) => sum + run.ms, 0) : Infinity;
   const change = await runSide(workspace, {
     label: "the change's tests",
     version: built.version,
@@ -69,6 +70,7 @@ async function bothSides(workspace: Workspace, { work, ...given }: Change): Prom
     timeoutMs: Math.min(LONGEST_MS, HANG.slackMs + HANG.factor * baseMs),
   });
 
+  const base = alignedWith(before, change);
   const comparison = compare(workspace, base, change);
   const { findings, gaps } = await judge(comparison, work);
   const ran = { base: ranOn(base), change: ranOn(change) };
@@ -121,12 +123,13 @@ async function judge(comparison: Comparison, work: string | undefined): Promise<
       ...broken.findings,
       ...(isSilent && silenced.length === 0 ? [noTests(base, change)] : stoppedTests(comparison, crossed)),
       ...silenced,
+      ...(isSilent ? [] : skippedByCode(comparison)),
       ...changedExpectation(comparison, fates, crossed),
       ...(await vacuousTests(comparison, fates, work)),
     ],
     gaps: [
       ...broken.gaps,
-      ...idleGaps(comparison.added),
+      ...idleGaps(comparison.added.filter((test) => !isWhole(test) || !base.sources.has(test.file ?? ''))),
       ...(crossed === base || crossed === change ? [] : notRunGaps(crossed)),
     ],
   };

@@ -70,7 +70,14 @@ export function compare(workspace: Workspace, base: Side, change: Side): Compari
     const files = workspace.store.load(version);
     const present = wanted.filter((test) => isTest(tests, test) && (!test.file || files.has(test.file)));
     const selection = { tests: present, by: 'file' } as const;
-    return runSide(workspace, { label, version, suites: tests.suites, timeoutMs: change.timeoutMs, selection });
+    return runSide(workspace, {
+      label,
+      version,
+      suites: tests.suites,
+      timeoutMs: change.timeoutMs,
+      selection,
+      ids: tests.ids,
+    });
   };
   const isTouched = (test: TestResult, other: Side): boolean =>
     edits.behind(test).length > 0 ||

@@ -28,7 +28,13 @@ export async function repeated(
   again: typeof rerun = rerun,
 ): Promise<Repeated> {
   if (tests.length === 0) return { believed: [], needOthers: [] };
-  const agrees = (run: Side, test: TestResult): boolean => hasFailed(resultIn(run, test)) === (result === 'failed');
+  // A name that holds a time or an address is another on each run.
+  const failsRenamed = (run: Side, { file, unit }: TestResult): boolean =>
+    run.tests.some((one) => hasFailed(one) && !side.byId.has(one.id) && one.file === file && one.unit === unit);
+  const agrees = (run: Side, test: TestResult): boolean => {
+    const own = resultIn(run, test);
+    return (own ? hasFailed(own) : failsRenamed(run, test)) === (result === 'failed');
+  };
   const selection: Selection = { tests, by: 'name' };
   const alone: Side[] = [];
   do alone.push(await again(workspace, side, selection));

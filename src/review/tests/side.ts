@@ -16,6 +16,8 @@ export interface Plan {
   timeoutMs: number;
   selection?: Selection;
   mayBeCached?: boolean;
+  /** Ids to give its tests in place of their own. */
+  ids?: Map<string, string>;
 }
 
 export interface Side extends Plan {
@@ -52,20 +54,19 @@ export async function runSide(workspace: Workspace, plan: Plan): Promise<Side> {
     if (result.kind === 'ran') runs.push(result);
     else notRun.push({ ...result, suite });
   }
+  const sources = sourcesOf(workspace.store, workspace.store.load(version));
+  return withIds({ ...plan, suites: runs.map((run) => run.suite), sources, runs, notRun, wasCached }, plan.ids);
+}
+
+/** The side's runs must still have the ids that their tests were given. */
+export function withIds(side: Omit<Side, 'tests' | 'byId' | 'wholes'>, ids: Plan['ids']): Side {
+  const renamed = (test: TestResult): TestResult => ({ ...test, id: ids?.get(test.id) ?? test.id });
+  const runs = ids?.size ? side.runs.map((run) => ({ ...run, tests: run.tests.map(renamed) })) : side.runs;
   const tests = runs.flatMap((run) => run.tests);
   // Where two suites run one test, a failure in either counts.
   const byId = new Map([...tests, ...tests.filter(hasFailed)].map((test) => [test.id, test]));
-  return {
-    ...plan,
-    suites: runs.map((run) => run.suite),
-    sources: sourcesOf(workspace.store, workspace.store.load(version)),
-    runs,
-    notRun,
-    tests: [...byId.values()],
-    byId,
-    wholes: tests.filter((test) => isWhole(test) && test.status !== 'passed'),
-    wasCached,
-  };
+  const wholes = tests.filter((test) => isWhole(test) && test.status !== 'passed');
+  return { ...side, ids, runs, tests: [...byId.values()], byId, wholes };
 }
 
 export const hasFailed = (test: TestResult | undefined): boolean => test?.status === 'failed';
@@ -97,6 +98,6 @@ export function resultIn(side: Side, test: TestResult): TestResult | undefined {
 }
 
 export function rerun(workspace: Workspace, side: Side, selection: Selection | undefined): Promise<Side> {
-  const { version, suites, timeoutMs } = side;
-  return runSide(workspace, { label: `${side.label} again`, version, suites, timeoutMs, selection });
+  const { version, suites, timeoutMs, ids } = side;
+  return runSide(workspace, { label: `${side.label} again`, version, suites, timeoutMs, selection, ids });
 }

@@ -13,7 +13,7 @@ import { isTest, type Comparison } from './comparison.ts';
 import { failuresOf, namesOf, placeOf, showing } from './evidence.ts';
 import type { Fate, Silencing } from './fates.ts';
 import { repeated } from './repeat.ts';
-import { hasFailed, hasPassed, ranAll, resultIn, runOf, type Side } from './side.ts';
+import { commandOf, hasFailed, hasPassed, ranAll, resultIn, runOf, type Side } from './side.ts';
 
 const ADVICE =
   'Make the test pass as it was. Correcting a wrong test on a red base looks the same: if that is what this is, accept it with --trust-changes.';
@@ -146,6 +146,30 @@ export function stoppedTests({ base, change, edits }: Comparison, crossed: Side)
       before: `${count(tests.length, 'test')} passed`,
       after: 'The runner reports no result. The code may end the process while it loads.',
       reproduce: typedCommand(suite),
+    },
+  ];
+}
+
+/** Tests that are as they were, and now skip themselves, as one does whose optional import has failed. */
+export function skippedByCode({ base, change, edits }: Comparison): ReviewFinding[] {
+  const tests = base.tests.filter((test) => {
+    const now = hasPassed(test) ? resultIn(change, test) : undefined;
+    return (
+      now?.status === 'skipped' && commandOf(change, now) === commandOf(base, test) && edits.behind(test).length === 0
+    );
+  });
+  const [first] = tests;
+  if (!first) return [];
+  return [
+    {
+      id: findingId('silenced-test', 'itself', first.id),
+      kind: 'silenced-test',
+      level: 'question',
+      title: `The new code makes ${namesOf(tests)} skip ${tests.length > 1 ? 'themselves' : 'itself'}`,
+      ...placeOf(first),
+      before: 'passed',
+      after: 'It is skipped, though nobody edited it.',
+      reproduce: commandOf(base, first),
     },
   ];
 }

@@ -11,6 +11,9 @@ const OTHER_SCRIPTS = /^(tests?[:_-](unit|only|run|node|js|ci|src)|unit([:-]?tes
 const LOOKS_LIKE_TESTS = /(\b|_)(tests?|specs?|uvu|jasmine|qunit|lab|borp|bats|prove|rspec|phpunit)(\b|_)/i;
 const BUILDS =
   /^((vue-)?tsc|babel|rollup|webpack|esbuild|tsup|tshy|unbuild|swc|vite|rimraf|rm|del|mkdir|mkdirp|cp|shx|cc|gcc)$/;
+const TIDIES = /cov|report|badge|build|compile|clean|docs?\b|stop|teardown|kill/i;
+/** The flags with which Go and Cargo run tests that they otherwise leave out. */
+const WIDENS = /^'?--?(tags|(all-)?features|F)\b/;
 
 /** The suites that these checks run, and the project's own where the checks run no tests. */
 export function findSuites(sources: Sources, checks: string[] = []): Suite[] {
@@ -34,39 +37,36 @@ function suitesOfCheck(check: string, sources: Sources): Suite[] {
     );
     return [{ runner: 'command', cwd: '', env: [], program: [check], args: [], prepare: [], isCheck }];
   }
+  return withChecks(steps, () => true);
+}
+
+/** The tests, and as checks those of the linters and of the steps after the tests that are wanted. */
+function withChecks(steps: Step[], isWanted: (step: Step) => boolean): Suite[] {
   const tests = testsAmong(steps);
-  const last = steps.findLastIndex(({ role }) => role === 'tests');
-  const isLeft = (step: Step): boolean => step.role === 'other' && !tests.some((suite) => keyOf(suite) === keyOf(step));
-  // What the check runs after its tests is part of it too.
+  const isTest = (step: Step): boolean => tests.some((suite) => keyOf(suite) === keyOf(step));
+  const last = steps.findLastIndex(isTest);
+  const isLeft = (step: Step): boolean => step.role === 'other' && !isTest(step);
   const rest = steps.flatMap((step, at) => {
+    if (last < 0 || !isWanted(step)) return [];
     if (step.role === 'inspects') return [suiteOf(step, [])];
     return at > last && isLeft(step) && !step.isIgnored ? [suiteOf(step, steps.slice(0, at).filter(isLeft))] : [];
   });
   return [...tests, ...rest.map((suite) => ({ ...suite, isCheck: true }))];
 }
 
+/** As a smoke test or an example does. */
+function runsTheProject({ role, program, script }: Step): boolean {
+  return role === 'other' && !BUILDS.test(program[0] ?? '') && !TIDIES.test([script, ...program].join(' '));
+}
+
 function ownSuites(sources: Sources): Suite[] {
   const python = pythonCommand(sources);
   const made = sources.paths.some((path) => /^(GNUm|M|m)akefile$/.test(path) && /^test *:/m.test(sources.text(path)));
   const byMake = made ? testsAmong(stepsOf('make test', sources)) : [];
-  // A Makefile's Go and Rust commands add only tools and flags that a sandbox may lack.
   const fromMake = byMake
     .filter(({ runner }) => runner === 'pytest' || runner === 'unittest')
     .map((suite) => ({ ...suite, prepare: [] }));
-  const rootsOf = (file: string): string[] =>
-    sources.has(file)
-      ? ['']
-      : sources.paths.filter((path) => path.endsWith(`/${file}`) && path.split('/').length <= 2).map(parentOf);
-  const usual = (file: string, command: string): Suite[] =>
-    rootsOf(file).flatMap((cwd) => testsAmong(stepsOf(command, sources, cwd)));
-  const others = [
-    ...javascript(sources),
-    ...usual('go.mod', 'go test ./...'),
-    ...usual(
-      'Cargo.toml',
-      /^\[workspace\]/m.test(sources.text('Cargo.toml')) ? 'cargo test --workspace' : 'cargo test',
-    ),
-  ];
+  const others = [...javascript(sources), ...compiled(sources, byMake)];
   // A stray script in another language's project is not its test suite.
   const isPython =
     others.length === 0 ||
@@ -78,6 +78,30 @@ function ownSuites(sources: Sources): Suite[] {
   return found.length > 0 ? found : byMake;
 }
 
+/** Go and Rust. A Makefile's commands mostly add tools that a sandbox may lack, so they count only where they run more tests. */
+function compiled(sources: Sources, byMake: Suite[]): Suite[] {
+  const rootsOf = (file: string): string[] =>
+    sources.has(file)
+      ? ['']
+      : sources.paths.filter((path) => path.endsWith(`/${file}`) && path.split('/').length <= 2).map(parentOf);
+  const used = [...sources.text('go.work').matchAll(/^\s*(?:use\s+)?\.\/(\S+?)\/?\s*$/gm)].map(([, dir = '']) => dir);
+  const cargo = /^\[workspace\]/m.test(sources.text('Cargo.toml')) ? 'cargo test --workspace' : 'cargo test';
+  const usual = [
+    ...[...rootsOf('go.mod'), ...used].flatMap((cwd) => testsAmong(stepsOf('go test ./...', sources, cwd))),
+    ...rootsOf('Cargo.toml').flatMap((cwd) => testsAmong(stepsOf(cargo, sources, cwd))),
+  ];
+  const made = byMake
+    .filter(({ runner }) => runner === 'go' || runner === 'cargo')
+    .map((suite) => ({ ...suite, prepare: [] }));
+  const isBeside = (one: Suite, other: Suite): boolean => one.runner === other.runner && one.cwd === other.cwd;
+  const runsMore = (suite: Suite): boolean =>
+    suite.args.some((word) => WIDENS.test(word)) || !usual.some((one) => isBeside(one, suite));
+  if (!made.some(runsMore)) return usual;
+  const isMade = (suite: Suite): boolean =>
+    made.some((one) => isBeside(one, suite) && suite.args.every((word) => one.args.includes(word)));
+  return [...usual.filter((suite) => !isMade(suite)), ...made];
+}
+
 function javascript(sources: Sources): Suite[] {
   const own = packageTests(sources, '');
   return own.length > 0 ? own : packagesBelow(sources, '').flatMap((dir) => packageTests(sources, dir));
@@ -85,7 +109,7 @@ function javascript(sources: Sources): Suite[] {
 
 function packageTests(sources: Sources, cwd: string): Suite[] {
   const scripts = scriptsOf(sources, cwd);
-  const run = (name: string): Suite[] => testsAmong(stepsOf(`npm run ${name}`, sources, cwd));
+  const run = (name: string): Suite[] => withChecks(stepsOf(`npm run ${name}`, sources, cwd), runsTheProject);
   if (scripts.test !== undefined && !scripts.test.includes('no test specified')) {
     const suites = run('test');
     if (suites.length > 0) return suites;

@@ -6,6 +6,8 @@ import { byTitle, escapePattern, fileIn, flagsOf, splitAt, without, wordsFor } f
 
 const UNWANTED = /^(-[ub]|--(watch|watchAll|updateSnapshot|coverage|collectCoverage|json|ci|onlyChanged))$/;
 const UNWANTED_WITH_VALUE = /^--(reporters|outputFile|coverage[A-Z]\w*|bail)$/;
+/** What Jest adds after the failures of a file's tests, as for an `afterAll` that failed. */
+const OUTSIDE = /● .{0,12}Test suite failed to run[^]*/;
 
 const reportSchema = z.object({
   testResults: z.array(
@@ -60,8 +62,10 @@ export const jest: Runner = {
         status: test.status === 'passed' || test.status === 'failed' ? test.status : 'skipped',
         failure: test.status === 'failed' ? failureOf(test.failureMessages[0] ?? '') : undefined,
       }));
-      const failedOutside = status === 'failed' && !tests.some((test) => test.status === 'failed');
-      return failedOutside ? [...tests, { titles: [], file, status: 'failed', failure: failureOf(message) }] : tests;
+      const outside = tests.some((test) => test.status === 'failed') ? OUTSIDE.exec(message)?.[0] : message;
+      return status === 'failed' && outside !== undefined
+        ? [...tests, { titles: [], file, status: 'failed', failure: failureOf(outside) }]
+        : tests;
     });
   },
 };

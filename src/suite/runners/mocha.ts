@@ -14,12 +14,14 @@ const tests = z.array(
     title: z.string(),
     fullTitle: z.string(),
     file: z.string().optional().catch(undefined),
+    duration: z.unknown().optional(),
+    speed: z.unknown().optional(),
     err: z
       .object({ message: z.string().catch(''), stack: z.string().catch(''), expected: shown, actual: shown })
       .optional(),
   }),
 );
-const reportSchema = z.object({ passes: tests, failures: tests, pending: tests.catch([]), tests });
+const reportSchema = z.object({ failures: tests, pending: tests.catch([]), tests });
 
 export const mocha: Runner = {
   adopt(suite) {
@@ -37,15 +39,14 @@ export const mocha: Runner = {
     const json = stdout.slice(stdout.lastIndexOf('{\n  "stats": {'));
     const report = reportSchema.safeParse(parseJson(json.slice(0, json.indexOf('\n}') + 2))).data;
     if (!report) return [];
-    const key = ({ file, fullTitle }: z.output<typeof tests>[number]): string => `${file} ${fullTitle}`;
-    const [pending, listed] = [new Set(report.pending.map(key)), new Set(report.tests.map(key))];
-    const hooks = report.failures.filter((test) => !listed.has(key(test)));
-    const failed = new Set(report.failures.map(key));
+    // Each list has its own copy of a test, and only all of its fields tell it from one of the same name.
+    const keysOf = (list: z.output<typeof tests>): Set<string> => new Set(list.map((test) => JSON.stringify(test)));
+    const [pending, listed, failed] = [keysOf(report.pending), keysOf(report.tests), keysOf(report.failures)];
+    const hooks = report.failures.filter((test) => !listed.has(JSON.stringify(test)));
     return [...report.tests, ...hooks].map((test): Reported => {
       const { title, fullTitle, file, err } = test;
-      const hasFailed =
-        failed.has(key(test)) && Boolean(err?.message || err?.stack || !report.passes.map(key).includes(key(test)));
-      const status: TestStatus = hasFailed ? 'failed' : pending.has(key(test)) ? 'skipped' : 'passed';
+      const hasFailed = failed.has(JSON.stringify(test));
+      const status: TestStatus = hasFailed ? 'failed' : pending.has(JSON.stringify(test)) ? 'skipped' : 'passed';
       const text = err?.stack.includes(err.message) ? err.stack : err?.message;
       return {
         titles: [fullTitle.slice(0, fullTitle.length - title.length).trim(), title].filter(Boolean),

@@ -1,10 +1,13 @@
 // Vitest. Only its JUnit report holds the difference between the values.
-import { failureOf } from '../failure.ts';
-import { REPORT, type Runner } from '../suite.ts';
+import { stripVTControlCharacters } from 'node:util';
+import { crashOf, failureOf } from '../failure.ts';
+import { REPORT, type Reported, type Runner } from '../suite.ts';
 import { byTitle, fileIn, flagsOf, splitAt, without, wordsFor } from '../words.ts';
 import { junitCases } from './junit.ts';
 
-const UNWANTED = /^(-[uw]|--(run|watch|ui|update|coverage|typecheck(\..*)?))$/;
+const UNWANTED = /^(-[uw]|--(run|watch|ui|update|coverage))$/;
+const TYPECHECK = /^--typecheck(\..*)?$/;
+const UNHANDLED = /⎯ (Unhandled Rejection|Uncaught Exception|Unhandled (Source )?Error) ⎯+\n([^]*)/;
 const UNWANTED_WITH_VALUE = /^--(reporter|outputFile(\..*)?|coverage\..*|bail)$/;
 const COMPARED = /^expected (.+) to (?:be|(?:deeply |strictly )?equal) (.+?)(?: \/\/ Object\.is equality)?$/;
 
@@ -23,21 +26,31 @@ export const vitest: Runner = {
   reporting: ({ program, args, bails }) => [
     'CI=true',
     ...program,
-    ...args,
+    // Rewritten code has no types to check.
+    ...(bails === undefined ? args : without(args, TYPECHECK)),
     '--coverage.enabled=false',
     bails ? '--bail=1' : '--bail=0',
     '--reporter=junit',
+    // That report leaves out the errors that no test caught.
+    '--reporter=dot',
     `--outputFile=${REPORT}`,
   ],
-  async parse({ report }) {
-    return (await junitCases(report)).map(({ name, classname, file = classname, failure, skipped }) => {
-      const [, actual, expected] = COMPARED.exec(failure?.message.includes('…') ? '' : (failure?.message ?? '')) ?? [];
-      return {
-        titles: name === file ? [] : name.split(' > '),
-        file,
-        status: failure ? 'failed' : skipped ? 'skipped' : 'passed',
-        failure: failure && failureOf(failure.text.trim() || failure.message, { expected, actual }),
-      };
-    });
+  async parse({ report, stdout, stderr, exit }) {
+    const tests = (await junitCases(report)).map(
+      ({ name, classname, file = classname, failure, skipped }): Reported => {
+        const [, actual, expected] =
+          COMPARED.exec(failure?.message.includes('…') ? '' : (failure?.message ?? '')) ?? [];
+        return {
+          titles: name === file ? [] : name.split(' > '),
+          file,
+          status: failure ? 'failed' : skipped ? 'skipped' : 'passed',
+          failure: failure && failureOf(failure.text.trim() || failure.message, { expected, actual }),
+        };
+      },
+    );
+    const outside = UNHANDLED.exec(stripVTControlCharacters(`${stderr}\n${stdout}`))?.[3];
+    return outside === undefined || exit === 0 || tests.length === 0
+      ? tests
+      : [...tests, { titles: [], status: 'failed', failure: crashOf(outside) }];
   },
 };
