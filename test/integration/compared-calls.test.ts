@@ -41,6 +41,11 @@ test.each([
   },
   { script: 'mocha', file: 'test/a.js', text: `const first = require('..').first;\nit('trims', () => ${check});` },
   {
+    script: 'mocha --exit',
+    file: 'test/a.js',
+    text: "const lib = require('..');\nit('trims', () => require('node:assert').equal((lib.default ?? lib.first)(['a ']), 'a'));",
+  },
+  {
     script: 'tape test/*.js',
     file: 'test/a.js',
     text: "require('tape')('trims', (t) => { t.equal(require('../').first.apply(null, [['a ']]), 'a'); t.end(); });",

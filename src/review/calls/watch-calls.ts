@@ -45,6 +45,13 @@ function rootOf(callee: Node): { name: string; isOptional: boolean } {
   return { name: node.childCount === 0 ? node.text : '', isOptional };
 }
 
+/** Whether a call of it gets no `this`, as in `f()`, `(0, lib.f)()` and `(lib.default ?? lib)()`, but not `(lib.f as F)()`. */
+function hasNoReceiver(callee: Node): boolean {
+  const [inner] = childrenOf(callee);
+  if (inner && /^(parenthesized|as|satisfies|non_null)_expression$/.test(callee.type)) return hasNoReceiver(inner);
+  return /^identifier$|^(call|ternary|binary|sequence|await)_expression$/.test(callee.type);
+}
+
 /** The names that an import binds, and where each is in its module. */
 function bindingsOf(statement: Node): [name: string, path: string[]][] {
   const clause = childrenOf(statement).find(({ type }) => type === 'import_clause');
@@ -109,10 +116,7 @@ export function watchJavaScript(text: string, root: Node, moduleOf: (specifier: 
     )
       continue;
     const receiver = fieldOf(callee, 'object');
-    if (
-      fieldOf(callee, 'property')?.type === 'private_property_identifier' ||
-      (!receiver && !/^(identifier|call_expression)$/.test(callee.type))
-    )
+    if (fieldOf(callee, 'property')?.type === 'private_property_identifier' || (!receiver && !hasNoReceiver(callee)))
       continue;
     const [open, close] = call.type === 'new_expression' ? ['(', ')'] : ['', ''];
     wraps.push([receiver ?? callee, ` ${open}${RECORDER}.${receiver ? 'watchOn' : 'watch'}(`, `)${close}`]);
