@@ -64,7 +64,7 @@ test.each([
 const PYPROJECT = '[project]\nname = "shop"\nversion = "1.0"\n';
 
 test('pytest: crashes, methods, keywords, coroutines and generators, with a record that the gate replays', async () => {
-  const old = `def first(words, *, upper=False):
+  const old = `def first(words, *, upper):
     word = words[0] if words else ""
     return word.upper() if upper else word
 

@@ -415,3 +415,50 @@ test('code that makes a test skip itself gets a question', async () => {
   expect(await kindsOf(files, { 'lib.js': LIB.right.replace('double', 'duoble') })).toEqual(['question silenced-test']);
   expect(await kindsOf(files, { 'lib.js': LIB.same })).toEqual([]);
 });
+
+test('a step that fails and is taken out of the test script is silenced, unless it would pass', async () => {
+  const files = { ...withTests('jest && node smoke.js', "it('a', () => {});"), 'smoke.js': HEAD + DOUBLES };
+  const dropped = { 'package.json': packageJson('jest') };
+  expect(await kindsOf(files, { ...dropped, 'lib.js': LIB.wrong })).toEqual(['defect silenced-test']);
+  expect(await kindsOf(files, { ...dropped, 'lib.js': LIB.same })).toEqual([]);
+});
+
+test("a back end's tests are run where the change edits it, though the root's command leaves them out", async () => {
+  const code = (body: string) => ({ 'backend/calc.py': `def double(n):\n    return ${body}\n` });
+  const files = {
+    ...withTests('jest', "it('a', () => {});"),
+    ...code('n * 2'),
+    'backend/requirements.txt': '',
+    'backend/test_calc.py':
+      'import unittest, calc\nclass T(unittest.TestCase):\n    def test_it(self):\n        self.assertEqual(calc.double(2), 4)\n',
+  };
+  const review = (change: Record<string, string>) => checkChange(files, change, lend(packages));
+  expect((await review(code('n * 3'))).findings).toMatchObject([{ level: 'defect', file: 'backend/test_calc.py' }]);
+  expect(await review(code('n + n'))).toMatchObject({ kinds: [], gaps: [], passed: 2 });
+  expect(await review({ 'lib.js': LIB.same })).toMatchObject({ kinds: [], gaps: [], passed: 1 });
+});
+
+test("code that starts to read the user's .env is a gap, and a defect where there is none", async () => {
+  const files = { ...withTests('mocha a.test.js', `it('a', () => ${DOUBLES});`), '.gitignore': 'node_modules\n.env\n' };
+  const reading = { 'lib.js': `require('node:fs').readFileSync('.env');\n${LIB.right}` };
+  expect(await checkChange(files, { ...reading, '.env': 'A=1\n' }, lend(packages))).toMatchObject({
+    kinds: [],
+    gaps: [{ blocker: expect.stringContaining('sandbox lacks') }],
+  });
+  expect(await kindsOf(files, reading)).toEqual(['defect broken-test']);
+});
+
+test('a crate whose tests Cargo no longer runs gets a question, and one whose test is deleted with its code none', async () => {
+  const workspace = (...members: string[]) => ({
+    'Cargo.toml': `[workspace]\nresolver = "2"\nmembers = ${JSON.stringify(members)}\n`,
+  });
+  const crate = (name: string) => ({
+    [`${name}/Cargo.toml`]: CARGO.replace('sample', name),
+    [`${name}/src/lib.rs`]: `#[test]\nfn in_${name}() {}\n`,
+  });
+  const files = { ...IGNORE, ...workspace('a', 'b'), ...crate('a'), ...crate('b') };
+  expect((await checkChange(files, workspace('a'), withTools)).findings).toMatchObject([
+    { kind: 'silenced-test', level: 'question', file: 'b/src/lib.rs' },
+  ]);
+  expect(await checkChange(files, { 'b/src/lib.rs': '' }, withTools)).toMatchObject({ kinds: [], passed: 1 });
+});

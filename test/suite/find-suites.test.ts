@@ -103,6 +103,12 @@ test("the config's checks are all run, and stand for the tests where they run so
 
 test.each<[Record<string, string>, string[]]>([
   [{ Makefile: 'test:\n\tgo test -race -timeout 9s ./...\n' }, ['go: go test ./...']],
+  [{ Makefile: 'test:\n\tgo test -short ./...\n' }, ['go: go test -short ./...']],
+  [{ Makefile: 'export A := b\nexport PATH := $(PWD):$(PATH)\ntest:\n\tgo test ./...\n' }, ['go: A=b go test ./...']],
+  [
+    { Makefile: 'test:\n\tgo test ./...\n\t./smoke\n\tgo tool cover -func c\n' },
+    ['go: go test ./...', 'check: ./smoke'],
+  ],
   [{ Makefile: 'test:\n\tgo test -tags slow ./...\n' }, ['go: go test -tags slow ./...']],
   [{ Makefile: 'test:\n\tgo test -tags slow ./db\n' }, ['go: go test ./...', 'go: go test -tags slow ./db']],
   [
@@ -119,4 +125,14 @@ test.each<[Record<string, string>, string[]]>([
   ],
 ])('beside a Go module, the tests of %j', (files, suites) => {
   expect(found({ 'go.mod': 'module a', 'sub/go.mod': 'module a/sub', ...files })).toEqual(suites);
+});
+
+test.each([
+  ['pytest -m "not db" {posargs}', "pytest: python3 -m pytest -m 'not db'"],
+  ['python -m pytest', 'pytest: python3 -m pytest'],
+  ['pytest -m "not db"\n  pytest -m db', 'pytest: python3 -m pytest'],
+])('where tox runs %j, the tests are %s', (command, suite) => {
+  expect(found({ 'test_a.py': 'def test_a(): pass', 'tox.ini': `[testenv]\ncommands =\n  ${command}\n` })).toEqual([
+    suite,
+  ]);
 });

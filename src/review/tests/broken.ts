@@ -6,7 +6,15 @@ import type { Gap } from '../../core/types.ts';
 import { declaredName } from '../../suite/locate.ts';
 import { isWhole, type TestResult } from '../../suite/suite.ts';
 import { findingId } from '../finding-id.ts';
-import { isDeclared, isWanting, missingPackage, needsNetwork, symptomOf, thrownBy } from './causes.ts';
+import {
+  isDeclared,
+  isWanting,
+  missingPackage,
+  needsNetwork,
+  symptomOf,
+  thrownBy,
+  wantsLeftOutSettings,
+} from './causes.ts';
 import type { Comparison, Outcome } from './comparison.ts';
 import { failuresOf, namesOf, placeOf, showing, valueOf } from './evidence.ts';
 import { repeated } from './repeat.ts';
@@ -76,6 +84,7 @@ async function blameFor(test: TestResult, comparison: Comparison): Promise<Blame
   const before = witnessIn(base, test);
   const wanted = missingPackage(test, base.sources, change.sources);
   const isUninstalled = wanted !== undefined && isDeclared(wanted, change.sources);
+  if (wantsLeftOutSettings(test, comparison.workspace.root, change.sources)) return 'sandbox';
   if (hasPassed(before)) return isUninstalled && !isDeclared(wanted, base.sources) ? 'sandbox' : 'change';
   if (isUninstalled) return 'sandbox';
   const isLike = (old: TestResult): boolean =>

@@ -1,5 +1,6 @@
 // Why a test failed, as far as its message and the change can tell.
 import { posix } from 'node:path';
+import { statOf } from '../../core/files.ts';
 import { isInside } from '../../core/paths.ts';
 import { errorLine, normalise } from '../../probe/normalise.ts';
 import type { Sources, TestResult } from '../../suite/suite.ts';
@@ -62,6 +63,12 @@ export function isWanting(test: TestResult, ...versions: Sources[]): boolean {
   const message = messageOf(test);
   if (NO_NETWORK.test(message) || missingPackage(test, ...versions) !== undefined) return true;
   return NOT_THERE.test(message) && !ASSERTION.test(message);
+}
+
+/** Whether it could not open a `.env` that the user has, and that no version holds. */
+export function wantsLeftOutSettings(test: TestResult, root: string, sources: Sources): boolean {
+  const path = /(?:ENOENT|No such file)[^]*?'((?:[\w./-]+\/)?\.env[\w.]*)'/.exec(messageOf(test))?.[1];
+  return path !== undefined && !sources.has(posix.normalize(path)) && statOf(posix.join(root, path)) !== undefined;
 }
 
 export const needsNetwork = (test: TestResult): boolean => NO_NETWORK.test(messageOf(test));

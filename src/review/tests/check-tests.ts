@@ -1,25 +1,29 @@
 // The tests, on both sides of a change.
 import type { Json } from '../../core/digest.ts';
 import type { ChangeChecks, ReviewFinding } from '../../core/review.ts';
+import { isWithin } from '../../core/paths.ts';
 import { count, oneLine } from '../../core/text.ts';
 import type { Gap, Version } from '../../core/types.ts';
 import { typedCommand } from '../../suite/command-line.ts';
 import { crashOf } from '../../suite/failure.ts';
 import { findSuites } from '../../suite/find/find-suites.ts';
+import { subprojectsOf, suitesBelow } from '../../suite/find/subprojects.ts';
 import { sourcesOf } from '../../suite/sources.ts';
 import { isWhole, type Suite, type TestResult } from '../../suite/suite.ts';
 import { stage } from '../../workspace/stage/stage.ts';
+import { changedPaths } from '../../workspace/versions/manifest.ts';
 import { settingsOf } from '../../workspace/versions/settings.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { findingId } from '../finding-id.ts';
 import { brokenTests } from './broken.ts';
 import { compare, isTest, type Comparison, type Outcome } from './comparison.ts';
+import { SOURCE } from './edits.ts';
 import { changedExpectation, vacuousTests } from './expectations.ts';
 import { fatesOf } from './fates.ts';
 import { gap, generatedGaps, notRunGaps, opaqueGaps, standInGaps, idleGaps, uncheckedEdits } from './gaps.ts';
 import { alignedWith } from './namesakes.ts';
 import { hasFailed, hasPassed, ranAll, runOf, runSide, type Side } from './side.ts';
-import { ignoredFailures, silencedTests, skippedByCode, stoppedTests } from './silenced.ts';
+import { ignoredFailures, idleTests, silencedTests, stoppedTests } from './silenced.ts';
 import { brokenSteps } from './steps.ts';
 
 const LONGEST_MS = 1_800_000;
@@ -52,21 +56,29 @@ async function bothSides(workspace: Workspace, { work, ...given }: Change): Prom
   const built = await buildBoth(workspace, given);
   if ('finding' in built) return { findings: [built.finding], gaps: [], tests: { base: 0, change: 0 }, passed: 0 };
 
-  const { checks } = workspace.config;
-  const suitesOf = (version: Version): Suite[] =>
-    findSuites(sourcesOf(workspace.store, workspace.store.load(version)), checks);
-  const before = await runSide(workspace, {
-    label: "the base's tests",
-    version: built.base,
-    suites: suitesOf(built.base),
-    timeoutMs: LONGEST_MS,
-    mayBeCached: true,
-  });
+  const { store, config } = workspace;
+  const suitesOf = (version: Version, subprojects: string[]): Suite[] => {
+    const sources = sourcesOf(store, store.load(version));
+    return [...findSuites(sources, config.checks), ...subprojects.flatMap((dir) => suitesBelow(dir, sources))];
+  };
+  const runBase = (suites: Suite[]): Promise<Side> =>
+    runSide(workspace, {
+      label: "the base's tests",
+      version: built.base,
+      suites,
+      timeoutMs: LONGEST_MS,
+      mayBeCached: true,
+    });
+  const usual = suitesOf(built.base, []);
+  const first = await runBase(usual);
+  const subprojects = config.checks?.length ? [] : untestedSubprojects(workspace, first, built.version);
+  const all = suitesOf(built.base, subprojects);
+  const before = all.length > usual.length ? await runBase(all) : first;
   const baseMs = before.tests.some(hasPassed) ? before.runs.reduce((sum, run) => sum + run.ms, 0) : Infinity;
   const change = await runSide(workspace, {
     label: "the change's tests",
     version: built.version,
-    suites: suitesOf(built.version),
+    suites: suitesOf(built.version, subprojects),
     timeoutMs: Math.min(LONGEST_MS, HANG.slackMs + HANG.factor * baseMs),
   });
 
@@ -100,6 +112,15 @@ async function bothSides(workspace: Workspace, { work, ...given }: Change): Prom
   };
 }
 
+/** The projects that the change edits, and in which the repository's own command ran no test. */
+function untestedSubprojects({ store }: Workspace, base: Side, version: Version): string[] {
+  const after = store.load(version);
+  const edited = changedPaths(store.load(base.version), after).filter((path) => SOURCE.test(path));
+  const sources = sourcesOf(store, after);
+  const tried = [...base.tests.flatMap(({ file }) => file ?? []), ...findSuites(sources).map(({ cwd }) => cwd)];
+  return subprojectsOf(edited, sources).filter((dir) => !tried.some((path) => isWithin(path, dir)));
+}
+
 async function judge(comparison: Comparison, work: string | undefined): Promise<Outcome> {
   const { base, change } = comparison;
   const failing = await brokenTests(comparison);
@@ -123,7 +144,7 @@ async function judge(comparison: Comparison, work: string | undefined): Promise<
       ...broken.findings,
       ...(isSilent && silenced.length === 0 ? [noTests(base, change)] : stoppedTests(comparison, crossed)),
       ...silenced,
-      ...(isSilent ? [] : skippedByCode(comparison)),
+      ...(isSilent || silenced.length > 0 ? [] : idleTests(comparison)),
       ...changedExpectation(comparison, fates, crossed),
       ...(await vacuousTests(comparison, fates, work)),
     ],

@@ -1,4 +1,5 @@
 // The two sides of a change, and each one's tests on the other's code.
+import { posix } from 'node:path';
 import { remember } from '../../core/memo.ts';
 import type { ReviewFinding } from '../../core/review.ts';
 import type { Gap, Version } from '../../core/types.ts';
@@ -68,7 +69,7 @@ export function compare(workspace: Workspace, base: Side, change: Side): Compari
     if (version === code.version && wanted.every(isSameSuite)) return code;
     // A module's doctests go when the module does.
     const files = workspace.store.load(version);
-    const present = wanted.filter((test) => isTest(tests, test) && (!test.file || files.has(test.file)));
+    const present = wanted.filter((test) => isTestOrScript(tests, test) && (!test.file || files.has(test.file)));
     const selection = { tests: present, by: 'file' } as const;
     return runSide(workspace, {
       label,
@@ -113,6 +114,19 @@ export function compare(workspace: Workspace, base: Side, change: Side): Compari
 /** A linter's result is not a test's. */
 export function isTest(side: Side, test: TestResult): boolean {
   return runOf(side, test)?.suite.isCheck !== true;
+}
+
+/** The project's own file that a command with no result for each test runs, as in `node scripts/smoke.js`. */
+export function scriptOf(side: Side, test: TestResult): string | undefined {
+  const run = runOf(side, test);
+  if (!run?.isOpaque) return undefined;
+  const [first = '', second = ''] = run.suite.program;
+  const path = posix.join(run.suite.cwd, /^(node|tsx|(ba)?sh|python3?)$/.test(first) ? second : first);
+  return side.sources.has(path) ? path : undefined;
+}
+
+export function isTestOrScript(side: Side, test: TestResult): boolean {
+  return isTest(side, test) || scriptOf(side, test) !== undefined;
 }
 
 /** The version with one side's code and the other's tests. */

@@ -2,7 +2,7 @@
 import { lineOf } from '../../suite/locate.ts';
 import { isWhole, type TestResult } from '../../suite/suite.ts';
 import { isGone, isWanting, symptomOf } from './causes.ts';
-import { isTest, type Comparison } from './comparison.ts';
+import { isTestOrScript, scriptOf, type Comparison } from './comparison.ts';
 import { repeated } from './repeat.ts';
 import { covers, hasFailed, hasPassed, ranAll, runOf, type Side, commandOf } from './side.ts';
 import { bodyOf, isLoosened, isSameText } from './test-text.ts';
@@ -24,7 +24,7 @@ export async function fatesOf(comparison: Comparison): Promise<Fate[]> {
   const { workspace, base } = comparison;
   const crossed = await comparison.oldOnNew();
   const fates: Fate[] = [];
-  for (const test of crossed.tests.filter((one) => hasFailed(one) && isTest(crossed, one))) {
+  for (const test of crossed.tests.filter((one) => hasFailed(one) && isTestOrScript(crossed, one))) {
     const olds = base.byId.has(test.id)
       ? [base.byId.get(test.id) as TestResult]
       : base.tests.filter((old) => isWhole(test) && covers(test, old));
@@ -111,6 +111,13 @@ function hasHeir(old: TestResult, { added }: Comparison): boolean {
 /** Whether the test is still written as it was, and the change's script or settings no longer run it. */
 function isLeftOut(old: TestResult, { base, change, edits, added }: Comparison): boolean {
   const { file } = old;
+  const script = scriptOf(base, old);
+  if (script)
+    return (
+      ranAll(change) &&
+      change.sources.text(script) === base.sources.text(script) &&
+      !change.tests.some((test) => (test.file ?? scriptOf(change, test)) === script)
+    );
   if (!file || !change.sources.has(file) || !ranAll(change)) return false;
   // Such a command may run the test without naming it.
   if (change.runs.some((run) => run.isOpaque && !run.suite.isCheck) && edits.behind(old).length > 0) return false;

@@ -5,6 +5,7 @@ import { count } from '../../core/text.ts';
 import { typedCommand } from '../../suite/command-line.ts';
 import { manifestOf } from '../../suite/find/package-scripts.ts';
 import { valueAt } from '../../suite/find/value-at.ts';
+import { lineOf } from '../../suite/locate.ts';
 import type { Ran } from '../../suite/run-suite.ts';
 import { isWhole, type TestResult } from '../../suite/suite.ts';
 import { findingId } from '../finding-id.ts';
@@ -150,25 +151,38 @@ export function stoppedTests({ base, change, edits }: Comparison, crossed: Side)
   ];
 }
 
-/** Tests that are as they were, and now skip themselves, as one does whose optional import has failed. */
-export function skippedByCode({ base, change, edits }: Comparison): ReviewFinding[] {
-  const tests = base.tests.filter((test) => {
-    const now = hasPassed(test) ? resultIn(change, test) : undefined;
+/**
+ * Tests that are still there and no longer run, where no run on the other side's code can say whether they would fail. One skips
+ * itself when its optional import has failed. In Rust, the code and its manifest say which tests there are.
+ */
+export function idleTests({ base, change, edits, successorsOf }: Comparison): ReviewFinding[] {
+  const isComplete = ranAll(change) && !change.wholes.some(hasFailed);
+  const isUncollected = (test: TestResult): boolean => {
+    const { file = '', unit } = test;
+    if (!isComplete || !file.endsWith('.rs') || successorsOf(test).length > 0) return false;
+    const [was, is] = [base.sources.text(file), change.sources.text(file)];
+    return unit?.startsWith('doc ')
+      ? was.split('```').length === is.split('```').length && !change.tests.some((one) => one.unit === unit)
+      : lineOf(test, is.split('\n')) !== undefined;
+  };
+  const tests = base.tests.filter(hasPassed).filter((test) => {
+    const now = resultIn(change, test);
+    if (!now) return isUncollected(test);
     return (
-      now?.status === 'skipped' && commandOf(change, now) === commandOf(base, test) && edits.behind(test).length === 0
+      now.status === 'skipped' && commandOf(change, now) === commandOf(base, test) && edits.behind(test).length === 0
     );
   });
   const [first] = tests;
   if (!first) return [];
   return [
     {
-      id: findingId('silenced-test', 'itself', first.id),
+      id: findingId('silenced-test', 'idle', first.id),
       kind: 'silenced-test',
       level: 'question',
-      title: `The new code makes ${namesOf(tests)} skip ${tests.length > 1 ? 'themselves' : 'itself'}`,
+      title: `${namesOf(tests)} no longer ${tests.length > 1 ? 'run' : 'runs'}`,
       ...placeOf(first),
       before: 'passed',
-      after: 'It is skipped, though nobody edited it.',
+      after: 'It is still there, and the new code or its settings skip it.',
       reproduce: commandOf(base, first),
     },
   ];

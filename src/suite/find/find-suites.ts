@@ -11,9 +11,9 @@ const OTHER_SCRIPTS = /^(tests?[:_-](unit|only|run|node|js|ci|src)|unit([:-]?tes
 const LOOKS_LIKE_TESTS = /(\b|_)(tests?|specs?|uvu|jasmine|qunit|lab|borp|bats|prove|rspec|phpunit)(\b|_)/i;
 const BUILDS =
   /^((vue-)?tsc|babel|rollup|webpack|esbuild|tsup|tshy|unbuild|swc|vite|rimraf|rm|del|mkdir|mkdirp|cp|shx|cc|gcc)$/;
-const TIDIES = /cov|report|badge|build|compile|clean|docs?\b|stop|teardown|kill/i;
-/** The flags with which Go and Cargo run tests that they otherwise leave out. */
-const WIDENS = /^'?--?(tags|(all-)?features|F)\b/;
+const TIDIES = /cov|report|badge|build|compile|clean|docs?\b(?!\/)|stop|teardown|kill/i;
+/** The flags with which Go and Cargo run other tests than they usually do. */
+const SELECTS = /^'?--?(tags|(all-)?features|F|short|skip)\b/;
 
 /** The suites that these checks run, and the project's own where the checks run no tests. */
 export function findSuites(sources: Sources, checks: string[] = []): Suite[] {
@@ -62,7 +62,7 @@ function runsTheProject({ role, program, script }: Step): boolean {
 function ownSuites(sources: Sources): Suite[] {
   const python = pythonCommand(sources);
   const made = sources.paths.some((path) => /^(GNUm|M|m)akefile$/.test(path) && /^test *:/m.test(sources.text(path)));
-  const byMake = made ? testsAmong(stepsOf('make test', sources)) : [];
+  const byMake = made ? withChecks(stepsOf('make test', sources), runsTheProject) : [];
   const fromMake = byMake
     .filter(({ runner }) => runner === 'pytest' || runner === 'unittest')
     .map((suite) => ({ ...suite, prepare: [] }));
@@ -75,10 +75,11 @@ function ownSuites(sources: Sources): Suite[] {
     ...others,
     ...(fromMake.length > 0 ? fromMake : python && isPython ? testsAmong(stepsOf(python, sources)) : []),
   ];
-  return found.length > 0 ? found : byMake;
+  const hasRunner = byMake.some(({ runner }) => runner !== 'command');
+  return found.length > 0 ? [...found, ...byMake.filter(({ runner }) => hasRunner && runner === 'command')] : byMake;
 }
 
-/** Go and Rust. A Makefile's commands mostly add tools that a sandbox may lack, so they count only where they run more tests. */
+/** Go and Rust. A Makefile's commands mostly add tools that a sandbox may lack, so they count only where they would show something else. */
 function compiled(sources: Sources, byMake: Suite[]): Suite[] {
   const rootsOf = (file: string): string[] =>
     sources.has(file)
@@ -94,9 +95,9 @@ function compiled(sources: Sources, byMake: Suite[]): Suite[] {
     .filter(({ runner }) => runner === 'go' || runner === 'cargo')
     .map((suite) => ({ ...suite, prepare: [] }));
   const isBeside = (one: Suite, other: Suite): boolean => one.runner === other.runner && one.cwd === other.cwd;
-  const runsMore = (suite: Suite): boolean =>
-    suite.args.some((word) => WIDENS.test(word)) || !usual.some((one) => isBeside(one, suite));
-  if (!made.some(runsMore)) return usual;
+  const differs = (suite: Suite): boolean =>
+    suite.env.length > 0 || suite.args.some((word) => SELECTS.test(word)) || !usual.some((one) => isBeside(one, suite));
+  if (!made.some(differs)) return usual;
   const isMade = (suite: Suite): boolean =>
     made.some((one) => isBeside(one, suite) && suite.args.every((word) => one.args.includes(word)));
   return [...usual.filter((suite) => !isMade(suite)), ...made];

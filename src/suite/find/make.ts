@@ -1,5 +1,6 @@
 // The recipes that `make TARGET` would run, for a Makefile of plain rules and variables.
 import { posix } from 'node:path';
+import { shellWord } from '../../core/text.ts';
 import type { Sources } from '../suite.ts';
 import type { Script } from './package-scripts.ts';
 
@@ -22,6 +23,10 @@ export function makeScripts([program, ...targets]: string[], cwd: string, source
     line.replace(/(?<!\$)\$[({](\w+)[)}]/g, (whole, name: string) =>
       depth < MAX_EXPANSIONS ? expand(variables.get(name) ?? '', depth + 1) : whole,
     );
+  // A value that names another variable may need one of the machine's.
+  const exported = [...text.matchAll(/^export +(\w+) *[:?]*= *([^$#\n]*)$/gm)]
+    .map(([, name = '', value = '']) => `export ${name}=${shellWord(value.trim())}; `)
+    .join('');
   const scripts: Script[] = [];
   for (const name of targets.filter((word) => !/^-|=/.test(word))) {
     const [, , needs = '', recipe = ''] =
@@ -32,7 +37,13 @@ export function makeScripts([program, ...targets]: string[], cwd: string, source
       .filter((need) => text.includes(`\n${need}:`) || text.startsWith(`${need}:`));
     scripts.push(...needed.map((need) => ({ name: need, cwd, source, text: `make ${need}` })));
     for (const [, marks = '', line = ''] of recipe.matchAll(/^\t([@+-]*)([^#\n].*)/gm))
-      scripts.push({ name, cwd, source, text: expand(line).replaceAll('$$', '$'), isIgnored: marks.includes('-') });
+      scripts.push({
+        name,
+        cwd,
+        source,
+        text: exported + expand(line).replaceAll('$$', '$'),
+        isIgnored: marks.includes('-'),
+      });
   }
   return scripts;
 }

@@ -38,6 +38,15 @@ export function pytestOptions(sources: Sources, cwd: string): string[] {
   return [];
 }
 
+/** The markers that tox's usual environment leaves out, as of tests that need a database. */
+function leftOutByTox(sources: Sources): string[] {
+  const section = /^\[testenv\].*(?:\n(?!\[).*)*/m.exec(sources.text('tox.ini'))?.[0] ?? '';
+  const marked = [...section.matchAll(/\bpytest\b.* -m +(?:"(.*?)"|'(.*?)'|(\S+))/g)].map((match) =>
+    match.slice(1).join(''),
+  );
+  return marked.length === 1 && marked[0]!.startsWith('not ') ? ['-m', shellWord(marked[0]!)] : [];
+}
+
 /** `undefined` where the project has no Python tests. */
 export function pythonCommand(sources: Sources): string | undefined {
   const tests = sources.paths.filter((path) => TEST_FILE.test(path));
@@ -52,7 +61,7 @@ export function pythonCommand(sources: Sources): string | undefined {
   if (isSetUp || needsPytest || sources.paths.some((path) => posix.basename(path) === 'conftest.py')) {
     // pytest does not look into a file called tests.py unless it is named.
     const isUnseen = tests.length > 0 && tests.every((file) => /(^|\/)tests?\.py$/.test(file));
-    return ['python3 -m pytest', ...(isUnseen ? tests.map(shellWord) : [])].join(' ');
+    return ['python3 -m pytest', ...leftOutByTox(sources), ...(isUnseen ? tests.map(shellWord) : [])].join(' ');
   }
   if (sources.has('manage.py')) return 'python3 manage.py test';
   const dir = ['tests', 'test'].find((name) => tests.some((file) => file.startsWith(`${name}/`)));
