@@ -11,7 +11,7 @@ import { locate } from './locate.ts';
 import { RUNNERS } from './runners/runners.ts';
 import { sourcesOf } from './sources.ts';
 import { standIns } from './stand-ins.ts';
-import { keyOf, type Failure, type Reported, type Selection, type Suite, type TestResult } from './suite.ts';
+import { isWhole, keyOf, type Failure, type Reported, type Selection, type Suite, type TestResult } from './suite.ts';
 
 const MAX_REPORT_BYTES = 128 * 2 ** 20;
 /** What each runner says when it fails only because it found nothing to run. */
@@ -20,7 +20,7 @@ const FOUND_NOTHING =
 
 export interface Ran {
   kind: 'ran';
-  /** As it was run, but for the selection: without the flags of any plugin that is missing. */
+  /** As it was run, but for the selection: without the flags of any plugin or tool that is missing. */
   suite: Suite;
   tests: TestResult[];
   exit: number | null;
@@ -65,9 +65,9 @@ export async function runSuite(
   const said = `${printed.stdout}\n${printed.stderr}`;
   const reported = output.stopped ? [] : await runner.parse(printed, suite, sources);
 
+  const args = output.exit !== 0 && reported.every(isWhole) ? runner.mend?.(suite, printed) : undefined;
+  if (args) return runSuite(workspace, version, { ...suite, args }, options);
   if (reported.length === 0 && output.exit !== 0) {
-    const args = runner.mend?.(suite, printed);
-    if (args) return runSuite(workspace, version, { ...suite, args }, options);
     const missing = missingCommand(keyOf(suite), { ...output, ...printed }, printed.root);
     const name = missing?.cause === 'no-command' ? missing.name : /: No module named (pytest)$/m.exec(said)?.[1];
     if (name)

@@ -100,7 +100,7 @@ export interface Runner {
   /** A program of proofhouse's own, which the command finds at `HELPER`. */
   helper?: string;
   parse(printed: Printed, suite: Suite, sources: Sources): Reported[] | Promise<Reported[]>;
-  /** Other arguments, where the runner refused these for want of a plugin. */
+  /** Other arguments, where the runner refused these for want of a plugin or a tool. */
   mend?(suite: Suite, printed: Printed): string[] | undefined;
 }
 

@@ -321,6 +321,43 @@ test('renaming a Go function with its test is a note', async () => {
   expect((await checkChange(files('one'), files('unit'), withTools)).kinds).toEqual(['note changed-expectation']);
 });
 
+const counter = (body: string) => ({
+  'a.go': `package sample\nimport "sync"\nvar lock sync.Mutex\nvar n int\nfunc add() { ${body} }\n`,
+});
+const racing = (variables: string) => ({
+  'go.mod': 'module example.com/sample\n\ngo 1.20\n',
+  Makefile: `test:\n\t${variables} go test -race ./...\n`,
+  ...counter('lock.Lock(); defer lock.Unlock(); n++'),
+  'a_test.go': `package sample
+import "testing"
+func TestAdd(t *testing.T) { done := make(chan bool); go func() { add(); done <- true }(); add(); <-done }`,
+});
+
+test("a data race is a defect where the project's tests look for races", async () => {
+  const files = racing('CGO_ENABLED=1 CC=gcc');
+  const review = (change: Record<string, string>) =>
+    checkChange(files, change, (repo) => {
+      withTools(repo);
+      spawnSync('make', ['test'], { cwd: repo.root });
+    });
+  expect((await review(counter('n++'))).findings).toMatchObject([
+    { level: 'defect', kind: 'broken-test', after: expect.stringMatching(/DATA RACE[^]*a\.go:5/) },
+  ]);
+  const unwatched = { Makefile: files.Makefile.replace(' -race', '') };
+  expect((await review({ ...counter('n++'), ...unwatched })).findings).toContainEqual(
+    expect.objectContaining({ level: 'question', kind: 'changed-expectation', file: 'Makefile' }),
+  );
+  expect(await review(counter('lock.Lock(); n++; lock.Unlock()'))).toMatchObject({ kinds: [], gaps: [], passed: 1 });
+});
+
+test.each(['CGO_ENABLED=0', 'CGO_ENABLED=1 CC=absent'])(
+  'with %s the tests run without the race detector, and a gap says so',
+  async (variables) => {
+    const review = await checkChange(racing(variables), counter('lock.Lock(); n++; lock.Unlock()'), withTools);
+    expect(review).toMatchObject({ kinds: [], gaps: [{ attack: 'Data races', blocking: false }], passed: 1 });
+  },
+);
+
 const LIB = {
   right: 'exports.double = (n) => n * 2;\n',
   same: 'exports.double = (n) => n + n;\n',

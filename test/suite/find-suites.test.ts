@@ -86,7 +86,7 @@ test.each<[Record<string, string>, string[]]>([
     { 'test_a.py': '', Makefile: 'PY = uv run python\ntest: lint\n\t@$(PY) -m pytest -x unit\nlint:\n\truff check\n' },
     ['pytest: python3 -m pytest unit'],
   ],
-  [{ 'go.mod': '', 'tools/test_a.py': '', Makefile: 'test:\n\tgo test -race -cover ./...\n' }, ['go: go test ./...']],
+  [{ 'go.mod': '', 'tools/test_a.py': '', Makefile: 'test:\n\tgo test -v -cover ./...\n' }, ['go: go test ./...']],
   [{ 'Cargo.toml': '' }, ['cargo: cargo test --offline']],
   [{ Makefile: 'test: app\n\t./run-tests\n' }, ['command: make test']],
   [{ 'README.md': '' }, []],
@@ -102,7 +102,8 @@ test("the config's checks are all run, and stand for the tests where they run so
 });
 
 test.each<[Record<string, string>, string[]]>([
-  [{ Makefile: 'test:\n\tgo test -race -timeout 9s ./...\n' }, ['go: go test ./...']],
+  [{ Makefile: 'test:\n\tgo test -timeout 9s ./...\n' }, ['go: go test ./...']],
+  [{ Makefile: 'test:\n\tgo test -race -cover ./...\n' }, ['go: go test -race ./...']],
   [{ Makefile: 'test:\n\tgo test -short ./...\n' }, ['go: go test -short ./...']],
   [{ Makefile: 'export A := b\nexport PATH := $(PWD):$(PATH)\ntest:\n\tgo test ./...\n' }, ['go: A=b go test ./...']],
   [

@@ -20,7 +20,7 @@ import { compare, isTest, type Comparison, type Outcome } from './comparison.ts'
 import { SOURCE } from './edits.ts';
 import { changedExpectation, vacuousTests } from './expectations.ts';
 import { fatesOf } from './fates.ts';
-import { gap, generatedGaps, notRunGaps, opaqueGaps, standInGaps, idleGaps, uncheckedEdits } from './gaps.ts';
+import { gap, generatedGaps, notRunGaps, opaqueGaps, raceGaps, standInGaps, idleGaps, uncheckedEdits } from './gaps.ts';
 import { alignedWith } from './namesakes.ts';
 import { hasFailed, hasPassed, ranAll, runOf, runSide, type Side } from './side.ts';
 import { ignoredFailures, idleTests, silencedTests, stoppedTests } from './silenced.ts';
@@ -75,10 +75,11 @@ async function bothSides(workspace: Workspace, { work, ...given }: Change): Prom
   const all = suitesOf(built.base, subprojects);
   const before = all.length > usual.length ? await runBase(all) : first;
   const baseMs = before.tests.some(hasPassed) ? before.runs.reduce((sum, run) => sum + run.ms, 0) : Infinity;
+  const asked = suitesOf(built.version, subprojects);
   const change = await runSide(workspace, {
     label: "the change's tests",
     version: built.version,
-    suites: suitesOf(built.version, subprojects),
+    suites: asked,
     timeoutMs: Math.min(LONGEST_MS, HANG.slackMs + HANG.factor * baseMs),
   });
 
@@ -102,6 +103,7 @@ async function bothSides(workspace: Workspace, { work, ...given }: Change): Prom
       ...built.gaps,
       ...(change.notRun.length > 0 ? [] : notRunGaps(base)),
       ...opaqueGaps(change),
+      ...raceGaps(asked, change),
       ...standInGaps(workspace, change),
     ],
     undecided: uncheckedEdits(comparison),

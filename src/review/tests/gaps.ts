@@ -6,7 +6,8 @@ import type { Gap } from '../../core/types.ts';
 import { versionModules } from '../../ecosystems/version-modules.ts';
 import { isIgnored } from '../../git/git.ts';
 import { crashOf } from '../../suite/failure.ts';
-import { keyOf, type TestResult } from '../../suite/suite.ts';
+import { detectsRaces } from '../../suite/runners/go.ts';
+import { keyOf, type Suite, type TestResult } from '../../suite/suite.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { missingModulePaths } from './causes.ts';
 import type { Comparison } from './comparison.ts';
@@ -46,6 +47,14 @@ export function opaqueGaps({ runs }: Side): Gap[] {
         'It gives no result for each test, so the review saw less: only its exit code. A skipped test would go unseen. Make it print TAP.',
       ),
     );
+}
+
+export function raceGaps(asked: Suite[], { suites }: Side): Gap[] {
+  const why =
+    "The project's tests ask for `-race`, which Go cannot use here, so they ran without it. It needs cgo and a C compiler.";
+  const isDropped =
+    asked.some(detectsRaces) && !suites.some(detectsRaces) && suites.some(({ runner }) => runner === 'go');
+  return isDropped ? [gap('Data races', why)] : [];
 }
 
 /** Source that git ignores, that the tests import, and that the copy lacks. */

@@ -12,8 +12,8 @@ const LOOKS_LIKE_TESTS = /(\b|_)(tests?|specs?|uvu|jasmine|qunit|lab|borp|bats|p
 const BUILDS =
   /^((vue-)?tsc|babel|rollup|webpack|esbuild|tsup|tshy|unbuild|swc|vite|rimraf|rm|del|mkdir|mkdirp|cp|shx|cc|gcc)$/;
 const TIDIES = /cov|report|badge|build|compile|clean|docs?\b(?!\/)|stop|teardown|kill/i;
-/** The flags with which Go and Cargo run other tests than they usually do. */
-const SELECTS = /^'?--?(tags|(all-)?features|F|short|skip)\b/;
+/** The flags with which Go and Cargo run other tests than they usually do, or check more. */
+const SELECTS = /^'?--?(race|tags|(all-)?features|F|short|skip)\b/;
 
 /** The suites that these checks run, and the project's own where the checks run no tests. */
 export function findSuites(sources: Sources, checks: string[] = []): Suite[] {

@@ -4,7 +4,7 @@ import { parseJson } from '../../core/json.ts';
 import { shellWord } from '../../core/text.ts';
 import { parentOf } from '../../workspace/versions/manifest.ts';
 import { crashOf, failureOf } from '../failure.ts';
-import { isWhole, type Reported, type Runner, type Sources, type TestStatus } from '../suite.ts';
+import { isWhole, type Reported, type Runner, type Sources, type Suite, type TestStatus } from '../suite.ts';
 import { flagsOf, without, wordsFor } from '../words.ts';
 
 interface Event {
@@ -24,13 +24,19 @@ interface Heard {
 }
 
 const STATUS: Record<string, TestStatus | undefined> = { pass: 'passed', fail: 'failed', skip: 'skipped' };
-const FRAMING = /^\s*(=== [A-Z]+ |--- [A-Z]+: |FAIL\b|PASS$|exit status |# \S+( \[.*\])?$).*\n/gm;
+const RACE = /^--?race(=true)?$/;
+const FRAMING = /^\s*(=== [A-Z]+ |={18}$|--- [A-Z]+: |FAIL\b|PASS$|exit status |# \S+( \[.*\])?$).*\n/gm;
+/** The race detector needs cgo, a C compiler, and a platform and kernel that it knows. */
+const CANNOT_DETECT_RACES = /-race (requires cgo|is not supported)|# runtime\/cgo\b|FATAL: ThreadSanitizer/;
+
+export const detectsRaces = ({ runner, args }: Suite): boolean =>
+  runner === 'go' && args.some((word) => RACE.test(word));
 
 export const go: Runner = {
   adopt({ program, args }) {
     const [first = '', second, ...rest] = [...program, ...args];
     if (posix.basename(first) !== 'go' || second !== 'test') return undefined;
-    const kept = without(rest, /^--?(json|v|race|cover|failfast)$/, /^--?(cover\w+|count|bench)$/);
+    const kept = without(rest, /^--?(json|v|cover|failfast)$/, /^--?(cover\w+|count|bench)$/);
     return { program: [first, 'test'], args: kept };
   },
   select({ args }, { tests }) {
@@ -83,6 +89,10 @@ export const go: Runner = {
       ];
     });
   },
+  mend: (suite, { stdout, stderr }) =>
+    detectsRaces(suite) && CANNOT_DETECT_RACES.test(stdout + stderr)
+      ? suite.args.filter((word) => !RACE.test(word))
+      : undefined,
 };
 
 /** The file that declares each function of a package's tests. */
