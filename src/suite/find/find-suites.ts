@@ -45,9 +45,10 @@ function withChecks(steps: Step[], isWanted: (step: Step) => boolean): Suite[] {
   const tests = testsAmong(steps);
   const isTest = (step: Step): boolean => tests.some((suite) => keyOf(suite) === keyOf(step));
   const last = steps.findLastIndex(isTest);
+  if (last < 0) return tests;
   const isLeft = (step: Step): boolean => step.role === 'other' && !isTest(step);
   const rest = steps.flatMap((step, at) => {
-    if (last < 0 || !isWanted(step)) return [];
+    if (!isWanted(step)) return [];
     if (step.role === 'inspects') return [suiteOf(step, [])];
     return at > last && isLeft(step) && !step.isIgnored ? [suiteOf(step, steps.slice(0, at).filter(isLeft))] : [];
   });

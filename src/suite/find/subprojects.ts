@@ -22,12 +22,7 @@ export function subprojectsOf(paths: string[], sources: Sources): string[] {
   const manifests = MANIFESTS.filter((name) => name !== 'Cargo.toml' || !sources.has(name));
   const isProject = (dir: string): boolean =>
     !isSample(`${dir}/`) && manifests.some((name) => sources.has(`${dir}/${name}`));
-  const nearest = (path: string): string[] =>
-    foldersAbove(path)
-      .filter(isProject)
-      .toSorted((a, b) => b.length - a.length)
-      .slice(0, 1);
-  return [...new Set(paths.flatMap(nearest))];
+  return [...new Set(paths.flatMap((path) => foldersAbove(path).findLast(isProject) ?? []))];
 }
 
 export function suitesBelow(dir: string, sources: Sources): Suite[] {

@@ -40,13 +40,14 @@ export const mocha: Runner = {
     const report = reportSchema.safeParse(parseJson(json.slice(0, json.indexOf('\n}') + 2))).data;
     if (!report) return [];
     // Each list has its own copy of a test, and only all of its fields tell it from one of the same name.
-    const keysOf = (list: z.output<typeof tests>): Set<string> => new Set(list.map((test) => JSON.stringify(test)));
+    const key = (test: z.output<typeof tests>[number]): string => JSON.stringify(test);
+    const keysOf = (list: z.output<typeof tests>): Set<string> => new Set(list.map(key));
     const [pending, listed, failed] = [keysOf(report.pending), keysOf(report.tests), keysOf(report.failures)];
-    const hooks = report.failures.filter((test) => !listed.has(JSON.stringify(test)));
+    const hooks = report.failures.filter((test) => !listed.has(key(test)));
     return [...report.tests, ...hooks].map((test): Reported => {
       const { title, fullTitle, file, err } = test;
-      const hasFailed = failed.has(JSON.stringify(test));
-      const status: TestStatus = hasFailed ? 'failed' : pending.has(JSON.stringify(test)) ? 'skipped' : 'passed';
+      const hasFailed = failed.has(key(test));
+      const status: TestStatus = hasFailed ? 'failed' : pending.has(key(test)) ? 'skipped' : 'passed';
       const text = err?.stack.includes(err.message) ? err.stack : err?.message;
       return {
         titles: [fullTitle.slice(0, fullTitle.length - title.length).trim(), title].filter(Boolean),
