@@ -15,7 +15,7 @@ import { shelf, touch, writeCached } from '../../workspace/versions/store.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 /** Raise it when an adapter reads a report differently. */
-const FORMAT = 1;
+const FORMAT = 2;
 
 /** The key cannot see the date or the machine's own packages, so no finding rests on a kept result alone. */
 export async function cachedRun(
